@@ -1,0 +1,40 @@
+"""Fixtures of the system suite. To give `agent` another host, override `host` in a test module."""
+
+import pytest
+from harness import STOCK, Agents, Host, Unsupported
+
+
+@pytest.fixture
+def host():
+    """A fresh namespace in which only lo exists."""
+    with Host() as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def agents(host):
+    """Starts agents on `host`. Each must last until the test ends, and then exit cleanly."""
+    with Agents(host) as group:
+        yield group
+        for started in group.started:
+            print(f"--- log of {started.build.name} snmpd\n{started.log[-4000:]}")
+
+
+@pytest.fixture
+def agent(agents):
+    """The patched agent with default settings."""
+    return agents.start()
+
+
+@pytest.fixture
+def stock(agents):
+    return agents.start(build=STOCK)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Skip, with the cause, a test that needs what this kernel or user lacks."""
+    report = (yield).get_result()
+    if call.excinfo and call.excinfo.errisinstance(Unsupported):
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1] + 1, str(call.excinfo.value))

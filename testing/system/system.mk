@@ -1,0 +1,24 @@
+# The system suite: real agents and clients in throwaway network namespaces.
+#
+# needs(check): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool strace prometheus-snmp-exporter
+# needs(check-system): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool strace prometheus-snmp-exporter
+# needs(check-compare): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool
+
+SNMPD_PATCHED ?= $(BUILD)/patched
+SNMPD_STOCK ?= $(BUILD)/stock
+# Most tests wait rather than compute, so more workers than cores pay off.
+PYTEST_JOBS ?= 4
+PYTEST_FLAGS ?=
+
+HARNESS_PYTHON = SNMPD_PATCHED='$(SNMPD_PATCHED)' SNMPD_STOCK='$(SNMPD_STOCK)' \
+	PYTHONPATH='$(srcdir)/testing' $(PYTHON) -B
+SYSTEM_PYTEST = $(HARNESS_PYTHON) -m pytest -q -n $(PYTEST_JOBS) $(PYTEST_FLAGS)
+
+CHECKS += check-system
+.PHONY: check-system check-compare
+
+check-system: patched stock
+	$(SYSTEM_PYTEST) $(srcdir)/testing/system
+
+check-compare: patched stock
+	$(SYSTEM_PYTEST) -m compare $(srcdir)/testing/system
