@@ -1,0 +1,62 @@
+"""The commands behind the Makefile's targets."""
+
+import shutil
+import sys
+
+from . import export, patches, products, refresh, series, sources
+from .run import Failure, locked, main, say, shown
+from .settings import Settings
+from .tree import Tree
+
+
+def _variant(settings: Settings, name: str, ranges: list[str], flags: list[str]) -> None:
+    if name in ("", "patched", "stock", "tree", "logs", "series") or not name.isidentifier():
+        raise Failure(f"'{name}' cannot name a variant: make variant NAME=word")
+    chosen = [p for p in products.whole_series(settings) if not ranges or p.name[:2] in ranges]
+    products.in_place(settings, name, chosen, flags)
+
+
+def _tree(settings: Settings) -> None:
+    tree = Tree(settings.build / "tree/patched")
+    source = sources.load(settings, settings.source)
+    commits = series.apply(settings.repository, source, patches.load(settings.repository))
+    with locked(tree.directory):
+        tree.sync(source, commits[-1])
+    say(f"{shown(tree.directory)}: {source} with the series")
+
+
+def _clean(settings: Settings) -> None:
+    """All but the downloads, unless a tree holds edits."""
+    top = settings.top
+    for directory in (top / "edit", *top.glob("tree/*/"), *top.glob("*/tree/*/")):
+        Tree(directory).remove()
+    for entry in top.glob("*/"):
+        if entry.is_dir() and entry != settings.downloads:
+            shutil.rmtree(entry)
+
+
+def _dispatch(settings: Settings) -> None:
+    match sys.argv[1:]:
+        case ["patched"]:
+            products.in_place(settings, "patched", products.whole_series(settings))
+        case ["stock"]:
+            products.in_place(settings, "stock", [])
+        case ["variant", name, ranges, *flags]:
+            _variant(settings, name, ranges.split(), flags)
+        case ["install", destdir]:
+            products.install(settings, destdir)
+        case ["tree"]:
+            _tree(settings)
+        case ["edit", patch]:
+            refresh.edit(settings, patch)
+        case ["refresh", patch, override, *files]:
+            refresh.refresh(settings, patch, files, override == "yes")
+        case ["series", *names]:
+            export.export(settings, names)
+        case ["clean"]:
+            _clean(settings)
+        case other:
+            raise Failure(f"unknown command: {' '.join(other)}")
+
+
+main(lambda: _dispatch(Settings.from_environment()))

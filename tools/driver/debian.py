@@ -1,0 +1,84 @@
+"""Debian's source package, from the mirror that this machine's apt is set up with."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from .run import Failure, locked, output, step
+from .settings import SUITES, Settings
+
+KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+_RELEASES = (*SUITES, "bullseye", "forky", "oldstable", "stable", "testing", "unstable")
+
+
+def archives(suite: str) -> list[tuple[str, str]]:
+    """The (address, release) pairs that make up `suite`, its updates included if apt has them."""
+    listing = output(
+        [
+            *("apt-get", "indextargets", "--no-release-info"),
+            *("--format", "$(REPO_URI) $(RELEASE)", "Component: main"),
+        ]
+    )
+    known = [(uri, name) for uri, name in map(str.split, listing.decode().splitlines())]
+    mirrors = [uri for uri, name in known if name in _RELEASES]
+    # Other vendors' repositories use the same release names.
+    mirrors.sort(key=lambda uri: not uri.rstrip("/").endswith("/debian"))
+    if not mirrors:
+        raise Failure(
+            f"cannot download {suite}'s net-snmp: apt has no Debian mirror among its sources.\n"
+            "Give a tarball or a source tree: ./configure --with-net-snmp=PATH"
+        )
+    updates = {pair for pair in known if pair[1] in (f"{suite}-updates", f"{suite}-security")}
+    return [(mirrors[0], suite), *sorted(updates)]
+
+
+def source_package(settings: Settings, suite: str) -> Path:
+    """The .dsc of `suite`, downloaded once. apt checks the archive's signature and the sums."""
+    directory = settings.downloads / suite
+    with locked(directory):
+        if not any(directory.glob("*.dsc")):
+            _download(settings, suite, directory)
+    return next(directory.glob("*.dsc"))
+
+
+def _download(settings: Settings, suite: str, directory: Path) -> None:
+    if not shutil.which("apt-get") or not KEYRING.exists():
+        raise Failure(
+            f"cannot download {suite}'s net-snmp without apt-get and {KEYRING}.\n"
+            "Give a tarball or a source tree: ./configure --with-net-snmp=PATH"
+        )
+    with tempfile.TemporaryDirectory(dir=directory.parent) as name:
+        scratch = Path(name)
+        for part in ("lists/partial", "cache", "parts", "files"):
+            (scratch / part).mkdir(parents=True)
+        (scratch / "sources.list").write_text(
+            "".join(
+                f"deb-src [signed-by={KEYRING}] {uri} {release} main\n"
+                for uri, release in archives(suite)
+            )
+        )
+        apt = [
+            "apt-get",
+            f"-oDir::Etc::SourceList={scratch}/sources.list",
+            f"-oDir::Etc::SourceParts={scratch}/parts",
+            f"-oDir::State::Lists={scratch}/lists",
+            f"-oDir::Cache={scratch}/cache",
+            "-oAPT::Get::AllowUnauthenticated=false",
+            "-oAcquire::AllowInsecureRepositories=false",
+            "-oAcquire::Retries=2",
+        ]
+        log = settings.top / f"logs/download-{suite}.log"
+        step(f"downloading {suite}'s source index", [*apt, "update", "--error-on=any"], log)
+        step(
+            f"downloading {suite}'s net-snmp",
+            [*apt, "source", "--download-only", "net-snmp"],
+            log,
+            cwd=scratch / "files",
+        )
+        shutil.rmtree(directory, ignore_errors=True)
+        (scratch / "files").rename(directory)
+
+
+def unpack(dsc: Path, directory: Path, debian_patches: bool = True) -> None:
+    skip = [] if debian_patches else ["--skip-patches"]
+    output(["dpkg-source", "--no-copy", *skip, "-x", dsc, directory])

@@ -1,0 +1,81 @@
+"""From what --with-net-snmp names to a commit in the store."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import debian
+from .run import Failure, attempt, locked, say
+from .settings import SUITES, VERSIONS, Settings
+from .store import Store, text
+
+PRISTINE = "-pristine"  # after a suite's name: its tarball without Debian's patches
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    version: str
+    commit: str
+    store: Store
+
+    def __str__(self) -> str:
+        return f"Net-SNMP {self.version} ({self.name})"
+
+
+def load(settings: Settings, name: str, any_version: bool = False) -> Source:
+    store = Store(settings.top / "store.git")
+    suite, path = name.removesuffix(PRISTINE), Path(name).absolute()
+    if suite in SUITES:
+        dsc = debian.source_package(settings, suite)
+        commit = _once(store, name, dsc, lambda to: debian.unpack(dsc, to, name == suite))
+    elif path.is_dir():
+        _require_net_snmp(path, name)
+        commit = store.add_directory(path, "Net-SNMP")
+    elif path.is_file():
+        commit = _once(store, "tarball", path, lambda to: _untar(path, to))
+    else:
+        raise Failure(f"{name} is not a Debian suite ({', '.join(SUITES)}), a tarball or a tree")
+
+    script = text(store.read(commit, "configure.ac") or b"")
+    found = re.search(r"AC_INIT\(\[Net-SNMP\],\s*\[([^]]+)\]", script)
+    if not found:
+        raise Failure(f"{name} is not Net-SNMP's source: its configure.ac names no version")
+    if found[1] not in VERSIONS and not any_version:
+        raise Failure(
+            f"{name} is Net-SNMP {found[1]}; the series supports {', '.join(VERSIONS)}.\n"
+            f"To port it: make rebase ONTO={name}"
+        )
+    return Source(name, found[1], commit, store)
+
+
+def _once(store: Store, kind: str, archive: Path, unpack: Callable[[Path], None]) -> str:
+    reference = f"refs/sources/{kind}-{hashlib.sha256(archive.read_bytes()).hexdigest()[:16]}"
+    with locked(store.directory):
+        if commit := store.resolve(reference):
+            return commit
+        say(f"  unpacking {archive.name}")
+        with tempfile.TemporaryDirectory(dir=store.directory.parent) as scratch:
+            top = Path(scratch, "source")
+            unpack(top)
+            if len(entries := list(top.iterdir())) == 1:
+                top = entries[0]
+            _require_net_snmp(top, str(archive))
+            commit = store.add_directory(top, "Net-SNMP")
+        store("update-ref", reference, commit)
+        return commit
+
+
+def _untar(tarball: Path, directory: Path) -> None:
+    directory.mkdir()
+    result = attempt(["tar", "--no-same-owner", "-xf", tarball, "-C", directory])
+    if result.returncode:
+        raise Failure(f"cannot unpack {tarball}:\n{text(result.stderr).strip()}")
+
+
+def _require_net_snmp(directory: Path, name: str) -> None:
+    if not (directory / "agent/snmpd.c").is_file():
+        raise Failure(f"{name} is not Net-SNMP's source: it has no agent/snmpd.c")
