@@ -1,16 +1,19 @@
 """The commands behind the Makefile's targets."""
 
+import re
 import shutil
 import sys
 
-from . import export, patches, products, refresh, series, sources
+from . import deb, dist, export, patches, products, rebase, refresh, series, sources
 from .run import Failure, locked, main, say, shown
 from .settings import Settings
 from .tree import Tree
 
+_TAKEN = ("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb")
+
 
 def _variant(settings: Settings, name: str, ranges: list[str], flags: list[str]) -> None:
-    if name in ("", "patched", "stock", "tree", "logs", "series") or not name.isidentifier():
+    if name in _TAKEN or not re.fullmatch(r"\w[\w-]*", name):
         raise Failure(f"'{name}' cannot name a variant: make variant NAME=word")
     chosen = [p for p in products.whole_series(settings) if not ranges or p.name[:2] in ranges]
     products.in_place(settings, name, chosen, flags)
@@ -26,12 +29,12 @@ def _tree(settings: Settings) -> None:
 
 
 def _clean(settings: Settings) -> None:
-    """All but the downloads, unless a tree holds edits."""
+    """All but the downloads and a rebase, unless a tree holds edits."""
     top = settings.top
     for directory in (top / "edit", *top.glob("tree/*/"), *top.glob("*/tree/*/")):
         Tree(directory).remove()
     for entry in top.glob("*/"):
-        if entry.is_dir() and entry != settings.downloads:
+        if entry.is_dir() and entry not in (settings.downloads, top / "rebase"):
             shutil.rmtree(entry)
 
 
@@ -53,6 +56,12 @@ def _dispatch(settings: Settings) -> None:
             refresh.refresh(settings, patch, files, override == "yes")
         case ["series", *names]:
             export.export(settings, names)
+        case ["rebase", onto]:
+            rebase.rebase(settings, onto)
+        case ["deb"]:
+            deb.build(settings)
+        case ["dist", version]:
+            dist.write(settings, version)
         case ["clean"]:
             _clean(settings)
         case other:

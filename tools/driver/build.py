@@ -109,7 +109,7 @@ class Build:
 
     def _contents(self, *pathspecs: str) -> list[bytes | str]:
         paths = self.tree.git.paths("ls-files", *pathspecs)
-        return [part for path in paths for part in (path, self.tree.read(path) or b"")]
+        return [*paths, *(self.tree.read(path) or b"" for path in paths)]
 
     def _configure(self) -> None:
         script = Stamp(self.tree, "script", self._contents("configure.ac", "configure.d", "m4"))

@@ -32,16 +32,16 @@ def archives(suite: str) -> list[tuple[str, str]]:
     return [(mirrors[0], suite), *sorted(updates)]
 
 
-def source_package(settings: Settings, suite: str) -> Path:
+def source_package(settings: Settings, suite: str, package: str = "net-snmp") -> Path:
     """The .dsc of `suite`, downloaded once. apt checks the archive's signature and the sums."""
-    directory = settings.downloads / suite
+    directory = settings.downloads / (suite if package == "net-snmp" else f"{suite}-{package}")
     with locked(directory):
         if not any(directory.glob("*.dsc")):
-            _download(settings, suite, directory)
+            _download(settings, suite, package, directory)
     return next(directory.glob("*.dsc"))
 
 
-def _download(settings: Settings, suite: str, directory: Path) -> None:
+def _download(settings: Settings, suite: str, package: str, directory: Path) -> None:
     if not shutil.which("apt-get") or not KEYRING.exists():
         raise Failure(
             f"cannot download {suite}'s net-snmp without apt-get and {KEYRING}.\n"
@@ -70,8 +70,8 @@ def _download(settings: Settings, suite: str, directory: Path) -> None:
         log = settings.top / f"logs/download-{suite}.log"
         step(f"downloading {suite}'s source index", [*apt, "update", "--error-on=any"], log)
         step(
-            f"downloading {suite}'s net-snmp",
-            [*apt, "source", "--download-only", "net-snmp"],
+            f"downloading {suite}'s {package}",
+            [*apt, "source", "--download-only", package],
             log,
             cwd=scratch / "files",
         )

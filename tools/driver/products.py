@@ -85,7 +85,9 @@ def _stage(build: Build, prefix: Path) -> None:
         client_settings.parent.mkdir(parents=True, exist_ok=True)
         client_settings.write_text("mibs :\n")
 
-    headers = Stamp(build.tree, "headers", map(Path.read_bytes, sorted(tree.glob("include/**/*.h"))))
+    headers = Stamp(
+        build.tree, "headers", map(Path.read_bytes, sorted(tree.glob("include/**/*.h")))
+    )
     if headers.outdated() or not (prefix / "include").exists():
         build.make("headers", "installheaders")
         headers.renew()

@@ -44,12 +44,14 @@ def load(settings: Settings, name: str, any_version: bool = False) -> Source:
     found = re.search(r"AC_INIT\(\[Net-SNMP\],\s*\[([^]]+)\]", script)
     if not found:
         raise Failure(f"{name} is not Net-SNMP's source: its configure.ac names no version")
-    if found[1] not in VERSIONS and not any_version:
+    # The 5.9.4 release went out under the name of its last candidate.
+    version = "5.9.4" if found[1] == "5.9.4.pre2" else found[1]
+    if version not in VERSIONS and not any_version:
         raise Failure(
-            f"{name} is Net-SNMP {found[1]}; the series supports {', '.join(VERSIONS)}.\n"
+            f"{name} is Net-SNMP {version}; the series supports {', '.join(VERSIONS)}.\n"
             f"To port it: make rebase ONTO={name}"
         )
-    return Source(name, found[1], commit, store)
+    return Source(name, version, commit, store)
 
 
 def _once(store: Store, kind: str, archive: Path, unpack: Callable[[Path], None]) -> str:

@@ -1,0 +1,72 @@
+"""The exported series on all six sources, with the tools that distributions use."""
+
+import re
+
+import pytest
+
+from driver import export, series, sources
+from driver.run import output
+from driver.settings import SUITES
+from driver.tree import GENERATED
+
+ALL_SIX = [suite + kind for suite in SUITES for kind in (sources.PRISTINE, "")]
+RANGES = ["01", "01 02", "03", "04", "04 05"]
+
+
+def with_patch(git, exported):
+    for name in (exported / "series").read_text().split():
+        options = ["-p1", "--fuzz=0", "--force", "--no-backup-if-mismatch"]
+        output(["patch", *options, "-i", exported / name], git.directory)
+
+
+def with_quilt(git, exported):
+    push = ["quilt", "--quiltrc=-", "push", "-a", "--fuzz=0"]
+    output(push, git.directory, {"QUILT_PATCHES": str(exported)})
+
+
+def with_git_am(git, exported):
+    git("am", *(exported / name for name in (exported / "series").read_text().split()))
+
+
+@pytest.mark.parametrize("tool", [with_patch, with_quilt, with_git_am])
+@pytest.mark.parametrize("name", ALL_SIX)
+def test_the_export_gives_the_tree_that_make_builds(settings, everything, tmp_path, name, tool):
+    source = sources.load(settings, name)
+    pristine = sources.load(settings, name.removesuffix(sources.PRISTINE) + sources.PRISTINE)
+    assert export.write(settings, pristine, everything, tmp_path / "series")
+    git = source.store.check_out(source.commit, tmp_path / "tree")
+
+    tool(git, tmp_path / "series")
+
+    git("add", "--all", "--force", "--", ".", ":!.pc")
+    built = series.apply(settings.repository, source, everything)[-1]
+    assert git("diff", "--cached", "--stat", built) == ""
+
+
+@pytest.mark.parametrize("ranges", RANGES)
+@pytest.mark.parametrize("name", ALL_SIX)
+def test_a_range_applies_without_the_others(settings, everything, name, ranges):
+    chosen = [patch for patch in everything if patch.name[:2] in ranges.split()]
+    commits = series.apply(settings.repository, sources.load(settings, name), chosen)
+    assert len(commits) == len(chosen) + 1
+
+
+def test_every_patch_explains_itself(everything):
+    def explained(patch):
+        paragraphs = patch.message.split("\n\n")
+        return len(paragraphs) > 2 and re.search(r"(?m)^Forwarded: ", paragraphs[-1])
+
+    assert [patch.name for patch in everything if not explained(patch)] == []
+
+
+def test_library_and_loader_patches_bring_a_test(everything):
+    def tested(patch):
+        return any(re.match(r"testing/fulltests/.*/T\d{3}", path) for path in patch.new_files)
+
+    assert [p.name for p in everything if p.name[:2] in ("01", "02") and not tested(p)] == []
+
+
+def test_no_patch_touches_a_generated_file(everything):
+    diffs = [patch.diff(version) for patch in everything for version in SUITES.values()]
+    touched = {path for diff in diffs for path in re.findall(r"(?m)^\+\+\+ b/(\S+)", diff)}
+    assert touched.isdisjoint(GENERATED)

@@ -1,0 +1,318 @@
+"""The driver as a user meets it, on a toy source that stands in for Net-SNMP."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from driver import deb
+from driver.run import attempt, environment, output
+from driver.store import Git
+
+SNMPD_C = "".join(f"int line{number};\n" for number in range(1, 41))
+TOY = {
+    "agent/snmpd.c": SNMPD_C,
+    ".gitignore": "Makefile\n",
+    "configure.ac": """\
+AC_INIT([Net-SNMP], [5.9.3])
+AC_CONFIG_HEADERS([config.h])
+AC_ARG_WITH([trouble], [], [AC_MSG_ERROR([trouble is $withval])])
+AC_OUTPUT
+""",
+}
+
+
+class Project:
+    """A copy of the driver with no patches, configured for the toy."""
+
+    def __init__(self, directory):
+        self.directory = directory / "project"
+        self.toy = directory / "toy"
+        self.edited = self.directory / "build/tree/patched/agent/snmpd.c"
+        for path, content in TOY.items():
+            self.write(self.toy / path, content)
+
+    def write(self, path, content):
+        (self.directory / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.directory / path).write_text(content)
+
+    def read(self, path):
+        return (self.directory / path).read_text()
+
+    def run(self, *command, env=None):
+        inherited = {k: v for k, v in environment(env).items() if not k.startswith("SNMPD_")}
+        done = subprocess.run(
+            command, cwd=self.directory, env=inherited, capture_output=True, text=True
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+    def make(self, *arguments):
+        status, said = self.run("make", *arguments)
+        assert status == 0, said
+        return said
+
+    def refuses(self, *arguments, env=None):
+        status, said = self.run("make", *arguments, env=env)
+        assert status != 0, said
+        return said
+
+    def change(self, file, line, to):
+        file.write_text(file.read_text().replace(f"int {line};", f"int {to};"))
+
+    def add_patch(self, name, line, to):
+        self.make("tree")
+        self.change(self.edited, line, to)
+        self.make("refresh", f"PATCH={name}")
+
+    def add_new_file_patch(self, name, glob):
+        self.write(f"patches/{name}.patch", f"Subject: {name}\n\nNew-File: {glob}\n---\n")
+
+    def other_toy(self, version, *changes):
+        other = self.toy.with_name(f"toy-{version}")
+        shutil.copytree(self.toy, other)
+        (other / "configure.ac").write_text(TOY["configure.ac"].replace("5.9.3", version))
+        for line, to in changes:
+            self.change(other / "agent/snmpd.c", line, to)
+        return other
+
+
+@pytest.fixture
+def project(settings, tmp_path):
+    project = Project(tmp_path)
+    shutil.copytree(settings.repository / "tools", project.directory / "tools")
+    for name in ("configure.ac", "configure", "Makefile.in", ".gitignore"):
+        shutil.copy(settings.repository / name, project.directory)
+    status, said = project.run("./configure", f"--with-net-snmp={project.toy}")
+    assert status == 0, said
+    return project
+
+
+def test_a_source_that_is_not_there_is_named(project):
+    status, said = project.run("./configure", "--with-net-snmp=buster")
+    assert status != 0
+    assert "buster is not a Debian suite" in said
+
+
+def test_a_bad_source_is_named(project, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "cut.tar.gz").write_bytes(b"\x1f\x8b cut short")
+    assert "empty is not Net-SNMP's source" in project.refuses(f"NET_SNMP={tmp_path}/empty")
+    assert f"cannot unpack {tmp_path}/cut" in project.refuses(f"NET_SNMP={tmp_path}/cut.tar.gz")
+    assert "is Net-SNMP 5.8; the series supports 5.9.3" in project.refuses(
+        f"NET_SNMP={project.other_toy('5.8')}"
+    )
+
+
+def test_a_tarball_is_a_source(project, tmp_path):
+    output(["tar", "-czf", "toy.tar.gz", "toy"], tmp_path)
+    project.make("tree", f"NET_SNMP={tmp_path}/toy.tar.gz")
+    assert project.read("build/toy.tar.gz/tree/patched/agent/snmpd.c") == SNMPD_C
+
+
+@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+@pytest.mark.parametrize(
+    ("release", "cause"),
+    [(None, "does not have a Release file"), ("Suite: sid\n", "is not signed")],
+)
+def test_a_broken_or_unsigned_mirror_stops_the_download(project, tmp_path, release, cause):
+    (tmp_path / "debian/dists/sid").mkdir(parents=True)
+    if release:
+        (tmp_path / "debian/dists/sid/Release").write_text(release)
+    (tmp_path / "list").write_text(f"deb file:{tmp_path}/debian sid main\n")
+    (tmp_path / "apt.conf").write_text(
+        f'Dir::Etc::SourceList "{tmp_path}/list"; Dir::Etc::SourceParts "{tmp_path}/none";\n'
+    )
+    env = {"APT_CONFIG": f"{tmp_path}/apt.conf"}
+    said = project.refuses("NET_SNMP=sid", "DOWNLOADS=build/downloads", env=env)
+    assert "downloading sid's source index failed" in said
+    assert cause in said
+    assert "build/logs/download-sid.log" in said
+    assert not (project.directory / "build/downloads/sid").exists()
+
+
+def test_flags_reach_net_snmp_whole_and_a_failure_shows_its_cause(project):
+    project.run("./configure", f"--with-net-snmp={project.toy}", "--with-trouble=two  'words'")
+    said = project.refuses()
+    assert "trouble is two  'words'" in said
+    assert "build/logs/patched-configure.log" in said
+
+
+def test_the_users_tree_is_never_changed(project):
+    project.add_patch("0101-first", "line5", "five")
+    project.make("series", f"SOURCES={project.toy}")
+    files = (path for path in project.toy.rglob("*") if path.is_file())
+    assert {str(path.relative_to(project.toy)): path.read_text() for path in files} == TOY
+
+
+def test_a_patch_that_needs_fuzz_is_named(project):
+    project.add_patch("0101-first", "line5", "five")
+    said = project.refuses(f"NET_SNMP={project.other_toy('5.9.4', ('line2', 'two'))}")
+    assert "0101-first does not apply to Net-SNMP 5.9.4" in said
+    assert "agent/snmpd.c" in said
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "complaint"),
+    [
+        ("patches/fix.patch", "Subject: x\n---\n", "must be NNNN-words.patch"),
+        ("patches/0101-a.patch", "Subject: x\n", "has no --- line"),
+        ("patches/0101-a.patch", "From: x\n\nbody\n---\n", "has no Subject"),
+        ("patches/0101-a.patch", "Subject: x\n---\nnot a diff\n", "0101-a does not apply"),
+        ("patches/0101-a.patch", "Subject: x\n\nNew-File: a/*\n---\n", "a/* matches no file"),
+        ("patches/5.9.4/0101-a.patch", "", "overrides a patch that does not exist"),
+        ("patches/5.8/0101-a.patch", "", "5.8 is not a supported version"),
+    ],
+)
+def test_a_malformed_patch_is_named(project, path, content, complaint):
+    project.write(path, content)
+    assert complaint in project.refuses("tree")
+
+
+def test_a_new_file_belongs_to_exactly_one_patch(project):
+    series = ("series", f"SOURCES={project.toy}")
+    project.write("snmplib/a.c", "int a;\n")
+    project.write("snmplib/b.c", "int b;\n")
+    assert "no patch has a New-File: line for snmplib/a.c" in project.refuses(*series)
+    project.add_new_file_patch("0401-all", "snmplib/*")
+    project.add_new_file_patch("0501-b", "snmplib/b*")
+    assert "snmplib/b.c belongs to more than one patch" in project.refuses(*series)
+    project.add_new_file_patch("0501-b", "snmplib/b.c")
+    project.make(*series)
+    assert "+int b;" in project.read("build/series/5.9.3/0501-b.patch")
+    assert "+int b;" not in project.read("build/series/5.9.3/0401-all.patch")
+
+
+def test_a_sync_writes_only_what_changed_and_keeps_edits(project):
+    project.write("snmplib/a.c", "int a;\n")
+    project.add_new_file_patch("0401-a", "snmplib/a.c")
+    project.add_patch("0101-first", "line5", "five")
+    ours = project.directory / "build/tree/patched/snmplib/a.c"
+    age = ours.stat().st_mtime_ns
+    project.change(project.edited, "line30", "thirty")
+
+    project.change(project.directory / "patches/0101-first.patch", "five", "cinq")
+    project.make("tree")
+
+    expected = SNMPD_C.replace("line5;", "cinq;").replace("line30;", "thirty;")
+    assert project.edited.read_text() == expected
+    assert ours.stat().st_mtime_ns == age
+
+
+def test_nothing_overwrites_an_edit(project):
+    project.add_patch("0101-first", "line5", "five")
+    project.change(project.edited, "five", "mine")
+    assert "holds edits that are in no patch: agent/snmpd.c" in project.refuses("clean")
+    project.change(project.directory / "patches/0101-first.patch", "five", "theirs")
+    assert "nothing was overwritten" in project.refuses("tree")
+    project.change(project.toy / "agent/snmpd.c", "line40", "forty")
+    assert "holds edits" in project.refuses("tree")
+    assert "int mine;" in project.edited.read_text()
+
+
+def test_refresh_folds_edits_into_an_earlier_patch(project):
+    project.add_patch("0101-first", "line5", "five")
+    project.add_patch("0201-second", "line20", "twenty")
+    second = project.read("patches/0201-second.patch")
+    project.change(project.edited, "line35", "more")
+    project.write("build/tree/patched/agent/extra.c", "int extra;\n")
+    assert "say which patch" in project.refuses("refresh")
+
+    project.make("refresh", "PATCH=0101")
+
+    first = project.read("patches/0101-first.patch")
+    assert all(part in first for part in ("+int five;", "+int more;", "New-File: agent/extra.c"))
+    assert "twenty" not in first
+    assert project.read("patches/0201-second.patch") == second
+    assert project.read("agent/extra.c") == "int extra;\n"
+    assert "has no edits" in project.make("refresh")
+
+
+def test_refresh_refuses_to_break_a_later_patch(project):
+    project.add_patch("0101-first", "line5", "five")
+    project.add_patch("0201-second", "line20", "twenty")
+    first = project.read("patches/0101-first.patch")
+    project.change(project.edited, "line22", "near")
+    assert "nothing was written" in project.refuses("refresh", "PATCH=0101")
+    assert project.read("patches/0101-first.patch") == first
+    assert "int near;" in project.edited.read_text()
+
+
+def test_an_edit_on_another_version_becomes_its_override(project):
+    project.add_patch("0101-first", "line5", "five")
+    common = project.read("patches/0101-first.patch")
+    other = project.other_toy("5.9.4", ("line5", "renamed"))
+    project.make("edit", "PATCH=0101", f"NET_SNMP={other}")
+    assert "snmpd.c.rej" in project.refuses("refresh")
+    project.change(project.directory / "build/edit/agent/snmpd.c", "renamed", "five")
+    (project.directory / "build/edit/agent/snmpd.c.rej").unlink()
+
+    project.make("refresh")
+
+    assert project.read("patches/0101-first.patch") == common
+    project.make("series", f"SOURCES={other}")
+    assert "-int renamed;" in project.read("build/series/5.9.4/0101-first.patch")
+    project.write("patches/5.9.4/0101-first.patch", "")
+    project.make("series", f"SOURCES={other}")
+    assert project.read("build/series/5.9.4/series") == ""
+
+
+@pytest.mark.parametrize(("lines", "allowed"), [(1500, True), (1501, False)])
+def test_upstream_lines_are_counted_and_limited(project, lines, allowed):
+    project.write("snmplib/a.c", "int a;\n" * 100)
+    project.add_new_file_patch("0101-big", "snmplib/a.c")
+    project.make("tree")
+    project.edited.write_text(SNMPD_C + "int more;\n" * lines)
+    project.make("refresh", "PATCH=0101")
+    status, said = project.run("make", "series", f"SOURCES={project.toy}")
+    assert ["0101-big", str(lines)] in map(str.split, said.splitlines())
+    assert (status == 0) == allowed
+
+
+def test_rebase_reports_each_patch_and_stops_at_the_conflict(project):
+    project.add_patch("0101-merged", "line5", "five")
+    project.add_patch("0102-contested", "line20", "twenty")
+    project.add_patch("0103-clean", "line35", "ours")
+    other = project.other_toy("5.9.3", ("line5", "five"), ("line20", "vingt"))
+
+    said = project.make("rebase", f"ONTO={other}")
+
+    assert "0101-merged: already there" in said
+    assert "0102-contested: conflicts in agent/snmpd.c" in said
+    assert "0103-clean: applies" in said
+    assert "may hold your work" in project.refuses("rebase", f"ONTO={other}")
+    project.make("clean")
+    git = Git(project.directory / "build/rebase", {"GIT_EDITOR": "true"})
+    git("checkout", "--theirs", "agent/snmpd.c")
+    git("add", "-u")
+    git("rebase", "--continue")
+    assert git("log", "--format=%s", "base..").split() == ["clean", "contested"]
+
+
+def test_dist_holds_the_sources_and_no_product(project):
+    project.add_patch("0101-first", "line5", "five")
+    tarball = project.make("-s", "dist").split()[-1]
+    listing = output(["tar", "-tf", tarball], project.directory).decode().split()
+    paths = {path.partition("/")[2] for path in listing}
+    assert {"configure", "patches/0101-first.patch", "tools/driver/dist.py"} <= paths
+    assert not [path for path in paths if path.startswith(("build/", "config.")) or ".pyc" in path]
+
+
+def test_deb_wants_a_suite(project):
+    assert f"{project.toy} is not a suite" in project.refuses("deb")
+
+
+@pytest.mark.skipif(not shutil.which("dpkg"), reason="needs dpkg")
+@pytest.mark.parametrize(
+    ("stock", "update"),
+    [("2", "2+deb13u1"), ("2", "2.1"), ("2", "3"), ("2+deb12u1", "2+deb12u2")],
+)
+def test_the_package_sorts_between_stock_and_its_next_update(stock, update):
+    def below(low, high):
+        compare = ["dpkg", "--compare-versions", f"5.9-{low}", "lt", f"5.9-{high}"]
+        return attempt(compare).returncode == 0
+
+    ours = stock + deb.SUFFIX
+    assert below(stock, ours)
+    assert below(f"{stock}+b1", ours)
+    assert below(ours, update)

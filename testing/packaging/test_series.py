@@ -1,0 +1,23 @@
+"""Each patch builds after those before it, and each range builds alone."""
+
+import pytest
+
+import smoke
+from driver import patches, products
+from driver.settings import Settings
+
+NAMES = [patch.name for patch in patches.load(Settings.from_environment().repository)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_builds_after_those_before_it(settings, everything, name):
+    products.in_place(settings, "partial", everything[: NAMES.index(name) + 1])
+    smoke.serves_a_host(settings.build / "partial")
+
+
+# 01xx, with or without 02xx, is a beginning of the series and so is covered above.
+@pytest.mark.parametrize("ranges", ["04 05", "04", "03"])
+def test_a_range_builds_alone(settings, everything, ranges):
+    chosen = [patch for patch in everything if patch.name[:2] in ranges.split()]
+    products.in_place(settings, "partial", chosen)
+    smoke.serves_a_host(settings.build / "partial", smoke.MIRROR if "04" in ranges else None)

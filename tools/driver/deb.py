@@ -1,0 +1,82 @@
+"""The distribution's own source package, rebuilt with the series after Debian's."""
+
+import email.utils
+import re
+import shutil
+from pathlib import Path
+
+from . import debian, export, sources
+from .run import Failure, attempt, output, say, shown, step
+from .settings import SUITES, Settings
+from .store import AUTHOR, text
+
+# Above the version itself and its rebuilds (+b1), below its next update (+deb12u1, .1).
+SUFFIX = "+custom.dense1"
+_MASQUERADE = Path("/usr/lib/ccache")
+
+
+def build(settings: Settings) -> None:
+    if settings.source not in SUITES:
+        raise Failure(
+            f"make deb rebuilds Debian's package, and {settings.source} is not a suite: "
+            f"make deb NET_SNMP={'|'.join(SUITES)}"
+        )
+    everything = export.complete_series(settings)
+    source = sources.load(settings, settings.source)
+    dsc = debian.source_package(settings, settings.source)
+    directory = settings.build / "deb"
+    shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir(parents=True)
+    for tarball in dsc.parent.glob("*.orig.tar.*"):
+        shutil.copy(tarball, directory)
+    tree = directory / "net-snmp"
+    debian.unpack(dsc, tree)
+
+    names = export.write(settings, source, everything, tree / "debian/patches/dense")
+    (tree / "debian/patches/dense/series").unlink()
+    listing = tree / "debian/patches/series"
+    ours = "".join(f"dense/{name}.patch\n" for name in names)
+    listing.write_text(f"{listing.read_text().rstrip()}\n{ours}")
+    control = tree / "debian/control"
+    wanted = "Build-Depends: libmnl-dev [linux-any],"
+    control.write_text(re.sub(r"(?m)^Build-Depends:", wanted, control.read_text(), count=1))
+    stock_version = _add_changelog_entry(tree)
+
+    if (unmet := attempt(["dpkg-checkbuilddeps"], tree)).returncode:
+        raise Failure(text(unmet.stderr).strip())
+    step(
+        "building the packages (Debian's rules use one core)",
+        ["dpkg-buildpackage", "--no-sign"],
+        settings.logs / "deb.log",
+        tree,
+        {"PATH": f"{_MASQUERADE}:/usr/sbin:/usr/bin:/sbin:/bin"},
+    )
+    shutil.rmtree(tree)
+    _explain(directory, stock_version)
+
+
+def _add_changelog_entry(tree: Path) -> str:
+    """Returns the version that it succeeds."""
+    version = text(output(["dpkg-parsechangelog", "-SVersion"], tree)).strip()
+    changelog = tree / "debian/changelog"
+    entry = (
+        f"net-snmp ({version}{SUFFIX}) UNRELEASED; urgency=medium\n\n"
+        "  * Apply the net-snmp-dense series, and build with libmnl.\n\n"
+        f" -- {AUTHOR[0]} <{AUTHOR[1]}>  {email.utils.formatdate(localtime=True)}\n\n"
+    )
+    changelog.write_bytes(entry.encode() + changelog.read_bytes())
+    return version
+
+
+def _explain(directory: Path, stock_version: str) -> None:
+    """The agent's code is in the library package, so snmpd alone would change nothing."""
+    files = [
+        file
+        for pattern in ("snmpd_*.deb", "libsnmp[0-9][0-9]_*.deb", "libsnmp[0-9][0-9]t64_*.deb")
+        for file in directory.glob(pattern)
+    ] + list(directory.glob("libsnmp-base_*.deb"))
+    pins = (f"{file.name.partition('_')[0]}={stock_version}" for file in files)
+    say(f"The packages are in {shown(directory)}. To install:")
+    say(f"  apt-get install {' '.join(map(str, files))}")
+    say("To go back:")
+    say(f"  apt-get install --allow-downgrades {' '.join(pins)}")

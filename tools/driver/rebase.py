@@ -1,0 +1,62 @@
+"""Trying the series on any Net-SNMP, and leaving a repository in which to finish the job."""
+
+from . import export, series, sources
+from .run import Failure, say, shown, warn
+from .settings import SUITES, Settings
+from .sources import Source
+from .store import Git
+
+
+def rebase(settings: Settings, name: str) -> None:
+    if not name:
+        raise Failure("say where to: make rebase ONTO=TREE, a tarball or a suite")
+    directory = settings.top / "rebase"
+    if directory.exists():
+        raise Failure(f"{shown(directory)} may hold your work: move or remove it first")
+    everything = export.complete_series(settings)
+    target = sources.load(settings, name, any_version=True)
+    origin = _nearest(settings, target)
+    commits = series.apply(settings.repository, origin, everything)
+
+    git = target.store.check_out(target.commit, directory)
+    git("branch", "base")
+    verdicts = [_try(git, commit) for commit in commits[1:]]
+    say(f"The series for {origin} on {target}:")
+    for patch, verdict in zip(everything, verdicts, strict=True):
+        say(f"  {patch.name}: {verdict}")
+
+    git("reset", "-q", "--hard", commits[-1])
+    git("branch", "original")
+    git("repack", "-a", "-d", "-q")
+    (directory / ".git/objects/info/alternates").unlink()
+    if git.refusal("rebase", "--empty=drop", "--onto", "base", origin.commit):
+        say(f"{shown(directory)} has stopped at the first conflict. Resolve it there, then:")
+        say("  git add -u && git rebase --continue")
+    else:
+        say(f"{shown(directory)} holds the result. To export it from there:")
+    say("  git format-patch base")
+
+
+def _nearest(settings: Settings, target: Source) -> Source:
+    """The supported version whose overrides suit the target best: its own, or the newest."""
+    configured = sources.load(settings, settings.source)
+    if configured.version == target.version:
+        return configured
+    suite = {version: suite for suite, version in SUITES.items()}.get(target.version, "sid")
+    try:
+        return sources.load(settings, suite + sources.PRISTINE)
+    except Failure as failure:
+        warn(f"starting from {configured}, because: {failure}")
+        return configured
+
+
+def _try(git: Git, commit: str) -> str:
+    """Keep the commit if it applies, so that the later ones meet it."""
+    if git.refusal("cherry-pick", "--no-commit", commit) is not None:
+        files = git.paths("diff", "--name-only", "--diff-filter=U")
+        git("reset", "-q", "--hard")
+        return f"conflicts in {' '.join(files)}"
+    if not git("status", "--porcelain"):
+        return "already there"
+    git("commit", "-q", "-C", commit)
+    return "applies"
