@@ -1,0 +1,87 @@
+/*
+ * Shared by the cnetns tests, which set up an empty network namespace with
+ * ip(8) and call the MIB modules' loaders on it. Calls to socket() and ioctl()
+ * are counted, so that a test can bound the work without timing it.
+ */
+#ifndef NETNS_TEST_H
+#define NETNS_TEST_H
+
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/data_access/interface.h>
+#include <net-snmp/data_access/ipaddress.h>
+#include <net-snmp/library/testing.h>
+
+#include <stdarg.h>
+#include <unistd.h>
+
+static int      socket_calls, ioctl_calls;
+
+#ifdef linux
+#include <sys/syscall.h>
+
+/* These take the place of the C library's, for the shared libraries too. */
+int             counted_socket(int, int, int) __asm__("socket");
+int             counted_ioctl(int, unsigned long, void *) __asm__("ioctl");
+
+int
+counted_socket(int domain, int type, int protocol)
+{
+    socket_calls++;
+    return (int) syscall(SYS_socket, domain, type, protocol);
+}
+
+int
+counted_ioctl(int fd, unsigned long request, void *argument)
+{
+    ioctl_calls++;
+    return (int) syscall(SYS_ioctl, fd, request, argument);
+}
+#endif /* linux */
+
+static FILE    *ip_batch;
+
+/* Queue one ip(8) command. It has taken effect after apply(). */
+static void
+ip(const char *format, ...)
+{
+    va_list         arguments;
+
+    if (!ip_batch && getenv("NETSNMP_TEST_NETNS"))
+        ip_batch = popen("ip -batch -", "w");   /* NOLINT(cert-env33-c) */
+    if (!ip_batch) {
+        puts("Bail out! cannot run ip, or not started by cnetns_run");
+        exit(1);
+    }
+    va_start(arguments, format);
+    vfprintf(ip_batch, format, arguments);
+    va_end(arguments);
+    fputc('\n', ip_batch);
+}
+
+/* Wait for the queued commands, and start counting calls afresh. */
+static void
+apply(void)
+{
+    if (pclose(ip_batch) != 0) {
+        puts("Bail out! ip failed");
+        exit(1);
+    }
+    ip_batch = NULL;
+    socket_calls = ioctl_calls = 0;
+}
+
+static void
+start_loaders(void)
+{
+    netsnmp_ds_set_boolean(NETSNMP_DS_LIBRARY_ID,
+                           NETSNMP_DS_LIB_DONT_PERSIST_STATE, 1);
+    setenv("MIBS", "", 1);
+    netsnmp_container_init_list();
+    init_agent("netns-test");
+    netsnmp_access_interface_init();
+    socket_calls = ioctl_calls = 0;
+}
+
+#endif /* NETNS_TEST_H */
