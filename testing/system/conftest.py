@@ -3,6 +3,8 @@
 import pytest
 from harness import STOCK, Agents, Host, Unsupported
 
+pytest_plugins = ["churn.fixtures"]
+
 
 @pytest.fixture
 def host():

@@ -1,0 +1,95 @@
+"""Compare an agent's walks with the tables that the kernel's state calls for."""
+
+from collections.abc import Callable, Iterator, Sequence
+from unittest.mock import ANY
+
+from harness import Agent, Host, mib
+from harness.snmp import Client, Oid
+from harness.waiting import DEADLINE, attempts
+
+from . import expected_addresses, expected_links, expected_neighbours, expected_routes
+from .rows import Index, Row, Table
+from .snapshot import Snapshot
+
+Part = Callable[[Snapshot, bool], list[Table]]
+
+LINKS: Part = expected_links.tables
+ADDRESSES: Part = expected_addresses.tables
+ROUTES: Part = expected_routes.tables
+NEIGHBOURS: Part = expected_neighbours.tables
+EVERYTHING = (LINKS, ADDRESSES, ROUTES, NEIGHBOURS)
+
+#: Without it deleted links keep their rows for five minutes, as in stock.
+NO_FADEOUT = "interface_fadeout 0\n"
+FULL_DETAIL = "netlinkDetail full\n"
+SHOWN_DIFFERENCES = 12
+
+
+class Drift(AssertionError):
+    """The agent's tables did not come to equal the kernel's."""
+
+
+def served_rows(client: Client, table: Table) -> dict[Index, Row]:
+    rows: dict[Index, Row] = {}
+    depth = len(table.columns[0])
+    for oid, value in client.walk(table.root, repetitions=100):
+        row = rows.setdefault(oid[depth:], {})
+        if oid[:depth] in table.columns:
+            row[Oid(oid[:depth])] = value.value
+    return rows
+
+
+def _show(row: Row) -> str:
+    return " ".join(f"{mib.name(column)}={value!r}" for column, value in row.items())
+
+
+def row_differences(served: dict[Index, Row], table: Table) -> Iterator[str]:
+    for index in sorted(served.keys() | table.rows.keys()):
+        name = f"{mib.name(table.root)}[{'.'.join(map(str, index))}]"
+        if index not in served:
+            yield f"{name} is missing: {_show(table.rows[index][0])}"
+        elif index not in table.rows:
+            yield f"{name} is not in the kernel: {_show(served[index])}"
+        elif served[index] not in table.rows[index]:
+            right = table.rows[index][0]
+            wrong = [column for column in right if served[index].get(column) != right[column]]
+            yield (
+                f"{name} has {_show({column: served[index].get(column) for column in wrong})}, "
+                f"not {_show({column: right[column] for column in wrong})}"
+            )
+
+
+def _prefix_differences(client: Client, addresses: dict[Index, Row]) -> Iterator[str]:
+    """ipAddressPrefixTable holds exactly the prefixes that ipAddressTable points at."""
+    depth = len(mib.ipAddressPrefixOrigin)
+    table = Table(mib.ipAddressPrefixTable, (mib.ipAddressPrefixOnLinkFlag,))
+    for row in addresses.values():
+        if isinstance(pointer := row.get(mib.ipAddressPrefix), Oid):
+            table.add(pointer[depth:], ANY)
+    return row_differences(served_rows(client, table), table)
+
+
+def differences(
+    client: Client, kernel: Snapshot, parts: Sequence[Part] = EVERYTHING, *, full: bool = False
+) -> list[str]:
+    found: list[str] = []
+    for part in parts:
+        for table in part(kernel, full):
+            served = served_rows(client, table)
+            found += row_differences(served, table)
+            if table.root == mib.ipAddressTable:
+                found += _prefix_differences(client, served)
+    return found
+
+
+def converges(
+    agent: Agent, host: Host, *parts: Part, full: bool = False, timeout: float = DEADLINE
+) -> None:
+    """Wait until the given parts, or all, equal the kernel's."""
+    for _ in attempts(timeout):
+        agent.check()
+        found = differences(agent, Snapshot(host), parts or EVERYTHING, full=full)
+        if not found:
+            return
+    summary = f"after {timeout:g} s the agent differs from the kernel in {len(found)} rows"
+    raise Drift("\n".join([summary, *found[:SHOWN_DIFFERENCES]]))

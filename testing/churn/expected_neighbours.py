@@ -1,0 +1,46 @@
+"""The neighbour tables as they should be. `full` stands for `netlinkDetail full`."""
+
+from harness import mib
+
+from .rows import Table, inet_address
+from .snapshot import Neighbour, Snapshot
+
+INVALID, DYNAMIC, STATIC = 2, 3, 4
+REACHABLE, STALE, DELAY, PROBE, UNKNOWN, INCOMPLETE = 1, 2, 3, 4, 6, 7
+# ipNetToPhysicalType and ipNetToPhysicalState of the entries that are listed.
+TYPE_AND_STATE = {
+    "PERMANENT": (STATIC, REACHABLE),
+    "REACHABLE": (DYNAMIC, REACHABLE),
+    "STALE": (DYNAMIC, STALE),
+    "DELAY": (DYNAMIC, DELAY),
+    "PROBE": (DYNAMIC, PROBE),
+    "INCOMPLETE": (INVALID, INCOMPLETE),
+    "NONE": (INVALID, UNKNOWN),
+}
+IN_PROC_NET_ARP = ("PERMANENT", "REACHABLE", "STALE", "DELAY", "PROBE", "PROXY")
+
+
+def _state(neighbour: Neighbour, full: bool) -> str:
+    """A control plane vouches for what it installs as NOARP."""
+    vouched = full and neighbour.external and neighbour.state == "NOARP"
+    return "REACHABLE" if vouched else neighbour.state
+
+
+def tables(kernel: Snapshot, full: bool) -> list[Table]:
+    physical = Table(
+        mib.ipNetToPhysicalTable,
+        (mib.ipNetToPhysicalPhysAddress, mib.ipNetToPhysicalType, mib.ipNetToPhysicalState),
+    )
+    media = Table(mib.ipNetToMediaTable, (mib.ipNetToMediaPhysAddress, mib.ipNetToMediaType))
+    at = Table(mib.atTable, (mib.atPhysAddress,))
+    for neighbour in kernel.neighbours:
+        link, address, state = neighbour.link, neighbour.address, _state(neighbour, full)
+        if state in TYPE_AND_STATE:
+            index = (link, *inet_address(address))
+            physical.add(index, neighbour.hardware_address, *TYPE_AND_STATE[state])
+        if state in IN_PROC_NET_ARP and address.version == 4:
+            hardware = bytes(6) if state == "PROXY" else neighbour.hardware_address
+            kind = STATIC if state in ("PERMANENT", "PROXY") else DYNAMIC
+            media.add((link, *address.packed), hardware, kind)
+            at.add((link, 1, *address.packed), hardware)
+    return [physical, media, at]

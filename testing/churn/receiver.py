@@ -1,0 +1,71 @@
+"""A real snmptrapd on a host's loopback, and the link traps that it has received."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from harness import STOCK, Host, Oid, Varbind, mib, wait_until
+from harness.snmp import ENVIRONMENT, parse_varbinds
+
+snmpTrapOID = Oid(".1.3.6.1.6.3.1.1.4.1.0")
+snmpTraps = Oid(".1.3.6.1.6.3.1.1.5")
+LINK_DOWN, LINK_UP = snmpTraps(3), snmpTraps(4)
+
+# One line a notification: kind, SNMPv1's generic type, then the varbinds between tabs.
+FORMAT = r"received\t%P\t%w\t%v\n"
+RECEIVE_BUFFER = 8 << 20
+
+
+class Notification(NamedTuple):
+    #: The PDU's type and version and who sent it, such as "INFORM, SNMP v3, user u, context ".
+    envelope: str
+    trap: Oid
+    varbinds: list[Varbind]
+
+    @property
+    def link(self) -> int:
+        return next(int(value.value) for oid, value in self.varbinds if oid.within(mib.ifIndex))
+
+
+def _parse(line: str) -> Notification:
+    _, envelope, generic, *texts = line.split("\t")
+    varbinds = parse_varbinds("\n".join(texts))
+    named = (value.value for oid, value in varbinds if oid == snmpTrapOID)
+    return Notification(envelope, next(named, snmpTraps(int(generic) + 1)), varbinds)
+
+
+class Receiver:
+    def __init__(self, host: Host, directory: Path, config: str = "") -> None:
+        self.address = f"udp:127.0.0.1:{host.free_port()}"
+        self._log = directory / "snmptrapd.log"
+        self._log.touch()
+        config_file = directory / "snmptrapd.conf"
+        config_file.write_text(
+            f"[snmp] serverRecvBuf {RECEIVE_BUFFER}\ndisableAuthorization yes\n{config}\n"
+        )
+        options = ["-f", "-C", "-X", "-n", "-On", "-c", str(config_file), "-F", FORMAT]
+        self._process = subprocess.Popen(
+            host.command([STOCK.program("snmptrapd"), *options, "-Lf", self._log, self.address]),
+            env={"PATH": os.environ["PATH"], **ENVIRONMENT, "SNMP_PERSISTENT_DIR": str(directory)},
+        )
+        try:
+            wait_until(lambda: "NET-SNMP version" in self._log.read_text(), "snmptrapd to start")
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def link_traps(self) -> list[Notification]:
+        *whole_lines, _ = self._log.read_text(errors="replace").split("\n")
+        received = (_parse(line) for line in whole_lines if line.startswith("received\t"))
+        return [one for one in received if one.trap in (LINK_DOWN, LINK_UP)]
+
+    def traps_of(self, link: int) -> list[Oid]:
+        return [one.trap for one in self.link_traps() if one.link == link]

@@ -1,0 +1,34 @@
+"""Random operations on a real kernel, after which the tables must equal what `ip -json` shows.
+
+MODEL_SEEDS=7,20-29 chooses the seeds and MODEL_BURSTS the length of each trial.
+`make soak` sets both.
+"""
+
+import os
+
+import pytest
+
+from churn.operations import BASIC_KINDS, DENSE_HOST_KINDS
+from churn.trial import Trial, supported
+
+BURSTS = int(os.environ.get("MODEL_BURSTS", "30"))
+
+
+def seeds():
+    for span in os.environ.get("MODEL_SEEDS", "1-2").split(","):
+        first, _, last = span.partition("-")
+        yield from range(int(first), int(last or first) + 1)
+
+
+@pytest.mark.parametrize("detail", ["stock", "full"])
+@pytest.mark.parametrize("seed", seeds())
+def test_tables_follow_the_kernel(seed, detail):
+    Trial(seed, supported(BASIC_KINDS), BURSTS, full=detail == "full").run()
+
+
+@pytest.mark.parametrize("detail", ["stock", "full"])
+@pytest.mark.parametrize("seed", seeds())
+def test_tables_follow_vlans_bonds_and_vrfs(seed, detail):
+    if missing := set(DENSE_HOST_KINDS) - set(supported(DENSE_HOST_KINDS)):
+        pytest.skip(f"this kernel lacks {', '.join(sorted(missing))}; `make check-vm` has them")
+    Trial(seed, ["bridge", *DENSE_HOST_KINDS], BURSTS, full=detail == "full").run()
