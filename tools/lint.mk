@@ -9,17 +9,18 @@ RUFF = $(TOP)/ruff-$(RUFF_VERSION)/bin/ruff
 ours = $(patsubst $(srcdir)/%,%,$(sort $(shell find $(wildcard $(addprefix $(srcdir)/,$(1))) \
 	-type f -name '$(2)')))
 
-# Net-SNMP's T### tests are the bodies of a main() that its harness supplies.
-LINT_C = $(filter-out testing/fulltests/%,$(call ours,agent snmplib testing,*.c))
+# Net-SNMP's clib and cagentlib tests are the bodies of a main() that its harness supplies.
+LINT_C = $(filter-out %_clib.c %_cagentlib.c,$(call ours,agent snmplib testing,*.c))
 LINT_HEADERS = $(call ours,agent snmplib include testing,*.h)
-LINT_SHELL = bootstrap .ci/run $(call ours,testing tools,*.sh)
+LINT_SHELL = bootstrap .ci/run $(call ours,testing tools,*.sh) \
+	$(call ours,testing/fulltests,*_build) $(call ours,testing/fulltests,*_run)
 LINT_TYPED = $(filter-out %/conftest.py,$(foreach file,$(call ours,tools testing,*.py), \
 	$(if $(filter test_%,$(notdir $(file))),,$(file))))
 
 # Upstream's headers count as the system's, which keeps the linters out of them.
 LINT_CFLAGS = -O2 -Wall -Wextra -Werror -D_GNU_SOURCE \
 	$(addprefix -I$(srcdir)/,include agent/mibgroup) \
-	$(addprefix -isystem $(PATCHED_TREE)/,include agent agent/mibgroup snmplib) \
+	$(addprefix -isystem $(PATCHED_TREE)/,include agent agent/mibgroup snmplib .) \
 	-isystem /usr/include/libnl3
 
 .PHONY: lint lint-c lint-python lint-shell

@@ -21,6 +21,7 @@ check-apply:
 	@$(PACKAGING_PYTEST) -q $(PACKAGING)/test_apply.py
 
 check-abi check-upstream: patched stock
+check-series check-matrix check-install: stock
 $(SLOW_CHECKS): check-%:
 	@$(PACKAGING_PYTEST) -v -s $(PACKAGING)/test_$*.py
 

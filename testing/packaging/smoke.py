@@ -15,7 +15,7 @@ def serves_a_host(prefix: Path, mode: int | None = None) -> None:
     with Host(ipv6=False) as host:
         host.add_uplink()
         with Agent(host, build=Build(prefix.name, prefix)) as agent:
-            assert set(agent.column(IF_DESCR).values()) == {"lo", "up0", "wire0"}
+            assert set(agent.column(IF_DESCR).values()) == {b"lo", b"up0", b"wire0"}
             assert agent.value(IP_AD_ENT_IF_INDEX("192.0.2.1")) == host.index("up0")
             if mode is not None:
                 assert agent.value(MIRROR_MODE) == mode

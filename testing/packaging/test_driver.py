@@ -125,7 +125,7 @@ def test_a_broken_or_unsigned_mirror_stops_the_download(project, tmp_path, relea
     )
     env = {"APT_CONFIG": f"{tmp_path}/apt.conf"}
     said = project.refuses("NET_SNMP=sid", "DOWNLOADS=build/downloads", env=env)
-    assert "downloading sid's source index failed" in said
+    assert "downloading sid's index failed" in said
     assert cause in said
     assert "build/logs/download-sid.log" in said
     assert not (project.directory / "build/downloads/sid").exists()

@@ -13,6 +13,7 @@ import smoke
 from driver import debian, products
 from driver.run import attempt, output
 
+MULTIARCH = sysconfig.get_config_var("MULTIARCH")
 # Debian has these libraries only for its own C library and word size.
 BARE = ["--with-openssl=internal", "--disable-blumenthal-aes", "--without-nl", "--without-pcre"]
 OUR_WARNINGS = ["-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Wstrict-prototypes"]
@@ -64,22 +65,25 @@ def new_warnings(build, everything):
     return found
 
 
-def with_own_libmnl(settings, name, compiler):
-    """Flags for a compiler that Debian has no libmnl for, with one built from Debian's source."""
+def sysroot(settings, name):
+    """Headers that serve any C library, and room for a libmnl."""
     root = settings.build / f"sysroot-{name}"
-    if not (root / "lib/libmnl.a").exists():
-        shutil.rmtree(root, ignore_errors=True)
-        (root / "include").mkdir(parents=True)
-        multiarch = Path("/usr/include", sysconfig.get_config_var("MULTIARCH"))
-        for kernel in (Path("/usr/include/linux"), Path("/usr/include/asm-generic")):
-            (root / "include" / kernel.name).symlink_to(kernel)
-        (root / "include/asm").symlink_to(multiarch / "asm")
-        debian.unpack(debian.source_package(settings, "bookworm", "libmnl"), root / "source")
-        flags = [f"--prefix={root}", "--disable-shared", "--enable-static", "--with-pic"]
-        flags += [f"CC={compiler}", f"CPPFLAGS=-isystem {root}/include"]
-        output(["./configure", *flags], root / "source")
-        output(["make", "install"], root / "source")
-    return [*BARE, f"CC={compiler}", f"CPPFLAGS=-isystem {root}/include", f"LDFLAGS=-L{root}/lib"]
+    shutil.rmtree(root, ignore_errors=True)
+    (root / "include").mkdir(parents=True)
+    (root / "lib").mkdir()
+    for headers in ("linux", "asm-generic", f"{MULTIARCH}/asm", "libmnl"):
+        (root / "include" / Path(headers).name).symlink_to(f"/usr/include/{headers}")
+    return root
+
+
+def check_with(settings, everything, name, compiler, root):
+    # Net-SNMP's config.sub does not know the name that its config.guess gives to musl.
+    flags = [*BARE, f"--build={MULTIARCH}", f"CC={compiler}"]
+    flags.append(f"CPPFLAGS=-isystem {root}/include")
+    flags.append(f"LDFLAGS=-L{root}/lib -Wl,-rpath,{root}/lib,--allow-shlib-undefined")
+    build = products.in_place(settings, name, everything, flags)
+    smoke.serves_a_host(settings.build / name, smoke.MIRROR)
+    assert new_warnings(build, everything) == []
 
 
 @pytest.mark.parametrize("name", MATRIX)
@@ -97,8 +101,22 @@ def test_mini_agent(settings, everything):
     assert new_warnings(build, everything) == []
 
 
-@pytest.mark.parametrize(("name", "compiler"), [("32-bit", "gcc -m32"), ("musl", "musl-gcc")])
-def test_other_c_library(settings, everything, name, compiler):
-    build = products.in_place(settings, name, everything, with_own_libmnl(settings, name, compiler))
-    smoke.serves_a_host(settings.build / name, smoke.MIRROR)
-    assert new_warnings(build, everything) == []
+@pytest.mark.skipif(MULTIARCH != "x86_64-linux-gnu", reason="gcc -m32 needs an amd64 machine")
+def test_32_bits(settings, everything):
+    root = sysroot(settings, "32-bit")
+    debian.download(settings, "bookworm", ["download", "libmnl0:i386"], root / "deb", "i386")
+    output(["dpkg-deb", "--extract", *root.glob("deb/*.deb"), root / "deb"])
+    library = next(root.glob("deb/**/libmnl.so.0"))
+    for name in ("libmnl.so", "libmnl.so.0"):
+        (root / "lib" / name).symlink_to(library)
+    check_with(settings, everything, "32-bit", "gcc -m32", root)
+
+
+def test_musl(settings, everything):
+    """musl runs glibc's libmnl, given one symbol that only its debugging output calls."""
+    root = sysroot(settings, "musl")
+    (root / "lib/libmnl.so.0").symlink_to(f"/usr/lib/{MULTIARCH}/libmnl.so.0")
+    stand_in = b"void __fprintf_chk(void) { __builtin_trap(); }"
+    output(["musl-gcc", "-fPIC", "-c", "-xc", "-o", root / "lib/fortify.o", "-"], stdin=stand_in)
+    (root / "lib/libmnl.so").write_text(f"GROUP({root}/lib/libmnl.so.0 {root}/lib/fortify.o)\n")
+    check_with(settings, everything, "musl", "musl-gcc", root)

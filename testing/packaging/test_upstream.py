@@ -7,14 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from driver.run import step
-from harness import Host
+from harness import PATCHED, STOCK, Host
 
 
-def run_group(settings, name, group, scratch):
+def run_group(settings, build, group, scratch):
     """Each test's result by its file. The suite's ports are those of a namespace of its own."""
-    built = settings.build / "tree" / name
+    name = build.name
+    built = build.prefix.parent / "tree" / build.prefix.name
     if not (built / "agent/snmpd").exists():
-        pytest.fail(f"{built} is not built; this check cannot use SNMPD_{name.upper()}")
+        pytest.fail(f"{build.prefix} has no built tree beside it, in {built}")
     # The suite writes among its sources, which would look like edits to the build.
     tree = scratch / name
     shutil.copytree(built, tree, symlinks=True, ignore=shutil.ignore_patterns(".git", "*.o"))
@@ -40,7 +41,7 @@ def run_group(settings, name, group, scratch):
 def test_same_results(settings, tmp_path, group):
     with ThreadPoolExecutor() as pool:
         stock, patched = pool.map(
-            lambda name: run_group(settings, name, group, tmp_path), ["stock", "patched"]
+            lambda build: run_group(settings, build, group, tmp_path), [STOCK, PATCHED]
         )
     for name, results in (("stock", stock), ("patched", patched)):
         counts = {kind: list(results.values()).count(kind) for kind in sorted({*results.values()})}

@@ -32,28 +32,35 @@ def archives(suite: str) -> list[tuple[str, str]]:
     return [(mirrors[0], suite), *sorted(updates)]
 
 
-def source_package(settings: Settings, suite: str, package: str = "net-snmp") -> Path:
-    """The .dsc of `suite`, downloaded once. apt checks the archive's signature and the sums."""
-    directory = settings.downloads / (suite if package == "net-snmp" else f"{suite}-{package}")
+def source_package(settings: Settings, suite: str) -> Path:
+    """The .dsc of `suite`, downloaded once."""
+    directory = settings.downloads / suite
     with locked(directory):
         if not any(directory.glob("*.dsc")):
-            _download(settings, suite, package, directory)
+            download(settings, suite, ["source", "--download-only", "net-snmp"], directory)
     return next(directory.glob("*.dsc"))
 
 
-def _download(settings: Settings, suite: str, package: str, directory: Path) -> None:
+def download(
+    settings: Settings, suite: str, request: list[str], to: Path, architecture: str | None = None
+) -> None:
+    """Run apt-get with lists of its own: of sources, or of one architecture's binaries.
+
+    apt checks the archive's signature and the files' sums. `to` appears whole or not at all.
+    """
     if not shutil.which("apt-get") or not KEYRING.exists():
         raise Failure(
-            f"cannot download {suite}'s net-snmp without apt-get and {KEYRING}.\n"
+            f"cannot download from {suite} without apt-get and {KEYRING}.\n"
             "Give a tarball or a source tree: ./configure --with-net-snmp=PATH"
         )
-    with tempfile.TemporaryDirectory(dir=directory.parent) as name:
+    kind = "deb" if architecture else "deb-src"
+    with tempfile.TemporaryDirectory(dir=to.parent) as name:
         scratch = Path(name)
         for part in ("lists/partial", "cache", "parts", "files"):
             (scratch / part).mkdir(parents=True)
         (scratch / "sources.list").write_text(
             "".join(
-                f"deb-src [signed-by={KEYRING}] {uri} {release} main\n"
+                f"{kind} [signed-by={KEYRING}] {uri} {release} main\n"
                 for uri, release in archives(suite)
             )
         )
@@ -66,17 +73,13 @@ def _download(settings: Settings, suite: str, package: str, directory: Path) -> 
             "-oAPT::Get::AllowUnauthenticated=false",
             "-oAcquire::AllowInsecureRepositories=false",
             "-oAcquire::Retries=2",
+            *([f"-oAPT::Architectures::={architecture}"] if architecture else []),
         ]
         log = settings.top / f"logs/download-{suite}.log"
-        step(f"downloading {suite}'s source index", [*apt, "update", "--error-on=any"], log)
-        step(
-            f"downloading {suite}'s {package}",
-            [*apt, "source", "--download-only", package],
-            log,
-            cwd=scratch / "files",
-        )
-        shutil.rmtree(directory, ignore_errors=True)
-        (scratch / "files").rename(directory)
+        step(f"downloading {suite}'s index", [*apt, "update", "--error-on=any"], log)
+        step(f"downloading {suite}'s {request[-1]}", [*apt, *request], log, scratch / "files")
+        shutil.rmtree(to, ignore_errors=True)
+        (scratch / "files").rename(to)
 
 
 def unpack(dsc: Path, directory: Path, debian_patches: bool = True) -> None:
