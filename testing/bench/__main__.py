@@ -1,0 +1,81 @@
+"""Runs the benchmark's scenarios, and merges their results into a JSON file."""
+
+import argparse
+import datetime
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import HostError, SnmpError
+
+from . import machine, report, results
+from .lab import Lab, Size
+from .results import Result, Target
+from .scenarios import SCENARIOS
+from .tools import DIRECTORY, BenchError
+
+
+def between(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high}")
+        return int(text)
+
+    return number
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("--links", type=between(100, 100_000), default=Size.links)
+    parser.add_argument("--routes", type=between(1000, 5_000_000), default=Size.routes)
+    parser.add_argument("--seconds", type=between(1, 1800), default=Size.seconds)
+    parser.add_argument("--json", type=Path, default=DIRECTORY / "results.json")
+    parser.add_argument("scenarios", nargs="*", help=f"default: all of {' '.join(SCENARIOS)}")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.scenarios if name not in SCENARIOS]:
+        parser.error(f"no scenario {unknown[0]}; there are: {' '.join(SCENARIOS)}")
+    return arguments
+
+
+def run(name: str, lab: Lab) -> Result:
+    """A scenario that breaks down is a miss, and the others still run."""
+    start = time.monotonic()
+    try:
+        result = SCENARIOS[name](lab)
+    except (AssertionError, BenchError, HostError, SnmpError) as error:
+        print(f"  {error}", file=sys.stderr)
+        lab.drop_host()
+        cause = str(error).partition("\n")[0]
+        result = Result("Broke down", [Target("Failures", cause, "", 0, relation="=")])
+    result.run = {
+        "machine": machine.describe(),
+        "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
+        "seconds": round(time.monotonic() - start),
+    }
+    return result
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    names = [name for name in SCENARIOS if name in (arguments.scenarios or SCENARIOS)]
+    found: dict[str, Result] = {}
+    print(machine.describe())
+    with Lab(Size(arguments.links, arguments.routes, arguments.seconds)) as lab:
+        for number, name in enumerate(names, 1):
+            print(f"\n[{number}/{len(names)}] {name}", flush=True)
+            found[name] = result = run(name, lab)
+            results.merge_into(arguments.json, {name: result})
+            print(f"  {result.title} (took {result.run['seconds']} s)\n")
+            print(report.tables(result), flush=True)
+    print(f"\n{report.score(found)}\n\nResults: {arguments.json}")
+    return 0 if all(target.met for result in found.values() for target in result.targets) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (HostError, FileNotFoundError) as failure:
+        sys.exit(f"bench: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,52 @@
+"""Brings the figures in docs/performance.md, and its plot, up to date with the last run."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from . import plot, report, results
+from .results import Result
+
+BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.S)
+
+
+def _summary(found: dict[str, Result]) -> str:
+    machines = sorted({result.run["machine"] for result in found.values()})
+    dates = sorted({result.run["date"] for result in found.values()})
+    minutes = sum(result.run["seconds"] for result in found.values()) / 60
+    return (
+        f"Measured with {'; '.join(machines)}, on {' and '.join(dates)}. "
+        f"The run took {minutes:.0f} minutes.\n\n{report.score(found)}"
+    )
+
+
+def _figures(name: str, found: dict[str, Result]) -> str:
+    if name == "summary":
+        return _summary(found)
+    if name not in found:
+        return "Not measured."
+    return f"{found[name].title}.\n\n{report.tables(found[name])}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path, help="merged into the JSON file beside the page")
+    parser.add_argument("page", type=Path)
+    arguments = parser.parse_args()
+    page: Path = arguments.page
+    if not arguments.results.exists():
+        sys.exit(f"no {arguments.results}: run `make bench` first")
+
+    text, fresh = page.read_text(), results.read(arguments.results)
+    if homeless := fresh.keys() - {block[2] for block in BLOCK.finditer(text)}:
+        sys.exit(f"{page} has no place for the figures of: {', '.join(sorted(homeless))}")
+    found = results.merge_into(page.with_suffix(".json"), fresh)
+    page.write_text(BLOCK.sub(lambda b: f"{b[1]}{_figures(b[2], found)}\n{b[3]}", text))
+    if "scaling" in found and found["scaling"].tables:
+        page.with_suffix(".svg").write_text(plot.svg(found["scaling"].tables[0]))
+    print(f"Updated {page}. {report.score(found)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Results as tables, which read as well in a terminal as in Markdown."""
+
+from collections.abc import Sequence
+
+from .results import Cell, Result, Table, Target, Unit
+
+SCALES = {
+    "s": ((1, "s"), (1e-3, "ms"), (1e-6, "µs")),
+    "B": ((1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "KB"), (1, "B")),
+}
+RELATIONS = {"<=": "≤ ", ">=": "≥ ", "=": ""}
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def quantity(value: Cell, unit: Unit) -> str:
+    if isinstance(value, str):
+        return value
+    if unit == "%":
+        # Just short of all must not read as all.
+        return f"{value * 100:.3f}%" if 0.995 <= value < 1 else f"{number(value * 100)}%"
+    if unit not in SCALES:
+        return number(value) + unit
+    scales = SCALES[unit]
+    scale, name = next((pair for pair in scales if abs(value) >= pair[0]), scales[-1])
+    return f"{number(value / scale)} {name}"
+
+
+def grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
+    lines = (header, ["-" * width for width in widths], *rows)
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def figures(table: Table) -> str:
+    units = table.columns.values()
+    rows = [[quantity(*cell) for cell in zip(row, units, strict=True)] for row in table.rows]
+    return grid(list(table.columns), rows)
+
+
+def verdict(target: Target) -> list[str]:
+    limit = RELATIONS[target.relation] + quantity(target.limit, target.unit)
+    return [
+        target.measure,
+        quantity(target.value, target.unit),
+        f"{limit} ({target.basis})" if target.basis else limit,
+        "met" if target.met else "MISSED",
+    ]
+
+
+def tables(result: Result) -> str:
+    targets = grid(("Target", "Measured", "Limit", ""), list(map(verdict, result.targets)))
+    return "\n\n".join([targets, *map(figures, result.tables)])
+
+
+def score(results: dict[str, Result]) -> str:
+    """How many targets were met, and the names of the rest."""
+    targets = [(name, target) for name, result in results.items() for target in result.targets]
+    missed = [f"- `{name}`: {target.measure}" for name, target in targets if not target.met]
+    line = f"{len(targets) - len(missed)} of {len(targets)} targets met."
+    return "\n".join([f"{line} MISSED:", "", *missed]) if missed else line

@@ -1,0 +1,27 @@
+"""Every scenario, in an order that lets neighbours share a host."""
+
+from collections.abc import Callable
+
+from ..lab import Lab
+from ..results import Result
+from . import links, polling, routes, scale, traps, values
+
+SCENARIOS: dict[str, Callable[[Lab], Result]] = {
+    "small": links.small,
+    "taps": links.taps,
+    "reload": links.reload,
+    "dense": links.dense,
+    "link-churn": links.churn,
+    "link-cycle": links.cycle,
+    "pollers": polling.pollers,
+    "managers": polling.managers,
+    "traps": traps.traps,
+    "scaling": scale.scaling,
+    "largest": scale.largest,
+    "link-values": values.link_values,
+    "route-values": values.route_values,
+    "routes": routes.first_answer,
+    "routes-unasked": routes.unasked,
+    "route-churn": routes.churn,
+    "route-flap": routes.flap,
+}

@@ -1,0 +1,188 @@
+"""Many links: starting, idling, answering, and links that come and go."""
+
+import contextlib
+import functools
+import statistics
+import time
+from collections.abc import Iterator
+
+from harness import Agent, mib, wait_until
+
+from .. import loads
+from ..hosts import EMPTY, Shape, veth_pairs
+from ..lab import Lab
+from ..manager import Script, get, walk
+from ..results import Cell, Result, Target
+from ..subjects import KINDS, PATIENCE, CutOff, Kind, Subject, cut_off, idle_cpu
+from ..tools import BenchError
+
+CHURN_GROUP = 2
+
+
+def small(lab: Lab) -> Result:
+    result = Result(str(EMPTY))
+    table = result.table({"Agent": "", "Memory at start": "B", "After a walk of MIB-2": "B"})
+    memory: dict[Kind, tuple[int, int]] = {}
+    for kind in KINDS:
+        with Subject(lab.empty, kind) as agent:
+            at_start = agent.memory()
+            agent.run(Script([walk(mib.mib2)])).sound()
+            memory[kind] = at_start, agent.memory()
+            table.add(kind, *memory[kind])
+    for when, ours, stock in zip(
+        ("at start", "after a walk"), memory["mirror"], memory["stock"], strict=True
+    ):
+        result.expect(Target(f"Memory {when}", ours, "B", stock + (1 << 20), "stock's + 1 MB"))
+    return result
+
+
+def taps(lab: Lab) -> Result:
+    host = lab.host(Shape(lab.size.of_links(0.3), taps=True))
+    result = Result(f"{host.shape}, idle for {lab.size.watch:.0f} s")
+    with contextlib.ExitStack() as stack:
+        # The mirror goes first, so that nothing starts beside stock's reloads.
+        agents = [stack.enter_context(Subject(host, kind)) for kind in reversed(KINDS)][::-1]
+        idle = idle_cpu(agents, lab.size.watch)
+        table = result.table(
+            {"Agent": "", "Idle CPU": "%", "CPU to first answer": "s", "Memory": "B"}
+        )
+        for agent, share in zip(agents, idle, strict=True):
+            table.add(agent.kind, share, agent.start_cpu, agent.memory())
+    stock, _, mirror = agents
+    result.expect(
+        Target("Idle CPU", idle[2], "%", idle[0] / 100, "1/100 of stock's"),
+        Target(
+            "CPU to first answer", mirror.start_cpu, "s", stock.start_cpu / 12, "1/12 of stock's"
+        ),
+    )
+    return result
+
+
+def _bursts(agent: Agent) -> Iterator[float]:
+    """The CPU time of each spell of work. Reloads are 3 s apart, so a quiet second ends one."""
+    before = last = agent.cpu_seconds()
+    deadline = time.monotonic() + 2 * PATIENCE
+    while time.monotonic() < deadline:
+        time.sleep(1)
+        now = agent.cpu_seconds()
+        if now - last < 0.001:
+            if last > before:
+                yield last - before
+            before = now
+        last = now
+    raise BenchError("the agent does not reload, or never pauses")
+
+
+def reload(lab: Lab) -> Result:
+    shapes = Shape(lab.size.of_links(0.25)), lab.size.dense
+    result = Result(f"{shapes[1]}, without the mirror")
+    table = result.table({"Agent": "", "Links": "", "CPU for one reload": "s"})
+    cost: dict[tuple[Kind, Shape], float] = {}
+    for shape in shapes:
+        for kind, count in zip(KINDS[:2], (1, 3), strict=True):
+            with Subject(lab.host(shape), kind) as agent:
+                bursts = _bursts(agent)
+                cost[kind, shape] = statistics.median(next(bursts) for _ in range(count))
+            table.add(kind, shape.links, cost[kind, shape])
+    smaller, larger = (cost["loader fixes", shape] for shape in shapes)
+    stock = cost["stock", shapes[1]]
+    result.expect(
+        Target("CPU for one reload", larger, "s", stock / 5, "1/5 of stock's"),
+        Target("Its growth, for 4x the host", larger / smaller, "", 6, "linear, and half again"),
+    )
+    return result
+
+
+def dense(lab: Lab) -> Result:
+    host = lab.host(lab.size.dense)
+    result = Result(f"{host.shape}, 200 GETs a second for {lab.size.watch:.0f} s")
+    table = result.table({"Agent": "", "First answer": "s", "Median GET": "s", "Worst GET": "s"})
+    gets = Script([get(mib.sysUpTime(0)), get(mib.ifOperStatus(2))], rate=200, repeat=True)
+    dump = host.time_dump("-s link")
+    starts = []
+    for _ in range(3):
+        with Subject(host) as agent:
+            starts.append(agent.start_time)
+
+    # Side by side, so that both meet the same disturbances.
+    with Subject(host) as agent, Subject(lab.empty) as baseline, baseline.managers(gets) as beside:
+        ours = agent.run(gets, lab.size.watch).sound()
+        empty = beside.stop()[0].sound()
+    for kind in KINDS[:2]:
+        try:
+            with Subject(host, kind) as agent:
+                seen = agent.run(gets, lab.size.watch / 3).sound()
+                worst: Cell = (
+                    f"over {seen.worst:.0f} s" if seen.worst > 5 and seen.cut_off else seen.worst
+                )
+                table.add(kind, agent.start_time, seen.median, worst)
+        except CutOff:
+            table.add(kind, cut_off(PATIENCE), "", "")
+    table.add("mirror", min(starts), ours.median, ours.worst)
+    table.add("mirror, empty host", baseline.start_time, empty.median, empty.worst)
+    table.add("`ip -s link`", dump, "", "")
+    result.expect(
+        Target("First answer", min(starts), "s", 3 * dump, "3x `ip -s link`"),
+        Target(
+            "Worst GET",
+            ours.worst,
+            "s",
+            max(2 * empty.worst, 0.010),
+            "2x an empty host's, or 10 ms",
+        ),
+    )
+    return result
+
+
+def churn(lab: Lab) -> Result:
+    rate = 200
+    host = lab.host(lab.size.dense)
+    result = Result(
+        f"{host.shape}; {rate} links made and deleted a second for {lab.size.seconds} s"
+    )
+
+    def replace_links(turn: int) -> Iterator[str]:
+        yield from veth_pairs("c", range(turn * rate, (turn + 1) * rate), CHURN_GROUP + turn % 2)
+        if turn:
+            yield f"link del group {CHURN_GROUP + (turn - 1) % 2}"
+
+    with Subject(host, config="netlinkRoutes always") as agent:
+        before = agent.cpu_seconds()
+        with (
+            loads.ip_rounds(host, replace_links, rate, rate) as pace,
+            agent.managers(*loads.churn_probes(host)) as managers,
+        ):
+            time.sleep(lab.size.seconds)
+            mixed, counters = managers.stop()
+        share = (agent.cpu_seconds() - before) / mixed.seconds
+    host.ip((f"link del group {CHURN_GROUP + n}" for n in range(2)), check=False)
+    result.expect(pace.target("links made and deleted"))
+    loads.judge_churn_probes(result, mixed, counters)
+    result.table({"GETs": "", "Median GET": "s", "Agent CPU": "%"}).add(
+        mixed.requests, mixed.median, share
+    )
+    return result
+
+
+def _cycle_links(lab: Lab, agent: Subject, numbers: range) -> None:
+    """Make and delete links, and see that the agent has both listed and forgotten them."""
+    batch = lab.size.of_links(0.1)
+    for first in numbers[::batch]:
+        lab.empty.ip(veth_pairs("c", range(first, first + batch), CHURN_GROUP))
+        newest = mib.ifDescr(lab.empty.index(f"c{first + batch - 2}"))
+        wait_until(functools.partial(agent.value, newest), "the newest link")
+        lab.empty.ip(f"link del group {CHURN_GROUP}")
+    wait_until(lambda: len(agent.walk(mib.ifIndex)) == EMPTY.links + 1, "links to fade out")
+
+
+def cycle(lab: Lab) -> Result:
+    half = 50 * lab.size.of_links(0.1)
+    result = Result(f"{2 * half:,} links with fresh names made and deleted, `interface_fadeout 1`")
+    with Subject(lab.empty, config="interface_fadeout 1") as agent:
+        memory = [agent.memory()]
+        for first in (0, half):
+            _cycle_links(lab, agent, range(first, first + half))
+            memory.append(agent.memory())
+    result.table({"Memory at start": "B", "Half way": "B", "At the end": "B"}).add(*memory)
+    result.expect(Target("Memory added by the second half", memory[2] / memory[1] - 1, "%", 0.01))
+    return result

@@ -1,0 +1,130 @@
+"""How cost grows with the host, up to the largest."""
+
+import itertools
+from typing import NamedTuple
+
+from harness import mib
+
+from ..hosts import EMPTY, DenseHost, Shape
+from ..lab import Lab
+from ..manager import Script, get, walk
+from ..results import Cell, Result, Target
+from ..subjects import KINDS, CutOff, Kind, Subject, cut_off, idle_as_on_empty_host, idle_cpu
+
+SHARES = (0.05, 0.15, 0.5, 1.5, 5)
+PATIENCE = 20
+POLL = Script(
+    [walk(c) for c in (mib.ifDescr, mib.ifOperStatus, mib.ifHCInOctets, mib.ipAddressIfIndex)]
+)
+
+
+class Cost(NamedTuple):
+    start: Cell
+    walk: Cell
+    memory: Cell
+
+
+def _cost(host: DenseHost, kind: Kind) -> Cost:
+    try:
+        with Subject(host, kind, patience=PATIENCE) as agent:
+            seen = agent.run(POLL, PATIENCE).sound()
+            return Cost(
+                agent.start_time,
+                cut_off(PATIENCE) if seen.cut_off else seen.seconds,
+                agent.memory(),
+            )
+    except CutOff:
+        return Cost(cut_off(PATIENCE), "", "")
+
+
+def _best(costs: list[Cost]) -> Cost:
+    return Cost(
+        *(min(cells, key=lambda c: (isinstance(c, str), c)) for cells in zip(*costs, strict=True))
+    )
+
+
+def scaling(lab: Lab) -> Result:
+    sizes = [lab.size.of_links(share) for share in SHARES]
+    result = Result(f"{sizes[0]:,} to {sizes[-1]:,} links, with two addresses each")
+    costs: dict[Kind, dict[int, Cost]] = {kind: {} for kind in KINDS}
+    for links, kind in itertools.product(sizes, KINDS):
+        if any(isinstance(cost.start, str) for cost in costs[kind].values()):
+            costs[kind][links] = Cost("not tried", "", "")
+        else:
+            host = lab.host(Shape(links, addresses_a_link=2))
+            costs[kind][links] = _best(
+                [_cost(host, kind) for _ in range(3 if kind == "mirror" else 1)]
+            )
+
+    table = result.table(
+        {"Agent": "", "Links": "", "First answer": "s", "Walk": "s", "Memory": "B"}
+    )
+    for kind, links in itertools.product(KINDS, sizes):
+        table.add(kind, links, *costs[kind][links])
+    smaller, larger = (lab.size.of_links(share) for share in (0.5, 5))
+    for name, low, high in zip(
+        ("Start time", "Walk time", "Memory"),
+        costs["mirror"][smaller],
+        costs["mirror"][larger],
+        strict=True,
+    ):
+        growth: Cell = "cut off" if isinstance(low, str) or isinstance(high, str) else high / low
+        result.expect(
+            Target(f"{name}, growth from {smaller:,} to {larger:,} links", growth, "", 12)
+        )
+    return result
+
+
+def _memory_when_polled(host: DenseHost) -> int:
+    with Subject(host) as agent:
+        # GETNEXT, so that no walk runs on into the routes and loads them.
+        columns = (
+            mib.ifHCInOctets,
+            mib.ifInOctets,
+            mib.ipAdEntIfIndex,
+            mib.ipAddressIfIndex,
+            mib.ipAddressPrefixOrigin,
+        )
+        agent.run(
+            Script(
+                [walk(c, repetitions=0, limit=1) for c in columns[2:]]
+                + [walk(c) for c in columns[:2]]
+            )
+        ).sound()
+        return agent.memory()
+
+
+def _counter_get_cpu(agents: list[Subject], seconds: float) -> list[float]:
+    """Each GET comes over 3 s after the last for its link, so none finds a cached counter."""
+    gets = Script(
+        [get(mib.ifHCInOctets(index)) for index in range(2, 2 + EMPTY.links)], rate=2.5, repeat=True
+    )
+    costs = []
+    for agent in agents:
+        seen, cpu = agent.cost(gets, seconds)
+        costs.append(cpu / seen.sound().requests)
+    return costs
+
+
+def largest(lab: Lab) -> Result:
+    host = lab.host(lab.size.largest)
+    result = Result(f"{host.shape}, idle for {lab.size.watch:.0f} s")
+    with Subject(host) as agent, Subject(lab.empty) as baseline:
+        idle, idle_empty = idle_cpu([agent, baseline], lab.size.watch)
+        counter, counter_empty = _counter_get_cpu([agent, baseline], lab.size.seconds / 6)
+    empty, full = _memory_when_polled(lab.empty), _memory_when_polled(host)
+    with host.without_addresses():
+        links_only = _memory_when_polled(host)
+    result.expect(
+        idle_as_on_empty_host("Idle CPU", idle, idle_empty),
+        Target(
+            "Agent CPU for one GET of a counter",
+            counter,
+            "s",
+            2 * counter_empty,
+            "2x that at 10 links",
+        ),
+        Target("Memory a link", (links_only - empty) / host.shape.links, "B", 1024),
+        Target("Memory an address", (full - links_only) / host.shape.addresses, "B", 512),
+    )
+    return result

@@ -1,0 +1,70 @@
+"""Many links going down together."""
+
+import re
+import socket
+import time
+
+from harness import mib
+
+from .. import loads
+from ..hosts import GROUP, DenseHost, Shape
+from ..lab import Lab
+from ..results import Result, Target
+from ..subjects import Subject
+
+# In BER: the OID linkDown, and the varbind name ifIndex.N.
+LINK_DOWN = bytes.fromhex("06092b0601060301010503")
+IF_INDEX = re.compile(
+    re.escape(bytes.fromhex("2b0601020102020101")) + rb"([\x80-\xff]*[\x00-\x7f])"
+)
+SILENCE = 2
+
+
+def _receive(sink: socket.socket) -> list[tuple[float, bytes]]:
+    """The time and the link of each linkDown. snmptrapd would lose some at this pace."""
+    traps: list[tuple[float, bytes]] = []
+    sink.settimeout(SILENCE)
+    while True:
+        try:
+            packet = sink.recv(2048)
+        except TimeoutError:
+            return traps
+        if LINK_DOWN in packet and (index := IF_INDEX.search(packet)):
+            traps.append((time.monotonic(), index[1]))
+
+
+def _outage(host: DenseHost, setting: str) -> tuple[int, int, float, int, float]:
+    """Traps, links that they name, their rate, GETs lost, and the worst GET."""
+    with host.socket() as sink:
+        sink.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
+        sink.bind(("127.0.0.1", port := host.free_port()))
+        config = f"netlinkLinkTraps {setting}\ntrap2sink 127.0.0.1:{port} public"
+        with (
+            Subject(host, config=config) as agent,
+            agent.managers(loads.probe([mib.sysUpTime(0), mib.ifOperStatus(2)])) as managers,
+        ):
+            time.sleep(1)
+            with host.spawn("ip", "link", "set", "group", str(GROUP), "down"):
+                traps = _receive(sink)
+            gets = managers.stop()[0].sound()
+    host.ip(f"link set group {GROUP} up")
+    # The kernel reports operational state up to a second late.
+    time.sleep(SILENCE)
+    rate = (len(traps) - 1) / (traps[-1][0] - traps[0][0]) if len(traps) > 1 else 0
+    return len(traps), len({link for _, link in traps}), rate, gets.lost, gets.worst
+
+
+def traps(lab: Lab) -> Result:
+    host = lab.host(Shape(lab.size.of_links(0.2), addresses_a_link=0))
+    result = Result(f"{host.shape} go down together")
+    table = result.table({"netlinkLinkTraps": "", "Traps": "", "Pace": "/s", "Worst GET": "s"})
+    for setting in ("yes", "20000"):
+        count, links, rate, lost, worst = _outage(host, setting)
+        table.add(setting, count, rate, worst)
+    result.expect(
+        Target("linkDown traps", count, "", host.shape.links, relation="="),
+        Target("Links that they name", links, "", host.shape.links, relation="="),
+        Target("Pace", rate, "/s", 5000, relation=">="),
+        Target("GETs lost", lost, "", 0, relation="="),
+    )
+    return result

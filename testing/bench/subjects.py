@@ -1,0 +1,87 @@
+"""The three agents under measurement."""
+
+import time
+from collections.abc import Sequence
+from typing import Literal
+
+from harness import PATCHED, STOCK, Agent, Host, mib
+
+from .manager import V2C, V3_USER, Managers, Script, Tally, get
+from .results import Cell, Target
+from .tools import BenchError
+
+Kind = Literal["stock", "loader fixes", "mirror"]
+KINDS: tuple[Kind, ...] = ("stock", "loader fixes", "mirror")
+#: Seconds after which an agent is cut off.
+PATIENCE = 60
+
+
+def cut_off(seconds: float) -> str:
+    return f"cut off at {seconds:g} s"
+
+
+class CutOff(BenchError):
+    """An agent did not give its first answer in time."""
+
+
+class Subject(Agent):
+    """An agent that has just given its first answer from ifTable."""
+
+    def __init__(
+        self, host: Host, kind: Kind = "mirror", config: str = "", patience: float = PATIENCE
+    ) -> None:
+        self.host = host
+        self.kind = kind
+        config = V3_USER + ("netlinkMirror no\n" if kind == "loader fixes" else "") + config
+        launched = time.monotonic()
+        super().__init__(host, config, build=STOCK if kind == "stock" else PATCHED, wait=False)
+        try:
+            knock = Script([get(mib.ifOperStatus(1))], timeout=0.001, retries=10**9)
+            first = self.run(knock, patience)
+            if first.cut_off:
+                raise CutOff(f"{kind}: no first answer in {patience:g} s")
+            self.start_cpu = self.cpu_seconds()
+            self.start_time = first.sound().ended - launched
+            if kind == "mirror" and self.value(mib.mirrorMode(0)) == mib.LOADERS:
+                raise BenchError(f"the mirror is off: {self.value(mib.mirrorFallbackReason(0))}")
+        except BaseException:
+            self.kill()
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self.kind != "mirror":
+            # It may be minutes into a reload, deaf to SIGTERM.
+            self.kill()
+        super().close()
+
+    def managers(self, *scripts: Script) -> Managers:
+        return Managers(self.host, self, scripts)
+
+    def run(
+        self, script: Script, seconds: float = PATIENCE, credentials: Sequence[str] = V2C
+    ) -> Tally:
+        with Managers(self.host, self, [script], seconds, credentials) as managers:
+            tally = managers.wait()[0]
+        self.check()
+        return tally
+
+    def cost(
+        self, script: Script, seconds: float = PATIENCE, credentials: Sequence[str] = V2C
+    ) -> tuple[Tally, float]:
+        """Run a script; also return the CPU time that the agent spent meanwhile."""
+        before = self.cpu_seconds()
+        tally = self.run(script, seconds, credentials)
+        return tally, self.cpu_seconds() - before
+
+
+def idle_cpu(agents: Sequence[Agent], seconds: float) -> list[float]:
+    """The share of a core that each agent takes while nobody asks it anything."""
+    before = [agent.cpu_seconds() for agent in agents]
+    time.sleep(seconds)
+    return [(a.cpu_seconds() - cpu) / seconds for a, cpu in zip(agents, before, strict=True)]
+
+
+def idle_as_on_empty_host(measure: str, share: Cell, empty_share: float) -> Target:
+    # An idle agent wakes a dozen times a minute, so two of them differ by this much.
+    return Target(measure, share, "%", 2 * empty_share, "2x an empty host's")
