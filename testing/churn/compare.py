@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from unittest.mock import ANY
 
 from harness import Agent, Host, mib
-from harness.snmp import Client, Oid
+from harness.snmp import Oid
 from harness.waiting import DEADLINE, attempts
 
 from . import expected_addresses, expected_links, expected_neighbours, expected_routes
 from .rows import Index, Row, Table
 from .snapshot import Snapshot
+from .walker import Walker
 
 Part = Callable[[Snapshot, bool], list[Table]]
 
@@ -29,13 +30,13 @@ class Drift(AssertionError):
     """The agent's tables did not come to equal the kernel's."""
 
 
-def served_rows(client: Client, table: Table) -> dict[Index, Row]:
+def served_rows(walker: Walker, table: Table) -> dict[Index, Row]:
     rows: dict[Index, Row] = {}
     depth = len(table.columns[0])
-    for oid, value in client.walk(table.root, repetitions=100):
+    for oid, value in walker.walk(table.root):
         row = rows.setdefault(oid[depth:], {})
         if oid[:depth] in table.columns:
-            row[Oid(oid[:depth])] = value.value
+            row[Oid(oid[:depth])] = value
     return rows
 
 
@@ -59,26 +60,26 @@ def row_differences(served: dict[Index, Row], table: Table) -> Iterator[str]:
             )
 
 
-def _prefix_differences(client: Client, addresses: dict[Index, Row]) -> Iterator[str]:
+def _prefix_differences(walker: Walker, addresses: dict[Index, Row]) -> Iterator[str]:
     """ipAddressPrefixTable holds exactly the prefixes that ipAddressTable points at."""
     depth = len(mib.ipAddressPrefixOrigin)
     table = Table(mib.ipAddressPrefixTable, (mib.ipAddressPrefixOnLinkFlag,))
     for row in addresses.values():
         if isinstance(pointer := row.get(mib.ipAddressPrefix), Oid):
             table.add(pointer[depth:], ANY)
-    return row_differences(served_rows(client, table), table)
+    return row_differences(served_rows(walker, table), table)
 
 
 def differences(
-    client: Client, kernel: Snapshot, parts: Sequence[Part] = EVERYTHING, *, full: bool = False
+    walker: Walker, kernel: Snapshot, parts: Sequence[Part] = EVERYTHING, *, full: bool = False
 ) -> list[str]:
     found: list[str] = []
     for part in parts:
         for table in part(kernel, full):
-            served = served_rows(client, table)
+            served = served_rows(walker, table)
             found += row_differences(served, table)
             if table.root == mib.ipAddressTable:
-                found += _prefix_differences(client, served)
+                found += _prefix_differences(walker, served)
     return found
 
 
@@ -88,7 +89,8 @@ def converges(
     """Wait until the given parts, or all, equal the kernel's."""
     for _ in attempts(timeout):
         agent.check()
-        found = differences(agent, Snapshot(host), parts or EVERYTHING, full=full)
+        with Walker(host, agent) as walker:
+            found = differences(walker, Snapshot(host), parts or EVERYTHING, full=full)
         if not found:
             return
     summary = f"after {timeout:g} s the agent differs from the kernel in {len(found)} rows"

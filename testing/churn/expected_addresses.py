@@ -5,6 +5,7 @@ stock goes by the order of creation (IPv4) or of a hash table (IPv6).
 """
 
 import ipaddress
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,15 +25,18 @@ class Listed(NamedTuple):
     ip: Ip
     kind: int
     source: Address
+    zone: int | None
 
 
-def _listed(kernel: Snapshot) -> Iterator[Listed]:
+def _listed(kernel: Snapshot, full: bool) -> Iterator[Listed]:
     seen = set()
+    holders = Counter(address.local for address in kernel.addresses if address.local.version == 6)
     for address in kernel.addresses:
+        zoned = full and address.local.is_link_local and holders[address.local] > 1
         for ip, kind in ((address.broadcast, BROADCAST), (address.local, UNICAST)):
             if ip and (address.link, ip) not in seen:
                 seen.add((address.link, ip))
-                yield Listed(ip, kind, address)
+                yield Listed(ip, kind, address, address.link if zoned else None)
 
 
 def _status(address: Address, full: bool) -> int:
@@ -63,25 +67,21 @@ def _origin(address: Address) -> int:
     return LINK_LAYER if address.local.is_link_local or address.flags == {"dynamic"} else MANUAL
 
 
-def _zone(row: Listed, full: bool) -> int | None:
-    return row.source.link if full and row.ip.version == 6 and row.ip.is_link_local else None
-
-
-def _prefix_index(row: Listed, full: bool) -> Index:
+def _prefix_index(row: Listed) -> Index:
     length = row.source.prefix_length
     prefix = ipaddress.ip_network((row.ip, length), strict=False).network_address
-    return (row.source.link, *inet_address(prefix, _zone(row, full)), length)
+    return (row.source.link, *inet_address(prefix), length)
 
 
 def _ip_address_table(kernel: Snapshot, full: bool) -> Table:
     columns = (mib.ipAddressIfIndex, mib.ipAddressType, mib.ipAddressPrefix, mib.ipAddressOrigin)
     table = Table(mib.ipAddressTable, (*columns, mib.ipAddressStatus, mib.ipAddressRowStatus))
-    for row in _listed(kernel):
+    for row in _listed(kernel, full):
         table.allow(
-            inet_address(row.ip, _zone(row, full)),
+            inet_address(row.ip, row.zone),
             row.source.link,
             row.kind,
-            mib.ipAddressPrefixOrigin(_prefix_index(row, full)),
+            mib.ipAddressPrefixOrigin(_prefix_index(row)),
             _origin(row.source),
             _status(row.source, full),
             ACTIVE,

@@ -10,7 +10,7 @@ from . import snapshot
 from .rows import ACTIVE, Index, Table, inet_address, scalar
 from .snapshot import MAIN_TABLE, Hop, Ip, Route, Snapshot
 
-REJECT, LOCAL, REMOTE, BLACKHOLE = 2, 3, 4, 5
+OTHER, REJECT, LOCAL, REMOTE, BLACKHOLE = 1, 2, 3, 4, 5
 OTHER_PROTOCOL, LOCAL_PROTOCOL = 1, 2
 # From rtm_protocol to IANAipRouteProtocol.
 PROTOCOLS = {1: 4, 2: 2, 3: 2, 4: 3, 9: 4, 16: 19, 186: 14, 187: 9, 188: 13, 189: 8, 192: 16}
@@ -18,7 +18,7 @@ DISCARDS = {
     snapshot.BLACKHOLE: BLACKHOLE,
     snapshot.UNREACHABLE: REJECT,
     snapshot.PROHIBIT: REJECT,
-    snapshot.THROW: REJECT,
+    snapshot.THROW: OTHER,
 }
 LOOPBACK_INDEX = 1
 NO_IPV4, NO_IPV6 = ipaddress.IPv4Address(0), ipaddress.IPv6Address(0)
@@ -78,6 +78,8 @@ def _full_paths(kernel: Snapshot) -> Iterator[Path]:
 def _inet_index(path: Path, full: bool) -> Index:
     route = path.route
     policy: Index = (0, 0, path.link, route.table, route.metric)
+    if route.source:
+        policy += (route.source.prefixlen, *route.source.network_address.packed)
     if full:
         next_hop = inet_address(path.gateway) if path.gateway else (0, 0)
     elif route.destination.version == 6:
@@ -99,18 +101,26 @@ def _inet_cidr_route_table(paths: list[Path], full: bool) -> Table:
     return table
 
 
-def _ip_cidr_route_table(paths: list[Path]) -> Table:
+def _ip_cidr_route_table(paths: list[Path], full: bool) -> Table:
+    """RFC 2096 has no blackhole(5), and no protocol above ciscoEigrp(16)."""
     columns = (mib.ipCidrRouteIfIndex, mib.ipCidrRouteType, mib.ipCidrRouteProto)
     table = Table(mib.ipCidrRouteTable, (*columns, mib.ipCidrRouteMetric1))
     for path in paths:
         network = path.route.destination
-        index = (*network.network_address.packed, *network.netmask.packed, 0)
-        values = (path.link, path.kind, path.protocol, path.metric)
+        index = (
+            *network.network_address.packed,
+            *network.netmask.packed,
+            path.route.tos if full else 0,
+        )
+        kind = REJECT if path.kind == BLACKHOLE else path.kind
+        protocol = path.protocol if path.protocol <= 16 else OTHER_PROTOCOL
+        values = (path.link, kind, protocol, path.metric)
         table.add((*index, *path.ipv4_gateway.packed), *values)
     return table
 
 
 def _ip_route_table(paths: list[Path]) -> Table:
+    """RFC 1213 has no type for a route that discards, and no protocol above bgp(14)."""
     columns = (mib.ipRouteIfIndex, mib.ipRouteMetric1, mib.ipRouteNextHop, mib.ipRouteType)
     table = Table(mib.ipRouteTable, (*columns, mib.ipRouteProto, mib.ipRouteMask))
     for path in paths:
@@ -120,20 +130,26 @@ def _ip_route_table(paths: list[Path]) -> Table:
             path.link,
             1 if path.gateway else 0,
             str(path.ipv4_gateway),
-            path.kind,
-            path.protocol,
+            path.kind if path.kind in (LOCAL, REMOTE) else OTHER,
+            path.protocol if path.protocol <= 14 else OTHER_PROTOCOL,
             str(NO_IPV4 if network.network_address == NO_IPV4 else network.netmask),
         )
     return table
 
 
 def _ip_default_router_table(kernel: Snapshot) -> Table:
-    """Stock lists single-hop defaults of any table: all of IPv4's, and IPv6's that expire."""
+    """Stock lists single-hop defaults of any table: all of IPv4's, and IPv6's that expire.
+
+    It lists a router once, on the first link that leads to it.
+    """
     table = Table(mib.ipDefaultRouterTable, (mib.ipDefaultRouterPreference,))
+    links: dict[Ip, int] = {}
     for route in kernel.routes:
         listed = route.destination.version == 4 or route.expires
         if listed and route.destination.prefixlen == 0 and route.plain_gateway:
-            table.add((*inet_address(route.plain_gateway), route.hops[0].link), 0)
+            links.setdefault(route.plain_gateway, route.hops[0].link)
+    for router, link in links.items():
+        table.add((*inet_address(router), link), 0)
     return table
 
 
@@ -143,7 +159,10 @@ def _ipv4(paths: list[Path]) -> list[Path]:
 
 def tables(kernel: Snapshot, full: bool) -> list[Table]:
     paths = list(_full_paths(kernel) if full else _stock_paths(kernel))
-    inet_cidr, ip_cidr = _inet_cidr_route_table(paths, full), _ip_cidr_route_table(_ipv4(paths))
+    inet_cidr, ip_cidr = (
+        _inet_cidr_route_table(paths, full),
+        _ip_cidr_route_table(_ipv4(paths), full),
+    )
     return [
         inet_cidr,
         scalar(mib.inetCidrRouteNumber, len(inet_cidr.rows)),

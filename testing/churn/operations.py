@@ -275,8 +275,8 @@ class Generator:
     def _route_key(self, version: int) -> str:
         metric = self._pick("", "", "", "metric 10", "metric 4278198272")
         table = self._maybe(0.1, f"table {self._pick(100, 1000)}")
-        tos = self._maybe(0.05, "tos 0x10") if version == 4 else ""
-        return f"{self._pick(*PREFIXES[version])} {metric} {table} {tos}"
+        selector = self._maybe(0.05, "tos 0x10" if version == 4 else "from 2001:db8:f::/48")
+        return f"{self._pick(*PREFIXES[version])} {metric} {table} {selector}"
 
     def add_route(self) -> list[str]:
         version = self._pick(4, 6)

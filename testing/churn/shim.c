@@ -53,6 +53,7 @@ enum fault {
     NO_NEXTHOPS,
     NO_ETHTOOL_NETLINK,
     SMALL_BUFFERS,
+    LOSE_EVENT,                 /* each socket's next, once a setting */
     HOLD_DUMP,                  /* setting: message type | family << 16 */
     OUT_OF_MEMORY,              /* setting: one allocation in so many fails */
     FAULT_COUNT
@@ -69,6 +70,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [NO_NEXTHOPS] = "no-nexthops",
     [NO_ETHTOOL_NETLINK] = "no-ethtool-netlink",
     [SMALL_BUFFERS] = "small-buffers",
+    [LOSE_EVENT] = "lose-event",
     [HOLD_DUMP] = "hold-dump",
     [OUT_OF_MEMORY] = "out-of-memory",
 };
@@ -260,6 +262,17 @@ hold_dump(const struct nlmsghdr *first)
             usleep(HOLD_MICROSECONDS);
 }
 
+/* An overrun without the storm, so that buffers can stay large. */
+static int
+loses_event(int fd, const struct sockaddr_nl *sender)
+{
+    static atomic_uint lost_at[FD_SETSIZE];
+    unsigned        round = setting(LOSE_EVENT);
+
+    return sender && sender->nl_groups && fd < FD_SETSIZE &&
+        atomic_exchange(&lost_at[fd], round) != round && strikes(LOSE_EVENT);
+}
+
 ssize_t
 recvmsg(int fd, struct msghdr *message, int flags)
 {
@@ -271,6 +284,8 @@ recvmsg(int fd, struct msghdr *message, int flags)
         (size_t) size > message->msg_iov[0].iov_len ||
         !is_netlink(fd, NETLINK_ROUTE))
         return size;
+    if (loses_event(fd, message->msg_name))
+        return fail(ENOBUFS);
     hold_dump(part);
     for (; NLMSG_OK(part, left); part = NLMSG_NEXT(part, left))
         age_answer(part);

@@ -1,6 +1,7 @@
 """The kernel's links, addresses, routes and neighbours, as `ip -json` prints them."""
 
 import ipaddress
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,17 @@ from harness import Host
 Entry = dict[str, Any]
 Ip = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+IP = ("ip", "-json", "-Numeric", "-details", "-force", "-batch", "-")
+# Each is answered in one line, but the last not at all by an old kernel.
+QUESTIONS = """\
+link show
+address show
+route show table all
+neighbour show nud all
+neighbour show proxy
+nexthop show
+"""
 
 MAIN_TABLE = 254
 # rtm_type
@@ -57,6 +69,7 @@ class Hop:
 @dataclass(frozen=True)
 class Route:
     destination: Network
+    source: Network | None
     table: int
     kind: int
     protocol: int
@@ -90,23 +103,18 @@ class Snapshot:
     """Every list is in the kernel's own order, which decides who wins a shared row."""
 
     def __init__(self, host: Host) -> None:
-        links = host.ip_json("-Numeric -details address show")
+        output = host.run(*IP, stdin=QUESTIONS, check=False)
+        links, addresses, routes, neighbours, proxies, *objects = (
+            json.loads(line, strict=False) for line in output.splitlines()
+        )
         self._index_of = {link["ifname"]: link["ifindex"] for link in links}
-        self.addresses = [self._address(link, one) for link in links for one in link["addr_info"]]
-        # Only `ip link` prints the alias.
-        self.links = [self._link(link) for link in host.ip_json("-Numeric -details link show")]
-
-        routes = {
-            version: host.ip_json(f"-Numeric -details -{version} route show table all")
-            for version in (4, 6)
-        }
-        self._objects: dict[int, Entry] = {}
-        if any("nhid" in route for family in routes.values() for route in family):
-            self._objects = {entry["id"]: entry for entry in host.ip_json("nexthop show")}
-        self.routes = [self._route(one, version) for version in routes for one in routes[version]]
-
-        neighbours = host.ip_json("neighbour show nud all") + host.ip_json("neighbour show proxy")
-        self.neighbours = [self._neighbour(entry) for entry in neighbours]
+        self._objects = {entry["id"]: entry for answer in objects for entry in answer}
+        self.links = [self._link(link) for link in links]
+        self.addresses = [
+            self._address(link, one) for link in addresses for one in link["addr_info"]
+        ]
+        self.routes = [self._route(entry) for entry in routes]
+        self.neighbours = [self._neighbour(entry) for entry in neighbours + proxies]
 
     def _link(self, entry: Entry) -> Link:
         return Link(
@@ -147,10 +155,12 @@ class Snapshot:
         dead = "dead" in entry.get("flags", ())
         return [Hop(link, ipaddress.ip_address(gateway) if gateway else None, dead)]
 
-    def _route(self, entry: Entry, version: int) -> Route:
-        everything = "0.0.0.0/0" if version == 4 else "::/0"
+    def _route(self, entry: Entry) -> Route:
+        # Only IPv6 routes have a router preference.
+        everything = "::/0" if "pref" in entry else "0.0.0.0/0"
         return Route(
             destination=ipaddress.ip_network(entry["dst"].replace("default", everything)),
+            source=ipaddress.ip_network(entry["from"]) if "from" in entry else None,
             table=int(entry["table"]),
             kind=int(entry["type"]),
             protocol=int(entry["protocol"]),
@@ -163,10 +173,13 @@ class Snapshot:
         )
 
     def _neighbour(self, entry: Entry) -> Neighbour:
+        link = self._index_of.get(entry.get("dev"), 0)
+        # `ip` prints a stray octet where the link has no hardware addresses.
+        addressed = any(one.index == link and one.hardware_address for one in self.links)
         return Neighbour(
-            link=self._index_of.get(entry.get("dev"), 0),
+            link=link,
             address=ipaddress.ip_address(entry["dst"]),
-            hardware_address=_octets(entry.get("lladdr", "")),
+            hardware_address=_octets(entry.get("lladdr", "")) if addressed else b"",
             state="PROXY" if "proxy" in entry else entry.get("state", ["NONE"])[0],
             external="extern_learn" in entry,
         )

@@ -41,12 +41,13 @@ def resyncing(host, agents, shim):
 
     @contextlib.contextmanager
     def in_the_middle(dump, part):
-        shim.set("small-buffers")
         agent = agents.start(NO_FADEOUT, env=shim.env)
         converges(agent, host, part)
+        health.comes_into_sync(agent)
         with shim.during("hold-dump", dump):
             with stopped(agent):
-                host.ip(scripts.storm(700))
+                shim.set("lose-event")
+                host.ip(scripts.storm(2))
             wait_until(lambda: shim.strikes("hold-dump"), "the dump to start")
             yield agent
         health.comes_into_sync(agent)

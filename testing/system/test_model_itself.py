@@ -10,6 +10,7 @@ from churn.operations import BASIC_KINDS, DENSE_HOST_KINDS
 from churn.shrink import shrink
 from churn.snapshot import Snapshot
 from churn.trial import COMPARE, Trial, apply, supported
+from churn.walker import Walker
 from harness import DEADLINE, STOCK, Agent, Host, mib
 from harness.waiting import attempts
 
@@ -28,11 +29,11 @@ def by_index_without_ipv6_policy(rows):
 
 
 def differences_from_fresh_stock(host):
-    with Agent(host, build=STOCK) as stock:
+    with Agent(host, build=STOCK) as stock, Walker(host, stock) as walker:
         kernel = Snapshot(host)
         found = []
         for table in (table for part in compare.EVERYTHING for table in part(kernel, False)):
-            served = compare.served_rows(stock, table)
+            served = compare.served_rows(walker, table)
             if table.root == mib.inetCidrRouteTable:
                 got = by_index_without_ipv6_policy(served.items())
                 wanted = by_index_without_ipv6_policy(
@@ -59,6 +60,13 @@ def test_model_agrees_with_a_freshly_started_stock_agent(seed):
             assert not found
 
 
+def test_the_walker_reads_what_snmpbulkwalk_reads(host, stock):
+    host.add_uplink()
+    with Walker(host, stock) as walker:
+        for root in (mib.ifPhysAddress, mib.ipAddrTable, mib.ipAddressPrefix, mib.ipRouteTable):
+            assert list(walker.walk(root)) == [(oid, one.value) for oid, one in stock.walk(root)]
+
+
 def test_a_seed_always_gives_the_same_script():
     first, again, other = (Trial(seed, BASIC_KINDS, bursts=20).script for seed in (1, 1, 2))
     assert first == again != other
@@ -67,7 +75,7 @@ def test_a_seed_always_gives_the_same_script():
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ("link set dev up0 mtu 1400", "has ifMtu=1500, not ifMtu=1400"),
+        ("link set dev up0 mtu 1400", "has ifMtu=1500 .*not ifMtu=1400"),
         ("route add 198.51.100.0/24 dev up0", r"ipRouteTable\[198.51.100.0\] is missing"),
         ("addr del 192.0.2.1/24 dev up0", r"ipAddrTable\[192.0.2.1\] is not in the kernel"),
     ],
@@ -75,10 +83,10 @@ def test_a_seed_always_gives_the_same_script():
 def test_a_wrong_value_a_missing_row_and_a_stale_row_are_noticed(host, agents, change, complaint):
     host.add_uplink()
     agent = agents.start()
-    with Host() as twin:
+    with Host() as twin, Walker(host, agent) as walker:
         twin.add_uplink()
         twin.ip(change)
-        found = compare.differences(agent, Snapshot(twin))
+        found = compare.differences(walker, Snapshot(twin))
     assert re.search(complaint, "\n".join(found))
 
 

@@ -166,7 +166,11 @@ def qemu_command(kernel: Kernel, accelerator: str) -> list[str]:
         *("-accel", accelerator, "-cpu", "host" if accelerator == "kvm" else "qemu64"),
         *("-m", "2048", "-smp", "2"),
         *("-kernel", str(kernel.image)),
-        *("-append", "console=ttyS0 loglevel=1 panic=-1 mitigations=off fb_tunnels=none"),
+        # Without norandmaps qemu translates every program anew each time that it runs.
+        *(
+            "-append",
+            "console=ttyS0 loglevel=1 panic=-1 mitigations=off norandmaps fb_tunnels=none",
+        ),
     ]
 
 

@@ -11,4 +11,4 @@ VM_TESTS ?= -k 'compare or test_model or test_pci_nic or test_type_and_connector
 check-vm: patched stock
 	HARNESS_DEADLINE=120 $(HARNESS_PYTHON) $(srcdir)/testing/vm/boot.py --cache $(BUILD)/vm \
 	    $(if $(KERNEL_DEB),--kernel-deb '$(KERNEL_DEB)') -- \
-	    $(PYTHON) -m pytest -v -n 2 $(VM_TESTS) $(srcdir)/testing/system
+	    $(PYTHON) -m pytest -v --color=no -n 2 $(VM_TESTS) $(srcdir)/testing/system
