@@ -59,7 +59,9 @@ def test_installed_structures_are_unchanged():
 def test_a_module_built_against_stock_loads(tmp_path, mirror):
     module = tmp_path / "probe.so"
     source = Path(__file__).with_name("dlmod_module.c")
-    output(["cc", "-shared", "-fPIC", f"-I{STOCK.prefix}/include", "-o", module, source])
+    # The loaders' headers are not installed; modules that use them take them from the source.
+    include = [f"-I{STOCK.prefix}/include", f"-I{STOCK.prefix.parent}/tree/stock/include"]
+    output(["cc", "-shared", "-fPIC", *include, "-o", module, source])
     with Host(ipv6=False) as host:
         host.add_uplink()
         with Agent(host, f"netlinkMirror {mirror}\ndlmod probe {module}") as agent:
