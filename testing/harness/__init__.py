@@ -3,7 +3,8 @@
 from . import mib
 from .agent import Agent, AgentError, Agents
 from .builds import PATCHED, STOCK, Build
-from .host import Host, HostError, Unsupported
+from .host import Host
+from .machine import HostError, Machine, Unsupported
 from .snmp import Client, Oid, SnmpError, Value, Varbind
 from .views import ADDRESSES, LINKS, NEIGHBOURS, ROUTES
 from .waiting import DEADLINE, wait_until
@@ -23,6 +24,7 @@ __all__ = [
     "Client",
     "Host",
     "HostError",
+    "Machine",
     "Oid",
     "SnmpError",
     "Unsupported",

@@ -12,10 +12,10 @@ import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from .builds import PATCHED, Build
-from .host import Command, system_path
+from .machine import Machine, system_path
 from .snmp import Client
 from .waiting import DEADLINE, attempts
 
@@ -35,14 +35,6 @@ access testers "" any noauth exact everything everything none
 """
 
 
-class Place(Protocol):
-    """Where an agent runs. A Host is one."""
-
-    def command(self, argv: Command) -> list[str]: ...
-
-    def free_port(self) -> int: ...
-
-
 class AgentError(AssertionError):
     """The agent did not start, crashed, exited uncleanly or upset a sanitizer."""
 
@@ -52,13 +44,13 @@ class Agent(Client):
 
     `config` follows `access`, which by default lets the community `public` read and write.
     `transport="unix"` keeps requests out of the host's counters. `wrapper` is a command that
-    executes snmpd in its own process, such as setpriv. `persistent` is the saved snmpd.conf to start
+    executes snmpd in its own process, such as setpriv. `persistent` is a saved snmpd.conf to start
     from. With `wait=False` the constructor does not wait for the agent to be ready.
     """
 
     def __init__(
         self,
-        host: Place,
+        host: Machine,
         config: str = "",
         *,
         build: Build = PATCHED,
@@ -264,7 +256,7 @@ class Agent(Client):
 class Agents(contextlib.ExitStack):
     """Starts agents on one host, and closes them all on exit."""
 
-    def __init__(self, host: Place) -> None:
+    def __init__(self, host: Machine) -> None:
         super().__init__()
         self._host = host
         self.started: list[Agent] = []

@@ -7,18 +7,15 @@ import fcntl
 import itertools
 import json
 import os
-import re
 import socket as sockets
 import struct
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from . import kernel
-
-Command = Sequence[str | Path]
+from .machine import Command, HostError, Machine, Unsupported
 
 TUNSETIFF = 0x400454CA
 IFF_TUN, IFF_TAP, IFF_NO_PI = 0x0001, 0x0002, 0x1000
@@ -31,23 +28,9 @@ QUIET = {
     "net/ipv6/conf/default/mldv2_unsolicited_report_interval": 1,
 }
 NO_IPV6 = {"net/ipv6/conf/default/disable_ipv6": 1, "net/ipv6/conf/all/disable_ipv6": 1}
-MISSING_FEATURE = re.compile(r"Unknown device type|^open: (Permission denied|No such)", re.M)
 
 
-class HostError(Exception):
-    """A command failed on the host."""
-
-
-class Unsupported(HostError):
-    """This kernel or user lacks what was asked for. The system suite skips the test."""
-
-
-def system_path() -> str:
-    """PATH with the directories in which `ip` hides from ordinary users."""
-    return os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
-
-
-class Host:
+class Host(Machine):
     """Starts with `lo` up and no other link."""
 
     def __init__(self, *, ipv6: bool = True) -> None:
@@ -108,35 +91,11 @@ class Host:
         enter = ["nsenter", f"--target={self.pid}", *user, "--net", "--mount", "--wd=."]
         return [*enter, *map(str, argv)]
 
-    def run(self, *argv: str | Path, stdin: str | None = None, check: bool = True) -> str:
-        """Run a command on the host and return its output."""
-        done = subprocess.run(
-            self.command(argv),
-            input=stdin or "",
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            env=os.environ | {"PATH": system_path(), "LC_ALL": "C"},
-            check=False,
-        )
-        if check and done.returncode:
-            message = f"{' '.join(map(str, argv))}: {done.stderr.strip()}"
-            if stdin and (line := re.search(r"Command failed -:(\d+)", done.stderr)):
-                message += " " + stdin.split("\n")[int(line[1]) - 1].strip()
-            raise (Unsupported if MISSING_FEATURE.search(done.stderr) else HostError)(message)
-        return done.stdout
-
     def ip(self, script: str | Iterable[str], *, check: bool = True) -> None:
         """Run lines of `ip -batch`. With check=False, carry on past the lines that fail."""
         text = script if isinstance(script, str) else "\n".join(script)
         force = [] if check else ["-force"]
         self.run("ip", *force, "-batch", "-", stdin=text + "\n", check=check)
-
-    def ip_json(self, command: str) -> list[dict[str, Any]]:
-        entries: list[dict[str, Any]] = json.loads(
-            self.run("ip", "-json", *command.split()) or "[]", strict=False
-        )
-        return [entry for entry in entries if entry]
 
     def supports(self, kind: str) -> bool:
         """Whether links of this kind (`tap`, `tun` or an `ip link` type) can be made."""
@@ -199,15 +158,3 @@ class Host:
 
     def index(self, name: str) -> int:
         return int(self.read(f"/sys/class/net/{name}/ifindex"))
-
-    def links(self) -> set[kernel.Link]:
-        return kernel.links(self.ip_json)
-
-    def addresses(self) -> set[kernel.Address]:
-        return kernel.addresses(self.ip_json)
-
-    def routes(self) -> set[kernel.Route]:
-        return kernel.routes(self.ip_json)
-
-    def neighbours(self) -> set[kernel.Neighbour]:
-        return kernel.neighbours(self.ip_json)

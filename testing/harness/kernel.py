@@ -58,7 +58,7 @@ def links(ip: IpJson) -> set[Link]:
 
 
 def addresses(ip: IpJson) -> set[Address]:
-    """Unicast addresses. One that is on several links belongs to the first."""
+    """Unicast addresses. One that is on several links goes to the first, as IPv4 ones do."""
     found: dict[str, Address] = {}
     for link in ip("addr show"):
         for entry in link["addr_info"]:

@@ -1,7 +1,5 @@
 """Numeric OIDs under their MIB names, since Debian ships no IETF MIB texts."""
 
-# ruff: noqa: N816
-
 from .snmp import Oid
 
 mib2 = Oid(".1.3.6.1.2.1")
@@ -12,6 +10,9 @@ interfaces = mib2(2)
 ifNumber = mib2(2, 1)
 ifTableLastChange = mib2(31, 1, 5)
 ifStackLastChange = mib2(31, 1, 6)
+ipForward = mib2(4, 24)
+ifMIB = mib2(31)
+ipv6MIB = mib2(55)
 ipCidrRouteNumber = mib2(4, 24, 3)
 inetCidrRouteNumber = mib2(4, 24, 6)
 ipv4InterfaceTableLastChange = mib2(4, 27)
@@ -192,6 +193,11 @@ ipv6IfPhysicalAddress = ipv6IfTable(1, 8)
 ipv6IfAdminStatus = ipv6IfTable(1, 9)
 ipv6IfOperStatus = ipv6IfTable(1, 10)
 
+hrSWRunTable = mib2(25, 4, 2)
+hrSWRunPerfTable = mib2(25, 5, 1)
+nsModuleTable = Oid(".1.3.6.1.4.1.8072.1.2.1")
+nsModuleName = nsModuleTable(1, 4)
+nsLoggingTable = Oid(".1.3.6.1.4.1.8072.1.7.2")
 nsCacheTimeout = Oid(".1.3.6.1.4.1.8072.1.5.3.1.2")
 nsCacheStatus = Oid(".1.3.6.1.4.1.8072.1.5.3.1.3")
 

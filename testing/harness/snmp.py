@@ -1,5 +1,6 @@
 """An SNMP manager made of Net-SNMP's command-line tools, with numeric OIDs and typed values."""
 
+import os
 import re
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +10,8 @@ from .builds import STOCK
 from .waiting import DEADLINE
 
 V2C = ("-v2c", "-cpublic")
+#: Seconds for one run of a tool, however many requests it makes.
+LIMIT = 15 * DEADLINE
 # No MIB, no configuration file, no state: the output depends on the answer alone.
 ENVIRONMENT = {"MIBS": "", "MIBDIRS": "", "SNMPCONFPATH": "/dev/null", "LC_ALL": "C"}
 PLAIN_OUTPUT = ("-On", "-Ox", "-Ir", "--hexOutputLength=0", "--noPersistentSave=1")
@@ -64,6 +67,11 @@ class Varbind(NamedTuple):
 class SnmpError(Exception):
     """A time-out, an error status, or a walk that did not increase."""
 
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        #: What had arrived by then.
+        self.varbinds = parse_varbinds(output[: output.rfind("\n") + 1])
+
     @property
     def status(self) -> str | None:
         """The error status by its name, such as notWritable."""
@@ -109,19 +117,26 @@ class Client:
         """The same agent with other credentials or options: using("-v1", "-cpublic")."""
         return Client(self.address, self._enter, options)
 
-    def request(self, tool: str, *arguments: object, flags: Sequence[str] = ()) -> list[Varbind]:
+    def request(
+        self, tool: str, *arguments: object, flags: Sequence[str] = (), limit: float = LIMIT
+    ) -> list[Varbind]:
         patience = ("-r0", f"-t{DEADLINE:g}")
         argv = [str(STOCK.program(tool)), *PLAIN_OUTPUT, *patience, *self._options, *flags]
-        done = subprocess.run(
-            self._enter([*argv, "--", self.address, *map(str, arguments)]),
-            capture_output=True,
-            text=True,
-            errors="replace",
-            env=ENVIRONMENT,
-            check=False,
-        )
+        try:
+            done = subprocess.run(
+                self._enter([*argv, "--", self.address, *map(str, arguments)]),
+                capture_output=True,
+                text=True,
+                errors="replace",
+                env=ENVIRONMENT,
+                timeout=limit,
+                check=False,
+            )
+        except subprocess.TimeoutExpired as expiry:
+            output = os.fsdecode(expiry.stdout or b"")
+            raise SnmpError(f"{tool}: cut off after {limit:g} s", output) from None
         if done.returncode:
-            raise SnmpError(f"{tool}: {done.stderr.strip()}")
+            raise SnmpError(f"{tool}: {done.stderr.strip()}", done.stdout)
         return parse_varbinds(done.stdout)
 
     def get(self, *oids: Oid) -> list[Varbind]:
@@ -134,12 +149,12 @@ class Client:
         flags = [f"-Cn{non_repeaters}", f"-Cr{repetitions}"]
         return self.request("snmpbulkget", *oids, flags=flags)
 
-    def walk(self, root: Oid, *, repetitions: int = 25) -> list[Varbind]:
+    def walk(self, root: Oid, *, repetitions: int = 25, limit: float = LIMIT) -> list[Varbind]:
         """Walk by GETBULK, or by GETNEXT with repetitions=0. Fails unless the OIDs increase."""
         if repetitions:
-            found = self.request("snmpbulkwalk", root, flags=[f"-Cr{repetitions}"])
+            found = self.request("snmpbulkwalk", root, flags=[f"-Cr{repetitions}"], limit=limit)
         else:
-            found = self.request("snmpwalk", root)
+            found = self.request("snmpwalk", root, limit=limit)
         return [varbind for varbind in found if varbind.value.value is not None]
 
     def value(self, oid: Oid) -> Any:

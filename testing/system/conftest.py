@@ -1,6 +1,7 @@
 """Fixtures of the system suite. To give `agent` another host, override `host` in a test module."""
 
 import pytest
+
 from harness import STOCK, Agents, Host, Unsupported
 
 pytest_plugins = ["churn.fixtures"]
@@ -40,3 +41,7 @@ def pytest_runtest_makereport(item, call):
     if call.excinfo and call.excinfo.errisinstance(Unsupported):
         report.outcome = "skipped"
         report.longrepr = (str(item.path), item.location[1] + 1, str(call.excinfo.value))
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("long") is None)

@@ -1,7 +1,7 @@
 # The system suite: real agents and clients in throwaway network namespaces.
 #
-# needs(check): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool strace prometheus-snmp-exporter
-# needs(check-system): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool strace prometheus-snmp-exporter
+# needs(check): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool strace python3-seccomp prometheus-snmp-exporter
+# needs(check-system): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool strace python3-seccomp prometheus-snmp-exporter
 # needs(check-compare): python3-pytest python3-pytest-xdist iproute2 util-linux mount ethtool
 
 SNMPD_PATCHED ?= $(BUILD)/patched
@@ -12,7 +12,7 @@ PYTEST_FLAGS ?=
 
 HARNESS_PYTHON = SNMPD_PATCHED='$(SNMPD_PATCHED)' SNMPD_STOCK='$(SNMPD_STOCK)' \
 	PYTHONPATH='$(srcdir)/testing' $(PYTHON) -B
-SYSTEM_PYTEST = $(HARNESS_PYTHON) -m pytest -q -n $(PYTEST_JOBS) $(PYTEST_FLAGS)
+SYSTEM_PYTEST = $(HARNESS_PYTHON) -m pytest -q -n $(PYTEST_JOBS) --dist loadgroup $(PYTEST_FLAGS)
 
 CHECKS += check-system
 .PHONY: check-system check-compare

@@ -1,0 +1,259 @@
+"""Access control is exactly stock's: the same requests and views give the same answers."""
+
+import bisect
+import random
+
+import pytest
+
+from compare import walk
+from harness import Agent, Agents, Host, Oid, SnmpError, mib
+from harness.agent import OPEN_ACCESS
+from system.hosts import furnish
+from system.pair import MODES, Pair, reload_table
+
+pytestmark = [pytest.mark.compare, pytest.mark.xdist_group("access")]
+
+EVERYTHING = Oid(".1.3")
+TABLES = [
+    mib.ifTable,
+    mib.ipAddrTable,
+    mib.ipRouteTable,
+    mib.ipNetToMediaTable,
+    mib.ipCidrRouteTable,
+    mib.inetCidrRouteTable,
+    mib.ipAddressPrefixTable,
+    mib.ipAddressTable,
+    mib.ipNetToPhysicalTable,
+    mib.ifXTable,
+]
+ALL = [f"included {table}" for table in TABLES]
+
+
+def any_column(table, *index):
+    """A subtree and a mask that match one row, or the rows that start so, in every column."""
+    subtree = table(1, 0, *index)
+    bits = "1" * (len(table) + 1) + "0" + "1" * (len(subtree) - len(table) - 2)
+    bits += "1" * (-len(bits) % 8)
+    return f"{subtree} {int(bits, 2).to_bytes(len(bits) // 8).hex(':')}"
+
+
+VIEWS = {
+    "tables": ALL,
+    "columns": [
+        *ALL,
+        *(f"excluded {column}" for column in (mib.ifIndex, mib.ifMtu, mib.ifSpeed, mib.ifSpecific)),
+        *(f"excluded {column}" for column in (mib.ifHCInOctets, mib.ipAddressType, mib.ifName)),
+        f"excluded {mib.inetCidrRouteIfIndex}",
+    ],
+    "instances": [
+        *ALL,
+        *(f"excluded {mib.ifDescr(index)}" for index in (1, 3, 4, 9)),
+        f"excluded {mib.ifHCInOctets(2)}",
+        f"excluded {mib.ipAdEntIfIndex('10.0.2.1')}",
+        f"excluded {mib.ipAddressIfIndex('1.4.10.0')}",
+        f"excluded {mib.ipRouteNextHop('172.16.1.0')}",
+    ],
+    "rows": [
+        *ALL,
+        *(f"excluded {any_column(mib.ifTable, index)}" for index in (1, 4, 5)),
+        f"excluded {any_column(mib.ifXTable, 9)}",
+        f"excluded {any_column(mib.ipAddrTable, '10.0.1.1')}",
+        f"excluded {any_column(mib.ipAddressTable, '1.4.10.0.2')}",
+        f"excluded {any_column(mib.ipCidrRouteTable, '172.16')}",
+        f"excluded {any_column(mib.inetCidrRouteTable, '1.4.172.16.1')}",
+        f"excluded {any_column(mib.ipNetToMediaTable, 3)}",
+    ],
+    "customer": [
+        f"included {any_column(mib.ifTable, 3)}",
+        f"included {any_column(mib.ifXTable, 3)}",
+        f"included {any_column(mib.ipAddressTable, '1.4.10.0.0.1')}",
+        f"included {mib.inetCidrRouteType('1.4.172.16.0.0')}",
+    ],
+    "nested": [
+        *ALL,
+        f"excluded {mib.ifTable(1)}",
+        f"included {mib.ifDescr}",
+        f"excluded {mib.ifDescr(2)}",
+        f"included {mib.ifOperStatus(5)}",
+        f"excluded {mib.ipAddressTable(1)}",
+        f"included {mib.ipAddressPrefix('1.4.10.0.3.1')}",
+    ],
+    "nothing": [f"included {mib.ifDescr(99)}"],
+}
+PASSWORDS = ["-aSHA", "-Aauthentic", "-xAES", "-Xconfidential"]
+VERSIONS = {
+    "v1": lambda view: ["-v1", f"-c{view}"],
+    "v2c": lambda view: ["-v2c", f"-c{view}"],
+    "v3": lambda view: ["-v3", f"-u{view}", "-lauthPriv", *PASSWORDS],
+}
+
+
+def access():
+    """A community and a user for each view, named after it."""
+    lines = [OPEN_ACCESS, "engineID compared", "maxGetbulkResponses -1"]
+    for name, entries in VIEWS.items():
+        lines += [f"view {name} {entry}" for entry in entries]
+        lines += [f"group {name} {model} {name}" for model in ("v1", "v2c", "usm")]
+        lines += [
+            f"com2secunix {name} default {name}",
+            f"createUser {name} SHA authentic AES confidential",
+            f'access {name} "" any noauth exact {name} none none',
+        ]
+    return "\n".join(lines) + "\n"
+
+
+@pytest.fixture(scope="module")
+def small_router():
+    with Host() as host:
+        furnish(host, "plain_ipv4")
+        yield host
+
+
+@pytest.fixture(scope="module")
+def pair(small_router):
+    with Agents(small_router) as agents:
+        yield Pair(small_router, agents, access=access())
+
+
+@pytest.fixture(scope="module")
+def oids(pair):
+    return [oid for table in TABLES for oid, _ in pair.stock.walk(table)]
+
+
+def answer(client, request):
+    try:
+        return request(client)
+    except SnmpError as error:
+        assert error.status, error
+        return str(error)  # It names the status and the varbind at fault.
+
+
+def same_answer(pair, options, request):
+    """Fail unless both agents answer alike. Returns the answer."""
+    # Request IDs are random, and a short one now and then leaves room for one more varbind.
+    for _ in range(3):
+        stock, patched = (answer(a.using(*options), request) for a in (pair.stock, pair.patched))
+        if len(stock) == len(patched):
+            break
+    if isinstance(stock, str) or isinstance(patched, str):
+        assert patched == stock
+    else:
+        assert [(o, v.type) for o, v in patched] == [(o, v.type) for o, v in stock]
+        pair.assert_same(dict(stock), dict(patched))
+    return stock
+
+
+def starting_points(generator, oids):
+    """Instances, columns, tables and indexes cut short."""
+    chosen = generator.choices(oids, k=generator.randint(1, 6))
+    return [Oid(oid[: generator.choice([99, 99, 99, -1, 11, 10, 8])]) for oid in chosen]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_walks(pair, oids, view):
+    for version, repetitions in [("v1", 0), ("v2c", 1), ("v2c", 7), ("v2c", 1000), ("v3", 25)]:
+        seen = same_answer(
+            pair, VERSIONS[version](view), lambda c, n=repetitions: c.walk(mib.mib2, repetitions=n)
+        )
+        if version != "v1":
+            assert (len(seen) == len(oids)) == (view == "tables")
+            assert (len(seen) == 0) == (view == "nothing")
+
+
+def bulk_requests(seed, oids):
+    generator = random.Random(seed)
+    for _ in range(12):
+        starts = starting_points(generator, oids)
+        yield (
+            starts,
+            generator.randint(0, len(starts) - 1),
+            generator.choice([0, 1, 2, 10, 40, 300]),
+        )
+
+
+def composed(visible, starts, non_repeaters, repetitions):
+    """The OIDs in a GETBULK's answer by RFC 3416, with None for endOfMibView."""
+
+    def successor(start, steps):
+        position = bisect.bisect_right(visible, start) + steps
+        return visible[position] if position < len(visible) else None
+
+    answer = [successor(start, 0) for start in starts[:non_repeaters]]
+    return answer + [successor(s, n) for n in range(repetitions) for s in starts[non_repeaters:]]
+
+
+def names(varbinds):
+    return [None if value.type == "endOfMibView" else oid for oid, value in varbinds]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("version", ["v2c", "v3"])
+def test_getbulk_with_non_repeaters(pair, oids, view, version):
+    for starts, _, repetitions in bulk_requests(f"{view} {version}", oids):
+        shape = {"non_repeaters": len(starts) - 1, "repetitions": repetitions}
+        same_answer(pair, VERSIONS[version](view), lambda c, o=starts, s=shape: c.get_bulk(*o, **s))
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("mode", MODES)
+def test_getbulk_with_several_repeaters(small_router, pair, oids, view, mode):
+    """Some of these make stock spin for ever, so its walk under the same view is the measure."""
+    visible = walk(pair.stock.using(*VERSIONS["v2c"](view)), [EVERYTHING])
+    with Agent(small_router, MODES[mode], access=access(), transport="unix") as agent:
+        reload_table(agent, mib.ifTable)
+        for version in ("v2c", "v3"):
+            client = agent.using(*VERSIONS[version](view))
+            for starts, non_repeaters, repetitions in bulk_requests(f"{view} {version}", oids):
+                shape = {"non_repeaters": non_repeaters, "repetitions": repetitions}
+                ours = client.get_bulk(*starts, **shape)
+                right = composed([*visible], starts, **shape)
+                # An answer may stop once every repeater has ended.
+                assert names(ours) == right[: len(ours)], (starts, shape)
+                assert not any(right[len(ours) :]), (starts, shape)
+                values = {oid: value for oid, value in ours if value.value is not None}
+                pair.assert_same({oid: visible[oid] for oid in values}, values)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("version", ["v1", "v2c"])
+def test_get_and_getnext(pair, oids, view, version):
+    generator = random.Random(f"{view} {version}")
+    for _ in range(6):
+        starts = starting_points(generator, oids)
+        same_answer(pair, VERSIONS[version](view), lambda c, o=starts: c.get(*o))
+        same_answer(pair, VERSIONS[version](view), lambda c, o=starts: c.get_next(*o))
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        *(f"[snmp] sendMessageMaxSize {size}" for size in (484, 700, 1472)),
+        "maxGetbulkResponses 20",
+        "maxGetbulkRepeats 3",
+    ],
+)
+def test_answers_cut_by_a_limit(small_router, oids, limit):
+    """Stock drops a v3 answer that is over the size limit, so there is nothing to compare."""
+    requests = [(view, [mib.ifName, mib.ifDescr]) for view in ("columns", "instances", "rows")]
+    requests.append(("tables", [mib.ifName, mib.ifDescr, mib.ifMtu, mib.ipAddressPrefix]))
+    prefixes = [oid for oid in oids if oid.within(mib.ipAddressPrefix)]
+    with Agents(small_router) as agents:
+        pair = Pair(small_router, agents, limit, access=access())
+        for version in ["v2c"] if "Size" in limit else ["v2c", "v3"]:
+            for view, starts in requests:
+                cut = same_answer(
+                    pair,
+                    VERSIONS[version](view),
+                    lambda c, o=starts: c.get_bulk(*o, non_repeaters=1, repetitions=100),
+                )
+                assert isinstance(cut, list)
+                assert 0 < len(cut) < 100
+        for version in ("v1", "v2c"):
+            same_answer(pair, VERSIONS[version]("tables"), lambda c: c.get(*prefixes * 3))
+
+
+def test_a_read_only_view_refuses_sets(pair):
+    refusal = same_answer(
+        pair, VERSIONS["v2c"]("tables"), lambda c: c.put((mib.ifAdminStatus(3), "i", 2))
+    )
+    assert "noAccess" in refusal

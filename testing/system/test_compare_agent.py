@@ -1,0 +1,48 @@
+"""A walk of the whole agent finds the same objects, of the same types, as in stock."""
+
+import pytest
+
+from compare import SUBTREES, walk
+from harness import Oid, mib
+from system.hosts import furnish
+from system.pair import MODES, Pair
+
+pytestmark = pytest.mark.compare
+
+EVERYTHING = Oid(".1.3")
+# Their rows are processes and files, which differ between any two agents. Columns are compared.
+ROWS_OF_THE_MOMENT = (mib.hrSWRunTable, mib.hrSWRunPerfTable, mib.nsLoggingTable)
+
+
+def shape(values):
+    """Types by OID, outside the subtrees that are compared value by value."""
+    found = set()
+    for oid, value in values.items():
+        table = next(filter(oid.within, ROWS_OF_THE_MOMENT), None)
+        if not any(map(oid.within, (*SUBTREES, mib.nsModuleTable, mib.mirrorHealth))):
+            found.add((mib.name(Oid(oid[: len(table) + 2]) if table else oid), value.type))
+    return found
+
+
+def registrations(values):
+    """Registered subtrees. The index is a context, a subtree and a priority."""
+    start = len(mib.nsModuleName) + 2
+    return {Oid(oid[start:-1]) for oid in values if oid.within(mib.nsModuleName)}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_whole_agent_has_stocks_shape(host, agents, mode):
+    furnish(host, "router")
+    pair = Pair(host, agents, mode=mode)
+    stock, patched = walk(pair.stock, [EVERYTHING]), walk(pair.patched, [EVERYTHING])
+    assert len(shape(stock)) > 1000
+    assert shape(patched) == shape(stock)
+
+    changed = registrations(stock) ^ registrations(patched)
+    assert {
+        oid for oid in changed if not any(map(oid.within, (*SUBTREES, mib.mirrorHealth)))
+    } == set()
+
+    # Reached from the table before, as here, each table is what it is when asked for by name.
+    inside = {oid: value for oid, value in patched.items() if any(map(oid.within, SUBTREES))}
+    pair.assert_same(walk(pair.patched), inside)

@@ -1,0 +1,134 @@
+"""The comparison can fail, its exceptions are the documented ones, and `make compare` works."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from compare import EXPECTED, walk
+from compare.addresses import address_tables
+from harness import PATCHED, STOCK, Value, mib
+from system.hosts import furnish
+from system.pair import Pair
+
+ROOT = Path(__file__).resolve().parents[2]
+PROVOKED_BY = {
+    "clocks": "neighbours",
+    "ipv6-route-policy": "ipv6_routes",
+    "route-count": "ipv4_routes",
+    "address-labels": "misread_addresses",
+    "broadcast-addresses": "misread_addresses",
+    "ipv6-lifetimes": "misread_addresses",
+    "shared-ipv6-address": "shared_addresses",
+    "wide-indexes": "high_indexes",
+}
+
+
+def columns(found):
+    return {mib.name(difference.oid).split(".")[0] for difference in found}
+
+
+def test_a_wrong_value_fails(host, agents):
+    host.add_uplink()
+    furnish(host, "bare")
+    pair = Pair(host, agents)
+    pair.patched.reload("interface up0 6 1000")
+    with pytest.raises(AssertionError, match=r"ifSpeed\.3: stock .*4294967295, patched .*: 1000"):
+        pair.assert_alike()
+
+
+def test_a_missing_row_fails(host, agents):
+    furnish(host, "plain_ipv4")
+    pair = Pair(host, agents)
+    stock = walk(pair.stock)
+    host.ip("route del 172.16.1.0/24")
+    verdict = pair.judge(stock, walk(pair.patched))
+    assert {"ipRouteDest", "ipCidrRouteDest", "inetCidrRouteType"} <= columns(verdict.unexpected)
+
+
+@pytest.mark.compare
+@pytest.mark.parametrize("name", sorted(set(PROVOKED_BY.values())))
+def test_no_exception_is_a_mask(host, agents, name):
+    """Spoil each column where an exception applies: the comparison must object every time."""
+    furnish(host, name)
+    pair = Pair(host, agents)
+    stock, patched = pair.walks()
+    expected = pair.judge(stock, patched).expected
+    certain = {kind for kind in PROVOKED_BY if PROVOKED_BY[kind] == name}
+    assert certain - {"clocks", "shared-ipv6-address"} <= set(expected)  # Those two need luck.
+    for found in expected.values():
+        by_column = {mib.name(d.oid).split(".")[0]: d for d in found if d.patched}
+        for oid, _, value in by_column.values():
+            wrong = Value(value.type, value.value + 10**6 if type(value.value) is int else None)
+            assert pair.judge(stock, patched | {oid: wrong}).unexpected, f"wrong {mib.name(oid)}"
+            without = {other: patched[other] for other in patched.keys() - {oid}}
+            if oid in stock:
+                assert pair.judge(stock, without).unexpected, f"missing {mib.name(oid)}"
+
+
+def test_the_address_model_describes_stock_where_stock_is_right(host, agents):
+    furnish(host, "addresses")
+    pair = Pair(host, agents)
+    stock = walk(pair.stock, [mib.ipAddrTable, mib.ipAddressTable, mib.ipAddressPrefixTable])
+    pair.assert_same(stock, address_tables(pair.evidence({}, {}).addresses))
+
+
+def test_each_exception_is_documented_and_provoked():
+    manual = (ROOT / "docs" / "differences.md").read_text()
+    assert set(re.findall(r"^\| `([a-z0-9-]+)` \|", manual, re.M)) == set(EXPECTED)
+    assert set(PROVOKED_BY) == set(EXPECTED)
+
+
+def make_compare(host, *flags, patched=PATCHED.prefix):
+    prefixes = {"SNMPD_STOCK": str(STOCK.prefix), "SNMPD_PATCHED": str(patched)}
+    return subprocess.run(
+        host.command([sys.executable, "-B", "-m", "compare", *flags]),
+        env=os.environ | prefixes | {"PYTHONPATH": str(ROOT / "testing")},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+class TestMakeCompare:
+    def test_it_marks_what_is_expected_and_changes_nothing(self, host):
+        furnish(host, "misread_addresses")
+        before = host.links(), host.addresses(), host.routes()
+        done = make_compare(host)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert re.search(r"^ifTable +154 +[\d.]+ s +[\d.]+ s$", done.stdout, re.M)
+        assert "expected, address-labels" in done.stdout
+        assert "expected, changed during the run" in done.stdout  # Its own requests cross lo.
+        assert (host.links(), host.addresses(), host.routes()) == before
+
+    def test_it_reports_what_is_not_expected(self, host, tmp_path):
+        (tmp_path / "sbin").mkdir()
+        (snmpd := tmp_path / "sbin" / "snmpd").write_text(
+            f'#!/bin/sh\nexec {PATCHED.program("snmpd")} "--interface=lo 24 7" "$@"\n'
+        )
+        snmpd.chmod(0o755)
+        done = make_compare(host, patched=tmp_path)
+        assert done.returncode == 1, done.stdout + done.stderr
+        assert "ifSpeed.1: stock Gauge32: 10000000, patched Gauge32: 7" in done.stdout
+
+    def test_it_borrows_only_harmless_directives(self, host, tmp_path):
+        furnish(host, "plain_ipv4")
+        (config := tmp_path / "snmpd.conf").write_text(
+            "Interface e0 6 1000\r\nagentaddress udp:127.0.0.1:161\ntrap2sink 127.0.0.1 public\n"
+        )
+        with host.socket() as real_agent, host.socket() as sink:
+            real_agent.bind(("127.0.0.1", 161))
+            sink.bind(("127.0.0.1", 162))
+            done = make_compare(host, f"--config={config}")
+            assert done.returncode == 0, done.stdout + done.stderr
+            sink.setblocking(False)
+            with pytest.raises(BlockingIOError):
+                sink.recv(1)
+
+    def test_a_missing_build_is_named(self, host, tmp_path):
+        done = make_compare(host, patched=tmp_path)
+        assert done.returncode == 2
+        assert f"no snmpd under {tmp_path}" in done.stderr
