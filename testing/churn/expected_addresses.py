@@ -30,7 +30,9 @@ class Listed(NamedTuple):
 
 def _listed(kernel: Snapshot, full: bool) -> Iterator[Listed]:
     seen = set()
-    holders = Counter(address.local for address in kernel.addresses if address.local.version == 6)
+    holders: Counter[Ip] = Counter(
+        address.local for address in kernel.addresses if address.local.version == 6
+    )
     for address in kernel.addresses:
         zoned = full and address.local.is_link_local and holders[address.local] > 1
         for ip, kind in ((address.broadcast, BROADCAST), (address.local, UNICAST)):

@@ -15,15 +15,16 @@ TYPE_AND_STATE = {
     "DELAY": (DYNAMIC, DELAY),
     "PROBE": (DYNAMIC, PROBE),
     "INCOMPLETE": (INVALID, INCOMPLETE),
+    "LEARNED": (DYNAMIC, UNKNOWN),
     "NONE": (INVALID, UNKNOWN),
 }
-IN_PROC_NET_ARP = ("PERMANENT", "REACHABLE", "STALE", "DELAY", "PROBE", "PROXY")
+IN_ARP_TABLES = ("PERMANENT", "REACHABLE", "STALE", "DELAY", "PROBE", "PROXY", "LEARNED")
 
 
 def _state(neighbour: Neighbour, full: bool) -> str:
-    """A control plane vouches for what it installs as NOARP."""
-    vouched = full and neighbour.external and neighbour.state == "NOARP"
-    return "REACHABLE" if vouched else neighbour.state
+    """Other NOARP entries are broadcast and multicast addresses, and are never listed."""
+    learned = full and neighbour.external and neighbour.state == "NOARP"
+    return "LEARNED" if learned else neighbour.state
 
 
 def tables(kernel: Snapshot, full: bool) -> list[Table]:
@@ -38,7 +39,7 @@ def tables(kernel: Snapshot, full: bool) -> list[Table]:
         if state in TYPE_AND_STATE:
             index = (link, *inet_address(address))
             physical.add(index, neighbour.hardware_address, *TYPE_AND_STATE[state])
-        if state in IN_PROC_NET_ARP and address.version == 4:
+        if state in IN_ARP_TABLES and address.version == 4:
             hardware = bytes(6) if state == "PROXY" else neighbour.hardware_address
             kind = STATIC if state in ("PERMANENT", "PROXY") else DYNAMIC
             media.add((link, *address.packed), hardware, kind)

@@ -1,7 +1,7 @@
 """The route tables as they should be. `full` stands for `netlinkDetail full`."""
 
 import ipaddress
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harness import mib
@@ -137,18 +137,20 @@ def _ip_route_table(paths: list[Path]) -> Table:
     return table
 
 
-def _ip_default_router_table(kernel: Snapshot) -> Table:
-    """Stock lists single-hop defaults of any table: all of IPv4's, and IPv6's that expire.
-
-    It lists a router once, on the first link that leads to it.
-    """
-    table = Table(mib.ipDefaultRouterTable, (mib.ipDefaultRouterPreference,))
+def _stock_routers(defaults: list[Route]) -> Iterable[tuple[Ip, int]]:
+    """Of single-hop routes only, of IPv6's only those that expire, and each router once."""
     links: dict[Ip, int] = {}
-    for route in kernel.routes:
-        listed = route.destination.version == 4 or route.expires
-        if listed and route.destination.prefixlen == 0 and route.plain_gateway:
+    for route in defaults:
+        if route.plain_gateway and (route.destination.version == 4 or route.expires):
             links.setdefault(route.plain_gateway, route.hops[0].link)
-    for router, link in links.items():
+    return links.items()
+
+
+def _ip_default_router_table(kernel: Snapshot, full: bool) -> Table:
+    defaults = [route for route in kernel.routes if route.destination.prefixlen == 0]
+    every = [(hop.gateway, hop.link) for route in defaults for hop in route.hops if hop.gateway]
+    table = Table(mib.ipDefaultRouterTable, (mib.ipDefaultRouterPreference,))
+    for router, link in every if full else _stock_routers(defaults):
         table.add((*inet_address(router), link), 0)
     return table
 
@@ -169,5 +171,5 @@ def tables(kernel: Snapshot, full: bool) -> list[Table]:
         ip_cidr,
         *([scalar(mib.ipCidrRouteNumber, len(ip_cidr.rows))] if full else []),
         _ip_route_table(_ipv4(paths)),
-        _ip_default_router_table(kernel),
+        _ip_default_router_table(kernel, full),
     ]

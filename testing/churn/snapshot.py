@@ -63,7 +63,6 @@ class Address:
 class Hop:
     link: int
     gateway: Ip | None
-    dead: bool
 
 
 @dataclass(frozen=True)
@@ -152,8 +151,7 @@ class Snapshot:
             return [hop for member in entry["nexthops"] for hop in self._hops(member)]
         gateway = entry.get("gateway") or entry.get("via", {}).get("host")
         link = self._index_of.get("lo" if "blackhole" in entry else entry.get("dev"), 0)
-        dead = "dead" in entry.get("flags", ())
-        return [Hop(link, ipaddress.ip_address(gateway) if gateway else None, dead)]
+        return [Hop(link, ipaddress.ip_address(gateway) if gateway else None)]
 
     def _route(self, entry: Entry) -> Route:
         # Only IPv6 routes have a router preference.
