@@ -1,0 +1,75 @@
+/*
+ * The parts of the kernel's interface that older headers lack.  A build host
+ * may be older than the kernel that runs the agent, and most of these are
+ * enumerators, which the preprocessor cannot test for.
+ */
+#ifndef NETSNMP_MIRROR_ABI_H
+#define NETSNMP_MIRROR_ABI_H
+
+#include <stdint.h>
+
+enum {
+    ABI_SOL_NETLINK = 270,
+    ABI_RTNLGRP_NEXTHOP = 32,
+    ABI_RTM_NEWSTATS = 92,
+    ABI_RTM_GETSTATS = 94,
+    ABI_RTM_NEWNEXTHOP = 104,
+    ABI_RTM_DELNEXTHOP = 105,
+    ABI_RTM_GETNEXTHOP = 106,
+
+    ABI_RTEXT_FILTER_SKIP_STATS = 1 << 3,
+    ABI_IFF_LOWER_UP = 1 << 16,
+    ABI_IFLA_CARRIER_CHANGES = 35,
+    ABI_IFLA_LINK_NETNSID = 37,
+    ABI_IFLA_PARENT_DEV_NAME = 56,
+    ABI_IFLA_STATS_LINK_64 = 1,
+    ABI_IFA_FLAGS = 8,
+    ABI_NTF_EXT_LEARNED = 1 << 4,
+
+    ABI_RTA_VIA = 18,
+    ABI_RTA_ENCAP_TYPE = 21,
+    ABI_RTA_ENCAP = 22,
+    ABI_RTA_NH_ID = 30,
+
+    ABI_NHA_ID = 1,
+    ABI_NHA_GROUP = 2,
+    ABI_NHA_BLACKHOLE = 4,
+    ABI_NHA_OIF = 5,
+    ABI_NHA_GATEWAY = 6,
+
+    ABI_ETHTOOL_GLINKSETTINGS = 0x4c,
+    ABI_ETHTOOL_MSG_LINKMODES_GET = 4,
+    ABI_ETHTOOL_A_LINKMODES_HEADER = 1,
+    ABI_ETHTOOL_A_LINKMODES_SPEED = 5,
+    ABI_ETHTOOL_A_LINKMODES_DUPLEX = 6,
+    ABI_ETHTOOL_A_HEADER_DEV_INDEX = 1,
+    ABI_ETHTOOL_A_HEADER_FLAGS = 3,
+    ABI_ETHTOOL_FLAG_COMPACT_BITSETS = 1
+};
+
+struct abi_nhmsg {
+    uint8_t         family, scope, protocol, reserved;
+    uint32_t        flags;
+};
+
+struct abi_nexthop_grp {
+    uint32_t        id;
+    uint32_t        weight;
+};
+
+struct abi_if_stats_msg {
+    uint8_t         family, pad[3];
+    uint32_t        if_index;
+    uint32_t        filter_mask;
+};
+
+struct abi_ethtool_link_settings {
+    uint32_t        cmd;
+    uint32_t        speed;
+    uint8_t         duplex, other[6];
+    int8_t          mask_words;
+    uint32_t        reserved[8];
+    uint32_t        masks[3 * 127];
+};
+
+#endif                          /* NETSNMP_MIRROR_ABI_H */

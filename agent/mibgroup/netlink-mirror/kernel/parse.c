@@ -1,0 +1,221 @@
+/* Links, addresses and neighbours.  Routes are in parse_route.c. */
+#include <net-snmp/net-snmp-config.h>
+
+#include <string.h>
+#include <sys/socket.h>
+#include <linux/rtnetlink.h>
+
+#include "abi.h"
+#include "attributes.h"
+#include "parse.h"
+
+uint8_t
+netsnmp_mirror_parse_family(unsigned family)
+{
+    if (family == AF_INET)
+        return NETSNMP_MIRROR_IPV4;
+#ifdef NETSNMP_ENABLE_IPV6
+    if (family == AF_INET6)
+        return NETSNMP_MIRROR_IPV6;
+#endif
+    return 0;
+}
+
+int
+netsnmp_mirror_parse_counters(const struct nlattr *attribute,
+                              netsnmp_mirror_counters *to)
+{
+    struct rtnl_link_stats64 stats;
+
+    if (netsnmp_mirror_attribute_copy(attribute, &stats, sizeof(stats)) <
+        offsetof(struct rtnl_link_stats64, tx_aborted_errors))
+        return 0;
+    to->in_octets = stats.rx_bytes;
+    to->in_packets = stats.rx_packets;
+    to->in_multicasts = stats.multicast;
+    to->in_errors = stats.rx_errors;
+    /* /proc/net/dev adds these two. */
+    to->in_discards = stats.rx_dropped + stats.rx_missed_errors;
+    to->out_octets = stats.tx_bytes;
+    to->out_packets = stats.tx_packets;
+    to->out_errors = stats.tx_errors;
+    to->out_discards = stats.tx_dropped;
+    to->collisions = stats.collisions;
+    return 1;
+}
+
+static size_t
+parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
+{
+    netsnmp_mirror_link *link = &news->link;
+    netsnmp_mirror_attributes found, info;
+    const struct ifinfomsg *header =
+        netsnmp_mirror_split_message(message, sizeof(*header), &found);
+
+    /*
+     * Other families tell of one aspect of a link.  AF_BRIDGE even sends
+     * RTM_DELLINK for a port that only left its bridge.
+     */
+    if (!header || header->ifi_family != AF_UNSPEC || header->ifi_index <= 0 ||
+        !found.of[IFLA_IFNAME])
+        return 0;
+
+    memset(news, 0, sizeof(*news));
+    link->if_index = (uint32_t) header->ifi_index;
+    netsnmp_mirror_put32(link->key, link->if_index);
+    link->flags = header->ifi_flags;
+    link->hardware_type = header->ifi_type;
+    link->mtu = netsnmp_mirror_attribute_u32(found.of[IFLA_MTU]);
+    link->master = netsnmp_mirror_attribute_u32(found.of[IFLA_MASTER]);
+    if (!found.of[ABI_IFLA_LINK_NETNSID])
+        link->parent = netsnmp_mirror_attribute_u32(found.of[IFLA_LINK]);
+    link->carrier_changes =
+        netsnmp_mirror_attribute_u32(found.of[ABI_IFLA_CARRIER_CHANGES]);
+    link->oper_state = netsnmp_mirror_attribute_u8(found.of[IFLA_OPERSTATE]);
+    link->promiscuous =
+        netsnmp_mirror_attribute_u32(found.of[IFLA_PROMISCUITY]) != 0;
+    link->has_device = found.of[ABI_IFLA_PARENT_DEV_NAME] != NULL;
+    netsnmp_mirror_attribute_copy(found.of[IFLA_ADDRESS],
+                                  link->hardware_address,
+                                  sizeof(link->hardware_address));
+    netsnmp_mirror_attribute_text(found.of[IFLA_IFNAME], link->name,
+                                  sizeof(link->name));
+    netsnmp_mirror_attribute_text(found.of[IFLA_IFALIAS], link->alias,
+                                  sizeof(link->alias));
+    netsnmp_mirror_split_nest(found.of[IFLA_LINKINFO], &info);
+    netsnmp_mirror_attribute_text(info.of[IFLA_INFO_KIND], link->kind,
+                                  sizeof(link->kind));
+    news->has_counters =
+        netsnmp_mirror_parse_counters(found.of[IFLA_STATS64], &news->counters);
+    return sizeof(*news);
+}
+
+static size_t
+parse_address(const struct nlmsghdr *message, netsnmp_mirror_address *address)
+{
+    netsnmp_mirror_attributes found;
+    const struct ifaddrmsg *header =
+        netsnmp_mirror_split_message(message, sizeof(*header), &found);
+    const struct nlattr *local;
+    struct ifa_cacheinfo times;
+    size_t          size;
+
+    if (!header)
+        return 0;
+    memset(address, 0, sizeof(*address));
+    address->family = netsnmp_mirror_parse_family(header->ifa_family);
+    size = NETSNMP_MIRROR_ADDRESS_SIZE(address->family);
+    /* With IFA_LOCAL present, IFA_ADDRESS is the peer. */
+    local = found.of[IFA_LOCAL] ? found.of[IFA_LOCAL] : found.of[IFA_ADDRESS];
+    if (!address->family || header->ifa_prefixlen > size * 8 ||
+        netsnmp_mirror_attribute_copy(local, address->local, size) != size)
+        return 0;
+
+    address->if_index = header->ifa_index;
+    netsnmp_mirror_put32(address->link_key, address->if_index);
+    address->prefix_length = header->ifa_prefixlen;
+    address->scope = header->ifa_scope;
+    address->flags = header->ifa_flags |
+        netsnmp_mirror_attribute_u32(found.of[ABI_IFA_FLAGS]);
+    if (address->family == NETSNMP_MIRROR_IPV4) {
+        netsnmp_mirror_attribute_copy(found.of[IFA_ADDRESS], address->peer,
+                                      sizeof(address->peer));
+        address->has_broadcast =
+            netsnmp_mirror_attribute_copy(found.of[IFA_BROADCAST],
+                                          address->broadcast,
+                                          sizeof(address->broadcast)) != 0;
+        netsnmp_mirror_attribute_text(found.of[IFA_LABEL], address->label,
+                                      sizeof(address->label));
+    }
+    if (!netsnmp_mirror_attribute_copy(found.of[IFA_CACHEINFO], &times,
+                                       sizeof(times)))
+        times.ifa_prefered = times.ifa_valid = NETSNMP_MIRROR_FOREVER;
+    address->kernel_created = times.cstamp;
+    address->kernel_updated = times.tstamp;
+    address->read_at = (uint32_t) (netsnmp_mirror_now() / NETSNMP_MIRROR_MS(1000));
+    address->preferred_lifetime = times.ifa_prefered;
+    address->valid_lifetime = times.ifa_valid;
+    return sizeof(*address);
+}
+
+static size_t
+parse_neighbour(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
+{
+    netsnmp_mirror_neighbour *neighbour = &parsed->as.neighbour;
+    netsnmp_mirror_attributes found;
+    const struct ndmsg *header =
+        netsnmp_mirror_split_message(message, sizeof(*header), &found);
+    size_t          size;
+
+    if (!header || header->ndm_ifindex <= 0 || (header->ndm_flags & NTF_PROXY))
+        return 0;
+    memset(neighbour, 0, sizeof(*neighbour));
+    neighbour->family = netsnmp_mirror_parse_family(header->ndm_family);
+    size = NETSNMP_MIRROR_ADDRESS_SIZE(neighbour->family);
+    if (!neighbour->family ||
+        netsnmp_mirror_attribute_copy(found.of[NDA_DST], neighbour->address,
+                                      size) != size)
+        return 0;
+
+    neighbour->if_index = (uint32_t) header->ndm_ifindex;
+    netsnmp_mirror_put32(neighbour->link_key, neighbour->if_index);
+    neighbour->flags = header->ndm_flags;
+    neighbour->state = header->ndm_state;
+    neighbour->hardware_length = (uint8_t)
+        netsnmp_mirror_attribute_copy(found.of[NDA_LLADDR],
+                                      neighbour->hardware_address,
+                                      sizeof(neighbour->hardware_address));
+    if ((neighbour->state & NUD_FAILED) ||
+        (neighbour->state == NUD_NOARP &&
+         !(neighbour->flags & ABI_NTF_EXT_LEARNED)))
+        parsed->event.flags |= NETSNMP_MIRROR_REMOVED;
+    return sizeof(*neighbour);
+}
+
+int
+netsnmp_mirror_parse(const struct nlmsghdr *message,
+                     netsnmp_mirror_parsed *parsed)
+{
+    netsnmp_mirror_event *event = &parsed->event;
+    size_t          size;
+
+    /* rtnetlink numbers its messages in fours: new, delete, get, set. */
+    event->flags = message->nlmsg_type % 4 == 1 ? NETSNMP_MIRROR_REMOVED : 0;
+
+    switch (message->nlmsg_type) {
+    case RTM_NEWLINK:
+    case RTM_DELLINK:
+        event->type = NETSNMP_MIRROR_LINK_EVENT;
+        event->store = NETSNMP_MIRROR_LINKS;
+        size = parse_link(message, &parsed->as.link);
+        break;
+    case RTM_NEWADDR:
+    case RTM_DELADDR:
+        event->type = NETSNMP_MIRROR_ADDRESS_EVENT;
+        event->store = NETSNMP_MIRROR_ADDRESSES;
+        size = parse_address(message, &parsed->as.address);
+        break;
+    case RTM_NEWNEIGH:
+    case RTM_DELNEIGH:
+        event->type = NETSNMP_MIRROR_NEIGHBOUR_EVENT;
+        event->store = NETSNMP_MIRROR_NEIGHBOURS;
+        size = parse_neighbour(message, parsed);
+        break;
+    case RTM_NEWROUTE:
+    case RTM_DELROUTE:
+        event->type = NETSNMP_MIRROR_ROUTE_EVENT;
+        event->store = NETSNMP_MIRROR_ROUTES;
+        size = netsnmp_mirror_parse_route(message, parsed);
+        break;
+    case ABI_RTM_NEWNEXTHOP:
+    case ABI_RTM_DELNEXTHOP:
+        event->type = NETSNMP_MIRROR_NEXTHOP_EVENT;
+        event->store = NETSNMP_MIRROR_ROUTES;
+        size = netsnmp_mirror_parse_nexthop(message, parsed);
+        break;
+    default:
+        return 0;
+    }
+    event->size = (uint32_t) ((sizeof(*event) + size + 7) & ~(size_t) 7);
+    return size != 0;
+}

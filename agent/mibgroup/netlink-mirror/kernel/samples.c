@@ -1,0 +1,107 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <net-snmp/library/btree.h>
+
+#include "samples.h"
+
+/* The value follows in memory. */
+struct sample {
+    uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
+    uint64_t        taken;
+};
+
+struct netsnmp_mirror_samples {
+    const netsnmp_mirror_source *source;
+    netsnmp_btree  *tree;
+    uint64_t        began;
+};
+
+netsnmp_mirror_samples *
+netsnmp_mirror_samples_new(const netsnmp_mirror_source *source)
+{
+    netsnmp_mirror_samples *samples = malloc(sizeof(*samples));
+
+    if (!samples)
+        return NULL;
+    samples->source = source;
+    samples->began = netsnmp_mirror_now();
+    samples->tree = netsnmp_btree_create(sizeof(struct sample) +
+                                         (source->value_size + 7) / 8 * 8,
+                                         NETSNMP_MIRROR_NAME_SIZE);
+    if (samples->tree)
+        return samples;
+    free(samples);
+    return NULL;
+}
+
+void
+netsnmp_mirror_samples_free(netsnmp_mirror_samples *samples)
+{
+    if (samples)
+        netsnmp_btree_free(samples->tree);
+    free(samples);
+}
+
+static void
+make_key(const netsnmp_mirror_samples *samples, uint32_t if_index,
+         const char *name, uint8_t key[NETSNMP_MIRROR_NAME_SIZE])
+{
+    memset(key, 0, NETSNMP_MIRROR_NAME_SIZE);
+    if (samples->source->flags & NETSNMP_MIRROR_BY_NAME)
+        memcpy(key, name, strnlen(name, NETSNMP_MIRROR_NAME_SIZE));
+    else
+        netsnmp_mirror_put32(key, if_index);
+}
+
+static void    *
+add(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name,
+    uint64_t taken)
+{
+    uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
+    struct sample  *sample;
+
+    make_key(samples, if_index, name, key);
+    sample = netsnmp_btree_insert(samples->tree, key, NULL);
+    if (!sample)
+        return NULL;
+    sample->taken = taken;
+    return sample + 1;
+}
+
+void           *
+netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples, uint32_t if_index,
+                           const char *name)
+{
+    return add(samples, if_index, name, samples->began);
+}
+
+int
+netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
+                           const netsnmp_mirror_link *link, const void *value,
+                           uint64_t taken)
+{
+    void           *room = add(samples, link->if_index, link->name, taken);
+
+    if (!room)
+        return -1;
+    memcpy(room, value, samples->source->value_size);
+    return 0;
+}
+
+const void     *
+netsnmp_mirror_samples_find(const netsnmp_mirror_samples *samples,
+                            const netsnmp_mirror_link *link, uint64_t *taken)
+{
+    uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
+    const struct sample *sample;
+
+    make_key(samples, link->if_index, link->name, key);
+    sample = netsnmp_btree_find(samples->tree, key);
+    if (!sample)
+        return NULL;
+    *taken = sample->taken;
+    return sample + 1;
+}

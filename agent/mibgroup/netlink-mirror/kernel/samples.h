@@ -1,0 +1,84 @@
+/*
+ * Values of a link that change with no event, and how a worker thread asks
+ * the kernel for them.  store/sampler.h decides when.
+ */
+#ifndef NETSNMP_MIRROR_SAMPLES_H
+#define NETSNMP_MIRROR_SAMPLES_H
+
+#include "records.h"
+#include "socket.h"
+
+struct nlattr;
+
+typedef struct netsnmp_mirror_samples netsnmp_mirror_samples;
+
+/* Samples are keyed by the link's name, not its index. */
+#define NETSNMP_MIRROR_BY_NAME        0x1
+/* fetch_all leaves out the links whose value is all zero. */
+#define NETSNMP_MIRROR_ABSENT_IS_ZERO 0x2
+/* Old samples stay, as a last resort, instead of being freed. */
+#define NETSNMP_MIRROR_KEEP_OLD       0x4
+
+#define NETSNMP_MIRROR_NO_SOCKET (-1)
+
+/* The functions return 0 or a negative errno value; either may be NULL. */
+typedef struct netsnmp_mirror_source {
+    size_t          value_size;
+    unsigned        flags;
+    int             one_protocol, all_protocol; /* of each one's socket */
+    /* value is zeroed */
+    int             (*fetch_one)(netsnmp_mirror_socket *sock,
+                                 const netsnmp_mirror_link *link, void *value);
+    int             (*fetch_all)(netsnmp_mirror_socket *sock,
+                                 netsnmp_mirror_samples *samples);
+} netsnmp_mirror_source;
+
+/* NULL when out of memory.  Samples added count as taken now. */
+netsnmp_mirror_samples *netsnmp_mirror_samples_new(const netsnmp_mirror_source *source);
+void            netsnmp_mirror_samples_free(netsnmp_mirror_samples *samples);
+
+/* Room for a link's value, or NULL.  Only the key in use need be given. */
+void           *netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples,
+                                           uint32_t if_index, const char *name);
+/* Adds a value that was taken at another time; -1 when out of memory. */
+int             netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
+                                           const netsnmp_mirror_link *link,
+                                           const void *value, uint64_t taken);
+const void     *netsnmp_mirror_samples_find(const netsnmp_mirror_samples *samples,
+                                            const netsnmp_mirror_link *link,
+                                            uint64_t *taken);
+
+/* netsnmp_mirror_counters, by netlink and from the lock-free /proc/net/dev. */
+extern const netsnmp_mirror_source netsnmp_mirror_netlink_counters;
+extern const netsnmp_mirror_source netsnmp_mirror_proc_counters;
+
+/* Asks for one link's statistics, or with an if_index of 0 for every link's. */
+int             netsnmp_mirror_query_stats(netsnmp_mirror_socket *sock,
+                                           uint32_t if_index,
+                                           netsnmp_mirror_message_fn *take,
+                                           void *context);
+/* The struct rtnl_link_stats64 in one of its answers, or NULL. */
+const struct nlattr *netsnmp_mirror_stats_of(const struct nlmsghdr *message,
+                                             uint32_t *if_index);
+
+/* One line of /proc/net/dev, without its newline; 0 if it is no link's. */
+int             netsnmp_mirror_parse_proc_line(const char *line, size_t size,
+                                               char name[NETSNMP_MIRROR_NAME_SIZE],
+                                               netsnmp_mirror_counters *to);
+
+/* What ethtool says of a link; all zero if its driver does not answer. */
+typedef struct netsnmp_mirror_link_mode {
+    uint32_t        megabits;   /* 0 when unknown */
+    uint8_t         duplex;     /* DUPLEX_* */
+    uint8_t         supported;
+} netsnmp_mirror_link_mode;
+
+extern const netsnmp_mirror_source netsnmp_mirror_link_modes;
+
+/* A netsnmp_mirror_message_fn each, for a context of samples. */
+int             netsnmp_mirror_take_counters(const struct nlmsghdr *message,
+                                             void *samples);
+int             netsnmp_mirror_take_link_mode(const struct nlmsghdr *message,
+                                              void *samples);
+
+#endif                          /* NETSNMP_MIRROR_SAMPLES_H */

@@ -1,0 +1,244 @@
+/*
+ * mnl_cb_run() is not used: it gives up on an interrupted dump, which is
+ * still worth reading, and overlooks an error inside NLMSG_DONE.
+ */
+#include <net-snmp/net-snmp-config.h>
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <libmnl/libmnl.h>
+#include <linux/rtnetlink.h>
+
+#include "abi.h"
+#include "socket.h"
+
+/* Alternative names alone can take 64 KB.  Untouched pages cost nothing. */
+#define BUFFER_SIZE ((size_t) 256 * 1024)
+/* The kernel doubles it: 14,000 link events or 40,000 route events. */
+#define EVENT_ROOM (16 * 1024 * 1024)
+
+struct netsnmp_mirror_socket {
+    struct mnl_socket *mnl;
+    uint32_t        sequence;
+    size_t          limit;
+    void           *buffer;
+};
+
+void           *
+netsnmp_mirror_request_begin(netsnmp_mirror_request *request, unsigned type,
+                             int dump, size_t header_size)
+{
+    struct nlmsghdr *message;
+
+    memset(request, 0, sizeof(*request));
+    message = mnl_nlmsg_put_header(request);
+    message->nlmsg_type = (uint16_t) type;
+    message->nlmsg_flags = NLM_F_REQUEST | (dump ? NLM_F_DUMP : 0);
+    return mnl_nlmsg_put_extra_header(message, header_size);
+}
+
+void
+netsnmp_mirror_request_put(netsnmp_mirror_request *request, unsigned type,
+                           const void *data, size_t size)
+{
+    mnl_attr_put_check((struct nlmsghdr *) request, sizeof(*request),
+                       (uint16_t) type, size, data);
+}
+
+void
+netsnmp_mirror_request_link(netsnmp_mirror_request *request, uint32_t if_index,
+                            int with_counters)
+{
+    /*
+     * With a mask of 0 a dump stops, and reports success, at the first link
+     * too large for a page.  The bridge bit means nothing to AF_UNSPEC.
+     */
+    uint32_t        mask = with_counters ? RTEXT_FILTER_BRVLAN :
+        ABI_RTEXT_FILTER_SKIP_STATS;
+    struct ifinfomsg *header =
+        netsnmp_mirror_request_begin(request, RTM_GETLINK, if_index == 0,
+                                     sizeof(*header));
+
+    header->ifi_index = (int) if_index;
+    netsnmp_mirror_request_put(request, IFLA_EXT_MASK, &mask, sizeof(mask));
+}
+
+int
+netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened, int protocol)
+{
+    netsnmp_mirror_socket *sock = calloc(1, sizeof(*sock));
+    int             error;
+
+    *opened = NULL;
+    if (!sock)
+        return -ENOMEM;
+    errno = ENOMEM;
+    sock->limit = BUFFER_SIZE;
+    sock->buffer = malloc(BUFFER_SIZE);
+    if (sock->buffer)
+        sock->mnl = mnl_socket_open2(protocol, SOCK_CLOEXEC);
+    if (sock->mnl && mnl_socket_bind(sock->mnl, 0, MNL_SOCKET_AUTOPID) == 0) {
+        *opened = sock;
+        return 0;
+    }
+    error = errno ? errno : ENOMEM;
+    netsnmp_mirror_socket_close(sock);
+    return -error;
+}
+
+void
+netsnmp_mirror_socket_close(netsnmp_mirror_socket *sock)
+{
+    if (!sock)
+        return;
+    if (sock->mnl)
+        mnl_socket_close(sock->mnl);
+    free(sock->buffer);
+    free(sock);
+}
+
+int
+netsnmp_mirror_socket_fd(const netsnmp_mirror_socket *sock)
+{
+    return mnl_socket_get_fd(sock->mnl);
+}
+
+void
+netsnmp_mirror_socket_enlarge(netsnmp_mirror_socket *sock)
+{
+    int             fd = netsnmp_mirror_socket_fd(sock);
+    int             room = EVENT_ROOM;
+
+    if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)) < 0)
+        setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof(room));
+}
+
+int
+netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock, int group)
+{
+    return mnl_socket_setsockopt(sock->mnl, NETLINK_ADD_MEMBERSHIP, &group,
+                                 sizeof(group)) < 0 ? -errno : 0;
+}
+
+void
+netsnmp_mirror_socket_limit(netsnmp_mirror_socket *sock, size_t size)
+{
+    sock->limit = size;
+}
+
+/* The size of the next datagram; 0 for one that the kernel did not send. */
+static int
+receive(netsnmp_mirror_socket *sock, int flags)
+{
+    struct sockaddr_nl sender;
+    struct iovec    space;
+    struct msghdr   header;
+    ssize_t         size;
+
+    space.iov_base = sock->buffer;
+    space.iov_len = sock->limit;
+    memset(&sender, 0, sizeof(sender));
+    memset(&header, 0, sizeof(header));
+    header.msg_name = &sender;
+    header.msg_namelen = sizeof(sender);
+    header.msg_iov = &space;
+    header.msg_iovlen = 1;
+    do
+        size = recvmsg(netsnmp_mirror_socket_fd(sock), &header, flags);
+    while (size < 0 && errno == EINTR);
+
+    if (size < 0)
+        return -errno;
+    if (sender.nl_pid != 0)
+        return 0;
+    return header.msg_flags & MSG_TRUNC ? -EMSGSIZE : (int) size;
+}
+
+int
+netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
+                             netsnmp_mirror_message_fn *take, void *context)
+{
+    const struct nlmsghdr *message = sock->buffer;
+    int             left = receive(sock, MSG_DONTWAIT);
+    int             rc = left < 0 ? left : 0;
+
+    for (; rc == 0 && mnl_nlmsg_ok(message, left);
+         message = mnl_nlmsg_next(message, &left))
+        rc = take(message, context);
+    return rc;
+}
+
+int
+netsnmp_mirror_socket_send(netsnmp_mirror_socket *sock,
+                           netsnmp_mirror_request *request)
+{
+    struct nlmsghdr *message = (struct nlmsghdr *) request;
+
+    message->nlmsg_seq = ++sock->sequence;
+    return mnl_socket_sendto(sock->mnl, message, message->nlmsg_len) < 0 ?
+        -errno : 0;
+}
+
+/* NLMSG_ERROR and NLMSG_DONE both begin with a negative errno value or 0. */
+static int
+final_status(const struct nlmsghdr *message)
+{
+    int             status = 0;
+
+    if (mnl_nlmsg_get_payload_len(message) >= sizeof(status))
+        memcpy(&status, mnl_nlmsg_get_payload(message), sizeof(status));
+    return status < 0 ? status : 0;
+}
+
+int
+netsnmp_mirror_socket_answer(netsnmp_mirror_socket *sock,
+                             netsnmp_mirror_message_fn *take, void *context)
+{
+    const struct nlmsghdr *message = sock->buffer;
+    int             left = receive(sock, 0);
+
+    if (left < 0)
+        return left;
+    for (; mnl_nlmsg_ok(message, left);
+         message = mnl_nlmsg_next(message, &left)) {
+        int             rc;
+
+        if (message->nlmsg_seq != sock->sequence)
+            continue;
+        if (message->nlmsg_type == NLMSG_ERROR ||
+            message->nlmsg_type == NLMSG_DONE)
+            return final_status(message);
+        rc = take ? take(message, context) : 0;
+        if (rc < 0)
+            return rc;
+        if (!(message->nlmsg_flags & NLM_F_MULTI))
+            return 0;
+    }
+    return 1;
+}
+
+/* A socket runs one dump at a time, so one that was given up must end. */
+static void
+discard_rest(netsnmp_mirror_socket *sock)
+{
+    while (receive(sock, MSG_DONTWAIT) >= 0)
+        continue;
+}
+
+int
+netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
+                            netsnmp_mirror_request *request,
+                            netsnmp_mirror_message_fn *take, void *context)
+{
+    int             rc = netsnmp_mirror_socket_send(sock, request);
+
+    if (rc < 0)
+        return rc;
+    do
+        rc = netsnmp_mirror_socket_answer(sock, take, context);
+    while (rc > 0);
+    if (rc < 0)
+        discard_rest(sock);
+    return rc;
+}

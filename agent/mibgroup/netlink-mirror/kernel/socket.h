@@ -1,0 +1,69 @@
+/*
+ * Netlink sockets that hear only the kernel and that children do not inherit.
+ * Functions return a negative errno value on failure.
+ */
+#ifndef NETSNMP_MIRROR_SOCKET_H
+#define NETSNMP_MIRROR_SOCKET_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct nlmsghdr;
+
+typedef struct netsnmp_mirror_socket netsnmp_mirror_socket;
+
+/* Gets each message.  A negative result ends the reading and is returned. */
+typedef int     netsnmp_mirror_message_fn(const struct nlmsghdr *message,
+                                          void *context);
+
+/* Room for a request of ours. */
+typedef struct netsnmp_mirror_request {
+    uint32_t        words[32];
+} netsnmp_mirror_request;
+
+/* Begins a request and returns its zeroed fixed header. */
+void           *netsnmp_mirror_request_begin(netsnmp_mirror_request *request,
+                                             unsigned type, int dump,
+                                             size_t header_size);
+void            netsnmp_mirror_request_put(netsnmp_mirror_request *request,
+                                           unsigned type, const void *data,
+                                           size_t size);
+/* RTM_GETLINK for one link, or for all when if_index is 0. */
+void            netsnmp_mirror_request_link(netsnmp_mirror_request *request,
+                                            uint32_t if_index,
+                                            int with_counters);
+
+int             netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened,
+                                           int protocol);
+void            netsnmp_mirror_socket_close(netsnmp_mirror_socket *sock);
+int             netsnmp_mirror_socket_fd(const netsnmp_mirror_socket *sock);
+
+/* Asks for room for a burst of events, past rmem_max where allowed. */
+void            netsnmp_mirror_socket_enlarge(netsnmp_mirror_socket *sock);
+int             netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock,
+                                           int group);
+
+/* Reads one datagram of events; -EAGAIN when there is none. */
+int             netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
+                                             netsnmp_mirror_message_fn *take,
+                                             void *context);
+
+/*
+ * Bounds the datagrams of later dumps, and so moves the points at which the
+ * kernel resumes them.  Call it before the first reading.
+ */
+void            netsnmp_mirror_socket_limit(netsnmp_mirror_socket *sock,
+                                            size_t size);
+int             netsnmp_mirror_socket_send(netsnmp_mirror_socket *sock,
+                                           netsnmp_mirror_request *request);
+/* Reads one datagram of the answer: 1 if more will follow, 0 at its end. */
+int             netsnmp_mirror_socket_answer(netsnmp_mirror_socket *sock,
+                                             netsnmp_mirror_message_fn *take,
+                                             void *context);
+/* Sends a request and reads its whole answer.  take may be NULL. */
+int             netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
+                                            netsnmp_mirror_request *request,
+                                            netsnmp_mirror_message_fn *take,
+                                            void *context);
+
+#endif                          /* NETSNMP_MIRROR_SOCKET_H */

@@ -1,0 +1,297 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "../mirror.h"
+#include "../store/links.h"
+#include "address_rows.h"
+#include "codec.h"
+#include "detail.h"
+
+#define INET_IPV6Z 4
+#define ROW_KEY_SIZE sizeof(((netsnmp_mirror_address_row *) 0)->key)
+
+/* Of the claims to an address, the first makes the row. */
+struct claim {
+    uint8_t         family;
+    uint8_t         claimed[16];
+    uint8_t         precedence[4];
+    uint8_t         tie_break[4];
+    uint8_t         is_broadcast;
+    const netsnmp_mirror_address *address;
+};
+#define CLAIMED_SIZE offsetof(struct claim, precedence)
+#define CLAIM_KEY_SIZE (offsetof(struct claim, is_broadcast) + 1)
+
+/* One for each row.  All of it is the key. */
+struct prefix {
+    uint8_t         if_index[4];
+    uint8_t         index[19];  /* type, length, prefix, prefix length */
+    uint8_t         row[ROW_KEY_SIZE];
+};
+
+static netsnmp_btree *claims, *rows, *prefixes;
+
+/*
+ * Stock keeps the first that it reads: the lowest link's IPv4 address, and the
+ * newest IPv6 one.
+ */
+static void
+make_claim(struct claim *claim, const netsnmp_mirror_address *address,
+           int is_broadcast)
+{
+    int             ipv4 = address->family == NETSNMP_MIRROR_IPV4;
+
+    memset(claim, 0, sizeof(*claim));
+    claim->family = address->family;
+    memcpy(claim->claimed, is_broadcast ? address->broadcast : address->local,
+           NETSNMP_MIRROR_ADDRESS_SIZE(address->family));
+    netsnmp_mirror_put32(claim->precedence,
+                         ipv4 ? address->if_index : ~address->kernel_created);
+    netsnmp_mirror_put32(claim->tie_break,
+                         ipv4 ? address->rank : ~address->if_index);
+    claim->is_broadcast = (uint8_t) is_broadcast;
+}
+
+static void
+make_row_key(uint8_t *key, const struct claim *claim, uint32_t zone)
+{
+    size_t          size = NETSNMP_MIRROR_ADDRESS_SIZE(claim->family);
+
+    memset(key, 0, ROW_KEY_SIZE);
+    key[0] = zone ? INET_IPV6Z : claim->family;
+    key[1] = (uint8_t) (zone ? size + 4 : size);
+    memcpy(key + 2, claim->claimed, size);
+    if (zone)
+        netsnmp_mirror_put32(key + 2 + size, zone);
+}
+
+static void
+make_prefix(struct prefix *prefix, const netsnmp_mirror_address_row *row)
+{
+    const netsnmp_mirror_address *address = row->address;
+    size_t          size = NETSNMP_MIRROR_ADDRESS_SIZE(address->family);
+
+    memset(prefix, 0, sizeof(*prefix));
+    memcpy(prefix->if_index, address->link_key, sizeof(prefix->if_index));
+    prefix->index[0] = address->family;
+    prefix->index[1] = (uint8_t) size;
+    netsnmp_mirror_mask(prefix->index + 2, row->key + 2, size,
+                        address->prefix_length);
+    prefix->index[2 + size] = address->prefix_length;
+    memcpy(prefix->row, row->key, sizeof(prefix->row));
+}
+
+/* Makes the row with this key show the claim, or with NULL go away. */
+static void
+set_row(const uint8_t *key, const struct claim *claim)
+{
+    netsnmp_mirror_address_row *row = netsnmp_btree_find(rows, key);
+    uint32_t        now = netsnmp_mirror_stamp(NETSNMP_MIRROR_ADDRESSES);
+    struct prefix   prefix;
+
+    if (row && claim && row->address == claim->address &&
+        row->is_broadcast == claim->is_broadcast)
+        return;
+    if (row) {
+        make_prefix(&prefix, row);
+        netsnmp_btree_remove(prefixes, &prefix);
+    } else if (claim && (row = netsnmp_btree_insert(rows, key, NULL)) != NULL) {
+        row->stamps.created = now;
+    }
+    if (row && claim) {
+        row->address = claim->address;
+        row->is_broadcast = claim->is_broadcast;
+        row->stamps.changed = now;
+        make_prefix(&prefix, row);
+        if (netsnmp_btree_insert(prefixes, &prefix, NULL))
+            return;
+    }
+    netsnmp_btree_remove(rows, key);
+    if (claim)
+        netsnmp_mirror_out_of_memory();
+}
+
+static const struct claim *
+rival(const struct claim *claim, const struct claim *like)
+{
+    return claim && memcmp(claim, like, CLAIMED_SIZE) == 0 ? claim : NULL;
+}
+
+static void
+set_zoned_row(const struct claim *like, uint32_t zone, const struct claim *claim)
+{
+    uint8_t         key[ROW_KEY_SIZE];
+
+    make_row_key(key, like, zone);
+    set_row(key, claim);
+}
+
+/* Redoes the rows that one claim's coming or going can affect. */
+static void
+settle(const struct claim *changed, uint32_t if_index)
+{
+    const struct claim *first, *second;
+    netsnmp_btree_cursor cursor;
+    struct claim    start;
+    int             link_local = changed->family == NETSNMP_MIRROR_IPV6 &&
+        changed->claimed[0] == 0xfe && (changed->claimed[1] & 0xc0) == 0x80;
+    int             zoned;
+
+    memset(&start, 0, sizeof(start));
+    memcpy(&start, changed, CLAIMED_SIZE);
+    first = rival(netsnmp_btree_seek(claims, &start, &cursor), changed);
+    second = first ? rival(netsnmp_btree_next(&cursor), changed) : NULL;
+    zoned = link_local && second && netsnmp_mirror_full_detail;
+
+    set_zoned_row(changed, 0, zoned ? NULL : first);
+    if (!link_local)
+        return;
+    set_zoned_row(changed, if_index,
+                  zoned ? netsnmp_btree_find(claims, changed) : NULL);
+    if (first)
+        set_zoned_row(changed, first->address->if_index, zoned ? first : NULL);
+    if (second)
+        set_zoned_row(changed, second->address->if_index, zoned ? second : NULL);
+}
+
+static void
+set_claims(const netsnmp_mirror_address *address, int made)
+{
+    int             is_broadcast;
+
+    for (is_broadcast = 0; is_broadcast <= address->has_broadcast; is_broadcast++) {
+        struct claim    claim, *kept;
+
+        make_claim(&claim, address, is_broadcast);
+        if (!made)
+            netsnmp_btree_remove(claims, &claim);
+        else if ((kept = netsnmp_btree_insert(claims, &claim, NULL)) != NULL)
+            kept->address = address;
+        else
+            netsnmp_mirror_out_of_memory();
+        settle(&claim, address->if_index);
+    }
+}
+
+static void
+show(const netsnmp_mirror_address *address)
+{
+    set_claims(address, !netsnmp_mirror_link_hidden(address->if_index));
+}
+
+static void
+address_changed(const void *old, void *new)
+{
+    const netsnmp_mirror_address *before = old, *after = new;
+
+    if (before &&
+        (!after || before->kernel_created != after->kernel_created ||
+         memcmp(before->broadcast, after->broadcast, sizeof(after->broadcast))))
+        set_claims(before, 0);
+    if (after)
+        show(after);
+}
+
+/* A new name may fall on the other side of include_ifmib_iface_prefix. */
+static void
+link_changed(const void *old, void *new)
+{
+    const netsnmp_mirror_link *before = old, *after = new;
+    const netsnmp_mirror_address *address;
+    netsnmp_btree_cursor cursor;
+
+    if (!after || (before && before->hidden == after->hidden))
+        return;
+    for (address = netsnmp_mirror_first_on(NETSNMP_MIRROR_ADDRESSES,
+                                           after->if_index, 0, &cursor);
+         address && address->if_index == after->if_index;
+         address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
+        show(address);
+}
+
+static void
+refresh(void)
+{
+    const netsnmp_mirror_address *address;
+    netsnmp_btree_cursor cursor;
+
+    for (address = netsnmp_mirror_first(NETSNMP_MIRROR_ADDRESSES, NULL, &cursor);
+         address; address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
+        show(address);
+}
+
+void
+netsnmp_mirror_address_rows_setup(void)
+{
+    if (prefixes)
+        return;
+    claims = netsnmp_btree_create(sizeof(struct claim), CLAIM_KEY_SIZE);
+    rows = netsnmp_btree_create(sizeof(netsnmp_mirror_address_row), ROW_KEY_SIZE);
+    if (claims && rows)
+        prefixes = netsnmp_btree_create(sizeof(struct prefix), sizeof(struct prefix));
+    if (!prefixes) {
+        snmp_log(LOG_ERR, "netlink mirror: no memory for ipAddressTable\n");
+        return;
+    }
+    netsnmp_mirror_watch(NETSNMP_MIRROR_ADDRESSES, address_changed);
+    netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, link_changed);
+    netsnmp_mirror_on_refresh(refresh);
+}
+
+const void     *
+netsnmp_mirror_seek_address_row(const netsnmp_mirror_index *from,
+                                netsnmp_mirror_index *found)
+{
+    const netsnmp_mirror_address_row *row;
+    netsnmp_btree_cursor cursor;
+    uint8_t         key[ROW_KEY_SIZE];
+
+    netsnmp_mirror_index_bytes(from, 0, sizeof(key), key);
+    for (row = prefixes ? netsnmp_btree_seek(rows, key, &cursor) : NULL; row;
+         row = netsnmp_btree_next(&cursor)) {
+        found->length = 0;
+        netsnmp_mirror_index_add_bytes(found, row->key, 2U + row->key[1]);
+        if (netsnmp_mirror_index_compare(found, from) >= 0)
+            break;
+    }
+    return row;
+}
+
+static void
+add_index(netsnmp_mirror_index *index, const struct prefix *prefix)
+{
+    netsnmp_mirror_index_add(index, netsnmp_mirror_get32(prefix->if_index));
+    netsnmp_mirror_index_add_bytes(index, prefix->index, 3U + prefix->index[1]);
+}
+
+void
+netsnmp_mirror_add_prefix_index(netsnmp_mirror_index *index,
+                                const netsnmp_mirror_address_row *row)
+{
+    struct prefix   prefix;
+
+    make_prefix(&prefix, row);
+    add_index(index, &prefix);
+}
+
+const void     *
+netsnmp_mirror_seek_prefix_row(const netsnmp_mirror_index *from,
+                               netsnmp_mirror_index *found)
+{
+    const struct prefix *prefix;
+    struct prefix   key;
+
+    memset(&key, 0, sizeof(key));
+    netsnmp_mirror_put32(key.if_index, from->length ? (uint32_t) from->id[0] : 0);
+    netsnmp_mirror_index_bytes(from, 1, sizeof(key.index), key.index);
+    while (prefixes && (prefix = netsnmp_btree_seek(prefixes, &key, NULL)) != NULL) {
+        found->length = 0;
+        add_index(found, prefix);
+        if (netsnmp_mirror_index_compare(found, from) >= 0)
+            return netsnmp_btree_find(rows, prefix->row);
+        key = *prefix;
+        memset(key.row, 0xff, sizeof(key.row));
+    }
+    return NULL;
+}

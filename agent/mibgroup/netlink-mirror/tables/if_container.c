@@ -1,0 +1,169 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "if_container.h"
+#include "if_rows.h"
+
+/* It remembers an index, not a place, and so survives changes. */
+struct iterator {
+    netsnmp_iterator base;
+    uint32_t        if_index;
+};
+
+static void    *
+stock_row(const netsnmp_mirror_if_row *row)
+{
+    return row ? row->stock : NULL;
+}
+
+static size_t
+get_size(netsnmp_container *container)
+{
+    (void) container;
+    return netsnmp_mirror_if_row_count();
+}
+
+static int
+refuse(netsnmp_container *container, const void *data)
+{
+    (void) container, (void) data;
+    return -1;
+}
+
+static void    *
+find(netsnmp_container *container, const void *key)
+{
+    const netsnmp_index *index = key;
+
+    (void) container;
+    if (!index || index->len != 1 || index->oids[0] > INT32_MAX)
+        return NULL;
+    return stock_row(netsnmp_mirror_if_row_at((uint32_t) index->oids[0]));
+}
+
+static void    *
+find_next(netsnmp_container *container, const void *key)
+{
+    const netsnmp_index *index = key;
+    oid             after = index && index->len ? index->oids[0] : 0;
+
+    (void) container;
+    if (after > INT32_MAX)
+        return NULL;
+    return stock_row(netsnmp_mirror_if_row_from((uint32_t) after + 1, NULL));
+}
+
+static void
+for_each(netsnmp_container *container, netsnmp_container_obj_func *visit,
+         void *context)
+{
+    netsnmp_btree_cursor cursor;
+    const netsnmp_mirror_if_row *row;
+
+    (void) container;
+    for (row = netsnmp_mirror_if_row_from(0, &cursor); row;
+         row = netsnmp_btree_next(&cursor))
+        visit(row->stock, context);
+}
+
+static void
+clear(netsnmp_container *container, netsnmp_container_obj_func *release,
+      void *context)
+{
+    (void) container;
+    netsnmp_mirror_if_rows_clear(release, context);
+}
+
+static int
+free_container(netsnmp_container *container)
+{
+    free(container);
+    return 0;
+}
+
+static void    *
+move_to(netsnmp_iterator *base, uint32_t least)
+{
+    const netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_from(least, NULL);
+
+    ((struct iterator *) base)->if_index =
+        row ? netsnmp_mirror_get32(row->key) : (uint32_t) INT32_MAX + 1;
+    return stock_row(row);
+}
+
+static void    *
+iterator_first(netsnmp_iterator *base)
+{
+    return move_to(base, 0);
+}
+
+static void    *
+iterator_current(netsnmp_iterator *base)
+{
+    return move_to(base, ((struct iterator *) base)->if_index);
+}
+
+static void    *
+iterator_next(netsnmp_iterator *base)
+{
+    return move_to(base, ((struct iterator *) base)->if_index + 1);
+}
+
+static void    *
+iterator_last(netsnmp_iterator *base)
+{
+    void           *last = NULL, *row;
+
+    for (row = iterator_first(base); row; row = iterator_next(base))
+        last = row;
+    return last;
+}
+
+static int
+iterator_reset(netsnmp_iterator *base)
+{
+    iterator_first(base);
+    return 0;
+}
+
+static int
+iterator_release(netsnmp_iterator *base)
+{
+    free(base);
+    return 0;
+}
+
+static netsnmp_iterator *
+get_iterator(netsnmp_container *container)
+{
+    struct iterator *iterator = calloc(1, sizeof(*iterator));
+
+    if (!iterator)
+        return NULL;
+    iterator->base.container = container;
+    iterator->base.reset = iterator_reset;
+    iterator->base.release = iterator_release;
+    iterator->base.first = iterator_first;
+    iterator->base.curr = iterator_current;
+    iterator->base.next = iterator_next;
+    iterator->base.last = iterator_last;
+    iterator_first(&iterator->base);
+    return &iterator->base;
+}
+
+netsnmp_container *
+netsnmp_mirror_if_container_new(void)
+{
+    netsnmp_container *container = calloc(1, sizeof(*container));
+
+    if (!container)
+        return NULL;
+    netsnmp_init_container(container, NULL, free_container, get_size,
+                           netsnmp_compare_netsnmp_index, refuse, refuse, find);
+    container->find_next = find_next;
+    container->for_each = for_each;
+    container->clear = clear;
+    container->get_iterator = get_iterator;
+    return container;
+}

@@ -1,0 +1,137 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "../mirror.h"
+#include "../store/objects.h"
+#include "codec.h"
+#include "ip_addr_table.h"
+
+enum {
+    COLUMN_IPADENTADDR = 1,
+    COLUMN_IPADENTIFINDEX,
+    COLUMN_IPADENTNETMASK,
+    COLUMN_IPADENTBCASTADDR,
+    COLUMN_IPADENTREASMMAXSIZE
+};
+
+static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 20, 1 };
+
+/* Of equal addresses the first, in the kernel's order, makes the row. */
+struct sorted {
+    uint8_t         local[4];
+    uint8_t         if_index[4];
+    uint8_t         rank[4];
+    const netsnmp_mirror_address *address;
+};
+#define KEY_SIZE (offsetof(struct sorted, rank) + 4)
+
+static netsnmp_btree *by_address;
+
+static void
+address_changed(const void *before, void *after)
+{
+    const netsnmp_mirror_address *address = after ? after : before;
+    struct sorted   key, *kept = NULL;
+
+    if (address->family != NETSNMP_MIRROR_IPV4)
+        return;
+    memcpy(key.local, address->local, sizeof(key.local));
+    memcpy(key.if_index, address->link_key, sizeof(key.if_index));
+    netsnmp_mirror_put32(key.rank, address->rank);
+    if (!by_address)
+        by_address = netsnmp_btree_create(sizeof(struct sorted), KEY_SIZE);
+    if (by_address && !after)
+        netsnmp_btree_remove(by_address, &key);
+    else if (by_address && (kept = netsnmp_btree_insert(by_address, &key, NULL)))
+        kept->address = address;
+    else
+        netsnmp_mirror_out_of_memory();
+}
+
+static void
+refresh(void)
+{
+    netsnmp_btree_cursor cursor;
+    netsnmp_mirror_address *address;
+
+    for (address = netsnmp_mirror_first(NETSNMP_MIRROR_ADDRESSES, NULL, &cursor);
+         address; address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
+        address_changed(NULL, address);
+}
+
+static const void *
+seek(const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
+{
+    const struct sorted *row;
+    struct sorted   key;
+    int             past;
+
+    netsnmp_mirror_index_bytes(from, 0, 4, key.local);
+    found->length = 0;
+    netsnmp_mirror_index_add_bytes(found, key.local, 4);
+    past = netsnmp_mirror_index_compare(found, from) < 0;
+    memset(key.if_index, past ? 0xff : 0, sizeof(key.if_index));
+    memset(key.rank, past ? 0xff : 0, sizeof(key.rank));
+    row = by_address ? netsnmp_btree_seek(by_address, &key, NULL) : NULL;
+    if (!row)
+        return NULL;
+    found->length = 0;
+    netsnmp_mirror_index_add_bytes(found, row->local, 4);
+    return row->address;
+}
+
+static int
+get_column(const void *row, oid column, netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_address *address = row;
+    uint8_t         mask[4];
+
+    switch (column) {
+    case COLUMN_IPADENTADDR:
+        return netsnmp_mirror_set_ip_address(var, address->local);
+    case COLUMN_IPADENTIFINDEX:
+        return netsnmp_mirror_set_integer(var, (long) address->if_index);
+    case COLUMN_IPADENTNETMASK:
+        netsnmp_mirror_mask(mask, NULL, sizeof(mask), address->prefix_length);
+        return netsnmp_mirror_set_ip_address(var, mask);
+    case COLUMN_IPADENTBCASTADDR:
+        return netsnmp_mirror_set_integer(var, address->broadcast[3] & 1);
+#ifndef NETSNMP_NO_DUMMY_VALUES
+    case COLUMN_IPADENTREASMMAXSIZE:
+        return netsnmp_mirror_set_integer(var, -1);
+#endif
+    default:
+        return SNMP_NOSUCHINSTANCE;
+    }
+}
+
+#ifdef NETSNMP_NO_DUMMY_VALUES
+static uint64_t
+empty_columns(void)
+{
+    return NETSNMP_MIRROR_COLUMN(COLUMN_IPADENTREASMMAXSIZE);
+}
+#endif
+
+static const netsnmp_mirror_table table = {
+    .name = "mibII/ipaddr",
+    .entry = entry,
+    .entry_length = OID_LENGTH(entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IPADENTADDR,
+                                      COLUMN_IPADENTREASMMAXSIZE),
+    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES),
+#ifdef NETSNMP_NO_DUMMY_VALUES
+    .empty_columns = empty_columns,
+#endif
+    .seek = seek,
+    .get_column = get_column
+};
+
+void
+netsnmp_mirror_serve_ip_addr_table(void)
+{
+    netsnmp_mirror_watch(NETSNMP_MIRROR_ADDRESSES, address_changed);
+    netsnmp_mirror_on_refresh(refresh);
+    netsnmp_mirror_serve(&table);
+}
