@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from compare import Evidence, Walk, judge
 
-from harness import STOCK, HostError, Oid, mib, snmp
+from harness import STOCK, HostError, Oid, SnmpError, mib, snmp
 
 from . import report
 from .hosts import DenseHost, Shape
@@ -52,9 +52,11 @@ def at_rest(agent: Subject) -> Column:
 def bulk_walk(address: str, root: Oid) -> Walked:
     """Over a Unix socket, so that the walk does not move the counters of `lo` that it reads."""
     client = [str(STOCK.program("snmpbulkwalk")), *snmp.PLAIN_OUTPUT, *snmp.V2C, "-Cr25", "-t60"]
+    # Line by line, so that a walk that is cut off leaves what it had.
+    limited = ["timeout", str(PATIENCE), "stdbuf", "-oL"]
     start = time.monotonic()
     done = subprocess.run(
-        ["timeout", str(PATIENCE), *client, address, str(root)],
+        [*limited, *client, address, str(root)],
         capture_output=True,
         text=True,
         env=snmp.ENVIRONMENT,
@@ -123,7 +125,7 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (BenchError, HostError, FileNotFoundError) as failure:
+    except (AssertionError, BenchError, HostError, SnmpError, FileNotFoundError) as failure:
         sys.exit(f"demo: {failure}")
     except KeyboardInterrupt:
         sys.exit(130)

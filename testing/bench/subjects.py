@@ -42,6 +42,8 @@ class Subject(Agent):
                 raise CutOff(f"{kind}: no first answer in {patience:g} s")
             self.start_cpu = self.cpu_seconds()
             self.start_time = first.sound().ended - launched
+            # The knocks may have filled its socket, which would drop the next request.
+            self.run(Script(knock.steps, timeout=0.1, retries=10**9))
             if kind == "mirror" and self.value(mib.mirrorMode(0)) == mib.LOADERS:
                 raise BenchError(f"the mirror is off: {self.value(mib.mirrorFallbackReason(0))}")
         except BaseException:
