@@ -8,7 +8,6 @@ import time
 from typing import NamedTuple
 
 from compare import Evidence, Walk, judge
-
 from harness import STOCK, HostError, Oid, SnmpError, mib, snmp
 
 from . import report

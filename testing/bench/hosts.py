@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address
 
 from harness import Host
-from harness.host import system_path
+from harness.machine import system_path
 
 from .tools import ROUTEGEN
 

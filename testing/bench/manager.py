@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from harness import Agent, Host, Oid
-from harness.host import system_path
+from harness.machine import system_path
 
 from .tools import MANAGER, BenchError
 
