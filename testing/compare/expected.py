@@ -13,6 +13,7 @@ from .addresses import FOREVER, LIFETIMES, STAMPS, AddressJudge
 from .evidence import Evidence
 from .routes import RouteJudge
 from .walks import Difference, differences
+from .wide import WideJudge
 
 UPTIME_STAMPS = (*STAMPS, mib.ipNetToPhysicalLastUpdated)
 COUNTDOWNS = (*LIFETIMES, mib.ipDefaultRouterLifetime)
@@ -22,6 +23,7 @@ class Judges:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.routes = RouteJudge(evidence)
+        self.wide = WideJudge(evidence)
 
     @cached_property
     def addresses(self) -> AddressJudge:
@@ -40,7 +42,8 @@ class Judges:
         return False
 
     def wide_index(self, difference: Difference) -> bool:
-        return self.addresses.wide_index(difference) or self.routes.wide_index(difference)
+        rules = (self.addresses.wide_index, self.routes.wide_index, self.wide.explains)
+        return any(rule(difference) for rule in rules)
 
 
 Rule = Callable[[Judges, Difference], bool]

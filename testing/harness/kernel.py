@@ -83,7 +83,7 @@ def routes(ip: IpJson) -> set[Route]:
     """The rows of inetCidrRouteTable.
 
     IPv4: the main table and each route's first hop; of routes that share an index, the first.
-    IPv6: every table and every hop, but no route that discards packets.
+    IPv6: every table and every hop, but no route that discards packets, as most through lo do.
     """
     indexes = _indexes(ip)
     ipv4: dict[object, Route] = {}
@@ -95,6 +95,7 @@ def routes(ip: IpJson) -> set[Route]:
         _route(entry | {"nexthops": [hop]}, "::/0", indexes)
         for entry in ip("-6 route show table all")
         if entry.get("type") not in ("blackhole", "unreachable", "prohibit", "throw")
+        if "type" in entry or entry.get("dev") != "lo" or entry["dst"] == "::1"
         for hop in entry.get("nexthops", [entry])
     }
     return set(ipv4.values()) | ipv6
@@ -106,5 +107,5 @@ def neighbours(ip: IpJson) -> set[Neighbour]:
     return {
         Neighbour(indexes[entry["dev"]], _canonical(entry["dst"]), entry["lladdr"])
         for entry in ip("neigh show")
-        if "lladdr" in entry
+        if "lladdr" in entry and "NOARP" not in entry["state"]
     }

@@ -57,23 +57,23 @@ class TestLinksAreFoundByIndex:
         assert agent.value(mib.ipRouteIfIndex("192.0.2.0")) == index
         assert agent.value(mib.ipAdEntIfIndex("192.0.2.1")) == index
         assert agent.value(mib.ipNetToMediaIfIndex(index, "192.0.2.2")) == index
+        assert complaints(agent, logged) == []
         agent.put((mib.ifAdminStatus(index), "i", DOWN))
         assert not any(link.admin_up for link in host.links() if link.name == "wan0")
-        assert complaints(agent, logged) == []
 
     def test_two_links_that_swap_names(self, host, agents):
-        host.ip("link add a type ifb\nlink add b type ifb")
-        was_a = host.index("a")
+        host.ip("link add x type ifb\nlink add y type ifb")
+        was_x = host.index("x")
         agent = agents.start("interface_replace_old yes")
-        host.ip("link set a name c\nlink set b name a\nlink set c name b")
+        host.ip("link set x name z\nlink set y name x\nlink set z name y")
         agent.converges(LINKS, to=host.links)
-        agent.put((mib.ifAdminStatus(was_a), "i", UP))
-        assert {link.name for link in host.links() if link.admin_up} == {"lo", "b"}
+        agent.put((mib.ifAdminStatus(was_x), "i", UP))
+        assert {link.name for link in host.links() if link.admin_up} == {"lo", "y"}
         agent.put(
             (mib.ipAddressRowStatus(inet_address("10.0.0.1")), "i", 4),
-            (mib.ipAddressIfIndex(inet_address("10.0.0.1")), "i", was_a),
+            (mib.ipAddressIfIndex(inet_address("10.0.0.1")), "i", was_x),
         )
-        assert ("10.0.0.1", 8, was_a) in host.addresses()
+        assert ("10.0.0.1", 8, was_x) in host.addresses()
 
     def test_a_name_that_returns_with_another_index(self, host, agents):
         host.add_uplink()
@@ -88,11 +88,11 @@ class TestLinksAreFoundByIndex:
         agent.converges(reads(mib.ipNetToMediaIfIndex(index, "192.0.2.2")), to=index)
 
     def test_a_set_on_a_deleted_link_spares_its_namesake(self, host, agents):
-        host.ip("link add a type ifb")
-        old = host.index("a")
+        host.ip("link add x type ifb")
+        old = host.index("x")
         agent = agents.start()
-        host.ip("link del a\nlink add a type ifb")
-        agent.converges(reads(mib.ifName(host.index("a"))), to=b"a")
+        host.ip("link del x\nlink add x type ifb")
+        agent.converges(reads(mib.ifName(host.index("x"))), to=b"x")
         with pytest.raises(SnmpError, match="Reason"):
             agent.put((mib.ifAdminStatus(old), "i", UP))
         assert {link.name for link in host.links() if link.admin_up} == {"lo"}

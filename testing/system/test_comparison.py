@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from compare import EXPECTED, walk
+from compare import EXPECTED, walk, wide
 from compare.addresses import address_tables
-from harness import PATCHED, STOCK, Value, mib
+from harness import PATCHED, STOCK, Oid, Value, mib
 from system.hosts import furnish
 from system.pair import Pair
 
@@ -24,6 +24,12 @@ PROVOKED_BY = {
     "ipv6-lifetimes": "misread_addresses",
     "shared-ipv6-address": "shared_addresses",
     "wide-indexes": "high_indexes",
+}
+SPOILERS = {
+    int: lambda number: number + 10**6,
+    bytes: lambda octets: octets + b"x",
+    str: lambda _: "9.9.9.9",
+    Oid: lambda oid: oid(1),
 }
 
 
@@ -62,7 +68,7 @@ def test_no_exception_is_a_mask(host, agents, name):
     for found in expected.values():
         by_column = {mib.name(d.oid).split(".")[0]: d for d in found if d.patched}
         for oid, _, value in by_column.values():
-            wrong = Value(value.type, value.value + 10**6 if type(value.value) is int else None)
+            wrong = Value(value.type, SPOILERS[type(value.value)](value.value))
             assert pair.judge(stock, patched | {oid: wrong}).unexpected, f"wrong {mib.name(oid)}"
             without = {other: patched[other] for other in patched.keys() - {oid}}
             if oid in stock:
@@ -76,9 +82,20 @@ def test_the_address_model_describes_stock_where_stock_is_right(host, agents):
     pair.assert_same(stock, address_tables(pair.evidence({}, {}).addresses))
 
 
+@pytest.mark.parametrize("name", ["links", "neighbours"])
+def test_the_wide_index_model_describes_stock_where_indexes_are_small(host, agents, name):
+    furnish(host, name)
+    pair = Pair(host, agents)
+    truth = wide.WideJudge(pair.evidence({}, {})).truth
+    devices = {
+        oid: value for oid, value in walk(pair.stock, [mib.hrDeviceTable]).items() if oid in truth
+    }
+    pair.assert_same(walk(pair.stock, wide.TABLES) | devices, truth)
+
+
 def test_each_exception_is_documented_and_provoked():
     manual = (ROOT / "docs" / "differences.md").read_text()
-    assert set(re.findall(r"^\| `([a-z0-9-]+)` \|", manual, re.M)) == set(EXPECTED)
+    assert set(re.findall(r"^\| `([a-z][a-z0-9-]+)` \|", manual, re.M)) == set(EXPECTED)
     assert set(PROVOKED_BY) == set(EXPECTED)
 
 

@@ -159,12 +159,20 @@ def test_sigterm_right_after_the_start(agents):
         agents.start(config).stop()
 
 
-def test_our_descriptors_close_on_exec(agent, stock):
+def test_our_descriptors_close_on_exec(host, agent, stock):
     walk(agent)
-    walk(stock)
-    ours, stocks = (list(settled_descriptors(a).values()) for a in (agent, stock))
-    assert ours.count(True) > stocks.count(True)
-    assert ours.count(False) <= stocks.count(False)
+    netlink = {
+        f"socket:[{line.split()[-1]}]" for line in host.read("/proc/net/netlink").splitlines()
+    }
+
+    def close_on_exec(process):
+        """For the kinds of descriptor that the mirror uses. Stock has one: it hears prefixes."""
+        flags = settled_descriptors(process)
+        targets = {fd: os.readlink(f"/proc/{process.pid}/fd/{fd}") for fd in flags}
+        return [flags[fd] for fd, to in targets.items() if to in netlink or "anon_inode" in to]
+
+    assert close_on_exec(agent).count(True) >= 3
+    assert close_on_exec(agent).count(False) <= close_on_exec(stock).count(False)
 
 
 def test_children_inherit_what_stocks_do(agents, tmp_path):

@@ -123,7 +123,9 @@ def test_a_set_reads_back_at_once_and_loads_nothing(host, agents, name):
     # The kernel drops routes silently with a link or an address, so those must be read again.
     routes_may_go = name in ("link down", "delete address")
     resync = {"nlmsg_type=RTM_GETROUTE", "nlmsg_type=RTM_GETNEXTHOP"} if routes_may_go else set()
-    assert loads - resync - {"nlmsg_type=RTM_GETSTATS"} == set()
+    # Stock's code lists the labels in use, to choose one for the new address.
+    labels = {"SIOCGIFCONF"} if name == "add address" else set()
+    assert loads - resync - labels - {"nlmsg_type=RTM_GETSTATS"} == set()
     agent.converges(LINKS, to=host.links)
     agent.converges(ADDRESSES, to=host.addresses)
     agent.converges(ROUTES, to=host.routes)
