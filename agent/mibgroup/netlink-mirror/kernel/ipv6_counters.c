@@ -1,0 +1,152 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ipv6_counters.h"
+
+/* The Ip6 lines come first, and take under 2 KB. */
+#define TEXT_SIZE 4096
+
+static uint64_t *
+field_named(const char *name, size_t size, netsnmp_mirror_ipv6_counters *in)
+{
+    static const char names[NETSNMP_MIRROR_IPV6_COUNTERS][20] = {
+        [IP6_IN_RECEIVES] = "InReceives",
+        [IP6_IN_OCTETS] = "InOctets",
+        [IP6_IN_HDR_ERRORS] = "InHdrErrors",
+        [IP6_IN_NO_ROUTES] = "InNoRoutes",
+        [IP6_IN_ADDR_ERRORS] = "InAddrErrors",
+        [IP6_IN_UNKNOWN_PROTOS] = "InUnknownProtos",
+        [IP6_IN_TRUNCATED_PKTS] = "InTruncatedPkts",
+        [IP6_IN_DISCARDS] = "InDiscards",
+        [IP6_IN_DELIVERS] = "InDelivers",
+        [IP6_IN_MCAST_PKTS] = "InMcastPkts",
+        [IP6_IN_MCAST_OCTETS] = "InMcastOctets",
+        [IP6_REASM_REQDS] = "ReasmReqds",
+        [IP6_REASM_OKS] = "ReasmOKs",
+        [IP6_REASM_FAILS] = "ReasmFails",
+        [IP6_OUT_REQUESTS] = "OutRequests",
+        [IP6_OUT_OCTETS] = "OutOctets",
+        [IP6_OUT_FORW_DATAGRAMS] = "OutForwDatagrams",
+        [IP6_OUT_DISCARDS] = "OutDiscards",
+        [IP6_OUT_NO_ROUTES] = "OutNoRoutes",
+        [IP6_OUT_MCAST_PKTS] = "OutMcastPkts",
+        [IP6_OUT_MCAST_OCTETS] = "OutMcastOctets",
+        [IP6_FRAG_OKS] = "FragOKs",
+        [IP6_FRAG_FAILS] = "FragFails",
+        [IP6_FRAG_CREATES] = "FragCreates"
+    };
+    int             i;
+
+    if (size == 7 && memcmp(name, "ifIndex", 7) == 0)
+        return &in->if_index;
+    if (size <= 3 || size - 3 >= sizeof(names[0]) || memcmp(name, "Ip6", 3) != 0)
+        return NULL;
+    for (i = 0; i < NETSNMP_MIRROR_IPV6_COUNTERS; i++)
+        if (names[i][size - 3] == '\0' &&
+            memcmp(names[i], name + 3, size - 3) == 0)
+            return &in->of[i];
+    return NULL;
+}
+
+static int
+is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+void
+netsnmp_mirror_parse_snmp6(const char *text, size_t size,
+                           netsnmp_mirror_ipv6_counters *to)
+{
+    const char     *end = text + size, *newline, *at;
+    uint64_t       *field;
+
+    memset(to, 0, sizeof(*to));
+    for (; (newline = memchr(text, '\n', (size_t) (end - text))) != NULL;
+         text = newline + 1) {
+        for (at = text; at < newline && !is_blank(*at); at++)
+            continue;
+        field = field_named(text, (size_t) (at - text), to);
+        if (!field)
+            continue;
+        while (is_blank(*at))
+            at++;
+        for (*field = 0; *at >= '0' && *at <= '9'; at++)
+            *field = *field * 10 + (uint64_t) (*at - '0');
+    }
+}
+
+/* A link that has gone, or has no IPv6, leaves the counters zero. */
+static int
+read_file(int directory, const char *path, netsnmp_mirror_ipv6_counters *to)
+{
+    char            text[TEXT_SIZE];
+    int             fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
+    ssize_t         size;
+
+    if (fd < 0 && errno != ENOENT)
+        return -errno;
+    size = fd < 0 ? 0 : read(fd, text, sizeof(text));
+    if (fd >= 0)
+        close(fd);
+    netsnmp_mirror_parse_snmp6(text, size < 0 ? 0 : (size_t) size, to);
+    return 0;
+}
+
+static int
+fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
+          void *value)
+{
+    char            path[sizeof(NETSNMP_MIRROR_SNMP6_DIRECTORY) +
+                         NETSNMP_MIRROR_NAME_SIZE] =
+        NETSNMP_MIRROR_SNMP6_DIRECTORY "/";
+    netsnmp_mirror_ipv6_counters *counters = value;
+    int             rc;
+
+    (void) unused;
+    memcpy(path + sizeof(NETSNMP_MIRROR_SNMP6_DIRECTORY), link->name,
+           NETSNMP_MIRROR_NAME_SIZE);
+    rc = read_file(AT_FDCWD, path, counters);
+    /* The name may have just passed to another link. */
+    if (rc == 0 && counters->if_index && counters->if_index != link->if_index)
+        return -ENODEV;
+    return rc;
+}
+
+static int
+fetch_all(netsnmp_mirror_socket *unused, netsnmp_mirror_samples *samples)
+{
+    DIR            *directory = opendir(NETSNMP_MIRROR_SNMP6_DIRECTORY);
+    netsnmp_mirror_ipv6_counters counters, *kept;
+    const struct dirent *file;
+    int             rc = 0;
+
+    (void) unused;
+    if (!directory)
+        return -errno;
+    while (rc == 0 && (file = readdir(directory)) != NULL) {
+        if (file->d_type == DT_DIR)
+            continue;
+        rc = read_file(dirfd(directory), file->d_name, &counters);
+        if (rc < 0 || !counters.if_index)
+            continue;
+        kept = netsnmp_mirror_samples_add(samples, (uint32_t) counters.if_index,
+                                          NULL);
+        if (kept)
+            *kept = counters;
+        else
+            rc = -ENOMEM;
+    }
+    closedir(directory);
+    return rc;
+}
+
+const netsnmp_mirror_source netsnmp_mirror_snmp6_files = {
+    sizeof(netsnmp_mirror_ipv6_counters), 0, NETSNMP_MIRROR_NO_SOCKET,
+    NETSNMP_MIRROR_NO_SOCKET, fetch_one, fetch_all
+};

@@ -1,0 +1,33 @@
+/*
+ * When IPv6 default routes expire.  Each router advertisement extends their
+ * life with no event.
+ */
+#ifndef NETSNMP_MIRROR_LIFETIMES_H
+#define NETSNMP_MIRROR_LIFETIMES_H
+
+#include <net-snmp/library/btree.h>
+
+#include "socket.h"
+
+typedef struct netsnmp_mirror_lifetime {
+    uint8_t         gateway[16];        /* the key runs from here... */
+    uint8_t         link_key[4];
+    uint8_t         table_key[4];
+    uint8_t         metric_key[4];      /* ...to here */
+    uint32_t        expires;    /* 0 if it never does */
+    uint64_t        deadline;   /* netsnmp_mirror_now() */
+} netsnmp_mirror_lifetime;
+
+/*
+ * Fills a tree of these with the routes that have one gateway.  Naming their
+ * RTPROT_ value, not 0, spares the kernel from sending a full routing table.
+ */
+int             netsnmp_mirror_fetch_lifetimes(netsnmp_mirror_socket *sock,
+                                               unsigned protocol,
+                                               netsnmp_btree *lifetimes);
+
+/* A netsnmp_mirror_message_fn, for a context of that tree. */
+int             netsnmp_mirror_take_lifetime(const struct nlmsghdr *message,
+                                             void *lifetimes);
+
+#endif                          /* NETSNMP_MIRROR_LIFETIMES_H */

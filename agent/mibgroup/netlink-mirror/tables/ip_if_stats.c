@@ -1,0 +1,206 @@
+/*
+ * IP-MIB ipIfStatsTable, indexed by IP version and ifIndex.  Linux counts for
+ * each link only in IPv6, and does so even under disable_ipv6.
+ */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include <net/if.h>
+#include <unistd.h>
+
+#include "ip-mib/ipIfStatsTable/ipIfStatsTable.h"
+#include "ip-mib/ipIfStatsTable/ipIfStatsTable_data_access.h"
+#include "ip-mib/ipIfStatsTable/ipIfStatsTable_interface.h"
+#include "if-mib/ifTable/ifTable.h"
+
+#include "../kernel/ipv6_counters.h"
+#include "../mirror.h"
+#include "../store/objects.h"
+#include "codec.h"
+#include "ip_if_stats.h"
+#include "link_samples.h"
+
+#define IPV6_MINIMUM_MTU 1280
+
+#define COLUMN(name) NETSNMP_MIRROR_COLUMN(COLUMN_IPIFSTATS##name)
+/* Each of these follows the Counter32 column that has its low half. */
+#define WIDE_COLUMNS \
+    (COLUMN(HCINRECEIVES) | COLUMN(HCINOCTETS) | COLUMN(HCINFORWDATAGRAMS) | \
+     COLUMN(HCINDELIVERS) | COLUMN(HCOUTREQUESTS) | \
+     COLUMN(HCOUTFORWDATAGRAMS) | COLUMN(HCOUTTRANSMITS) | \
+     COLUMN(HCOUTOCTETS) | COLUMN(HCINMCASTPKTS) | COLUMN(HCINMCASTOCTETS) | \
+     COLUMN(HCOUTMCASTPKTS) | COLUMN(HCOUTMCASTOCTETS))
+/* The MIB skips a number, and IPv6 has no broadcasts. */
+#define EMPTY_COLUMNS \
+    (NETSNMP_MIRROR_COLUMN(22) | \
+     NETSNMP_MIRROR_COLUMNS(COLUMN_IPIFSTATSINBCASTPKTS, \
+                            COLUMN_IPIFSTATSHCOUTBCASTPKTS))
+
+static netsnmp_mirror_sampler *sampler;
+
+/* The module can be loaded later, but never unloaded. */
+static int
+kernel_has_ipv6(void)
+{
+    static int      has;
+
+#ifdef NETSNMP_ENABLE_IPV6
+    if (!has)
+        has = access(NETSNMP_MIRROR_SNMP6_DIRECTORY, F_OK) == 0;
+#endif
+    return has;
+}
+
+static const void *
+seek(const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
+{
+    oid             version = from->length ? from->id[0] : 0;
+    const netsnmp_mirror_link *link;
+    netsnmp_btree_cursor cursor;
+    uint8_t         key[4] = { 0 };
+
+    if (version > NETSNMP_MIRROR_IPV6 || !kernel_has_ipv6())
+        return NULL;
+    if (version == NETSNMP_MIRROR_IPV6 && from->length > 1)
+        netsnmp_mirror_put32(key, from->id[1]);
+    for (link = netsnmp_mirror_first(NETSNMP_MIRROR_LINKS, key, &cursor); link;
+         link = netsnmp_mirror_next(NETSNMP_MIRROR_LINKS, &cursor)) {
+        /* The kernel takes IPv6 off any other link whose MTU is too small. */
+        if (link->mtu < IPV6_MINIMUM_MTU && !(link->flags & IFF_LOOPBACK))
+            continue;
+        found->length = 0;
+        netsnmp_mirror_index_add(found, NETSNMP_MIRROR_IPV6);
+        netsnmp_mirror_index_add(found, link->if_index);
+        if (netsnmp_mirror_index_compare(found, from) >= 0)
+            break;
+    }
+    return link;
+}
+
+static uint64_t
+empty_columns(void)
+{
+    return EMPTY_COLUMNS;
+}
+
+/* The sums are stock's, which follow the case diagram of RFC 4293. */
+static uint64_t
+count_of(const uint64_t *of, oid column)
+{
+    static const uint8_t counter_in[IPIFSTATSTABLE_MAX_COL + 1] = {
+        [COLUMN_IPIFSTATSINRECEIVES] = IP6_IN_RECEIVES,
+        [COLUMN_IPIFSTATSINOCTETS] = IP6_IN_OCTETS,
+        [COLUMN_IPIFSTATSINHDRERRORS] = IP6_IN_HDR_ERRORS,
+        [COLUMN_IPIFSTATSINNOROUTES] = IP6_IN_NO_ROUTES,
+        [COLUMN_IPIFSTATSINADDRERRORS] = IP6_IN_ADDR_ERRORS,
+        [COLUMN_IPIFSTATSINUNKNOWNPROTOS] = IP6_IN_UNKNOWN_PROTOS,
+        [COLUMN_IPIFSTATSINTRUNCATEDPKTS] = IP6_IN_TRUNCATED_PKTS,
+        [COLUMN_IPIFSTATSREASMREQDS] = IP6_REASM_REQDS,
+        [COLUMN_IPIFSTATSREASMOKS] = IP6_REASM_OKS,
+        [COLUMN_IPIFSTATSREASMFAILS] = IP6_REASM_FAILS,
+        [COLUMN_IPIFSTATSINDISCARDS] = IP6_IN_DISCARDS,
+        [COLUMN_IPIFSTATSINDELIVERS] = IP6_IN_DELIVERS,
+        [COLUMN_IPIFSTATSOUTREQUESTS] = IP6_OUT_REQUESTS,
+        [COLUMN_IPIFSTATSOUTFORWDATAGRAMS] = IP6_OUT_FORW_DATAGRAMS,
+        [COLUMN_IPIFSTATSOUTDISCARDS] = IP6_OUT_DISCARDS,
+        [COLUMN_IPIFSTATSOUTFRAGOKS] = IP6_FRAG_OKS,
+        [COLUMN_IPIFSTATSOUTFRAGFAILS] = IP6_FRAG_FAILS,
+        [COLUMN_IPIFSTATSOUTFRAGCREATES] = IP6_FRAG_CREATES,
+        [COLUMN_IPIFSTATSOUTOCTETS] = IP6_OUT_OCTETS,
+        [COLUMN_IPIFSTATSINMCASTPKTS] = IP6_IN_MCAST_PKTS,
+        [COLUMN_IPIFSTATSINMCASTOCTETS] = IP6_IN_MCAST_OCTETS,
+        [COLUMN_IPIFSTATSOUTMCASTPKTS] = IP6_OUT_MCAST_PKTS,
+        [COLUMN_IPIFSTATSOUTMCASTOCTETS] = IP6_OUT_MCAST_OCTETS
+    };
+    uint64_t        to_fragment = of[IP6_FRAG_OKS] + of[IP6_FRAG_FAILS];
+
+    switch (column) {
+    case COLUMN_IPIFSTATSINFORWDATAGRAMS:
+        return of[IP6_IN_NO_ROUTES] + of[IP6_OUT_FORW_DATAGRAMS];
+    case COLUMN_IPIFSTATSOUTFRAGREQDS:
+        return to_fragment;
+    case COLUMN_IPIFSTATSOUTTRANSMITS:
+        return of[IP6_OUT_REQUESTS] + of[IP6_OUT_FORW_DATAGRAMS] +
+            of[IP6_FRAG_CREATES] - to_fragment - of[IP6_OUT_NO_ROUTES] -
+            of[IP6_OUT_DISCARDS];
+    }
+    return of[counter_in[column]];
+}
+
+static int
+get_column(const void *row, oid column, netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_link *link = row;
+    const netsnmp_mirror_ipv6_counters *counters;
+    const netsnmp_mirror_if_row *interface;
+
+    if (NETSNMP_MIRROR_COLUMN(column) & EMPTY_COLUMNS)
+        return SNMP_NOSUCHINSTANCE;
+    counters = netsnmp_mirror_link_sample(sampler, link);
+    if (!counters)
+        return netsnmp_mirror_no_sample(sampler);
+    if (!counters->if_index)
+        return SNMP_NOSUCHINSTANCE;
+
+    switch (column) {
+    case COLUMN_IPIFSTATSDISCONTINUITYTIME:
+        interface = netsnmp_mirror_if_row_of(link);
+        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, interface ?
+            interface->stock->data.ifCounterDiscontinuityTime :
+            link->stamps.created);
+    case COLUMN_IPIFSTATSREFRESHRATE:
+        return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED,
+                                           IPIFSTATSTABLE_CACHE_TIMEOUT * 1000);
+    }
+    if (NETSNMP_MIRROR_COLUMN(column) & WIDE_COLUMNS)
+        return netsnmp_mirror_set_counter64(var,
+                                            count_of(counters->of, column - 1));
+    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
+                                       count_of(counters->of, column));
+}
+
+static void
+on_link(const void *before, void *after)
+{
+    if (!before || !after)
+        ipIfStatsTable_lastChange_set(netsnmp_mirror_stamp(NETSNMP_MIRROR_LINKS));
+}
+
+/* Stock's first load, put off until it is known to be needed. */
+static int
+preload(int major, int minor, void *server_argument, void *client_argument)
+{
+    netsnmp_container *container = ipIfStatsTable_container_get();
+
+    (void) major;
+    (void) minor;
+    (void) server_argument;
+    (void) client_argument;
+    if (!netsnmp_mirror_active() && container && CONTAINER_SIZE(container) == 0)
+        ipIfStatsTable_container_load(container);
+    return 0;
+}
+
+void
+netsnmp_mirror_serve_ip_if_stats_table(void)
+{
+    static const oid entry[] = { IPIFSTATSTABLE_OID, 1 };
+    static const netsnmp_mirror_table table = {
+        .name = "ipIfStatsTable",
+        .entry = entry,
+        .entry_length = OID_LENGTH(entry),
+        .columns = NETSNMP_MIRROR_COLUMNS(IPIFSTATSTABLE_MIN_COL,
+                                          IPIFSTATSTABLE_MAX_COL),
+        .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
+        .seek = seek,
+        .get_column = get_column,
+        .empty_columns = empty_columns
+    };
+
+    sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_snmp6_files);
+    netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, on_link);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
+                           preload, NULL);
+    netsnmp_mirror_serve(&table);
+}

@@ -1,0 +1,140 @@
+/*
+ * IP-MIB ipNetToPhysicalTable, which Net-SNMP calls inetNetToMediaTable: one
+ * row for each neighbour, indexed by ifIndex and address.
+ */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include <linux/neighbour.h>
+
+#include "ip-mib/inetNetToMediaTable/inetNetToMediaTable.h"
+
+#include "../store/objects.h"
+#include "detail.h"
+#include "inet_key.h"
+#include "net_to_physical.h"
+
+static const void *
+seek(const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
+{
+    const netsnmp_mirror_neighbour *row;
+    netsnmp_mirror_neighbour key;
+    netsnmp_btree_cursor cursor;
+
+    netsnmp_mirror_put32(key.link_key, from->length ? from->id[0] : 0);
+    netsnmp_mirror_inet_key(from, 1, &key.family, key.address);
+    for (row = netsnmp_mirror_first(NETSNMP_MIRROR_NEIGHBOURS, &key, &cursor); row;
+         row = netsnmp_mirror_next(NETSNMP_MIRROR_NEIGHBOURS, &cursor)) {
+        /* The store keeps a NOARP entry only if it was learned externally. */
+        if (row->state == NUD_NOARP && !netsnmp_mirror_full_detail)
+            continue;
+        found->length = 0;
+        netsnmp_mirror_index_add(found, row->if_index);
+        netsnmp_mirror_index_add_inet(found, row->family, row->address);
+        if (netsnmp_mirror_index_compare(found, from) >= 0)
+            break;
+    }
+    return row;
+}
+
+static int
+type_of(const netsnmp_mirror_neighbour *neighbour)
+{
+    switch (neighbour->state) {
+    case NUD_NONE:
+    case NUD_INCOMPLETE:
+        return INETNETTOMEDIATYPE_INVALID;
+    case NUD_PERMANENT:
+        return INETNETTOMEDIATYPE_STATIC;
+    }
+    return INETNETTOMEDIATYPE_DYNAMIC;
+}
+
+static int
+state_of(const netsnmp_mirror_neighbour *neighbour)
+{
+    switch (neighbour->state) {
+    case NUD_INCOMPLETE:
+        return INETNETTOMEDIASTATE_INCOMPLETE;
+    case NUD_REACHABLE:
+    case NUD_PERMANENT:
+        return INETNETTOMEDIASTATE_REACHABLE;
+    case NUD_STALE:
+        return INETNETTOMEDIASTATE_STALE;
+    case NUD_DELAY:
+        return INETNETTOMEDIASTATE_DELAY;
+    case NUD_PROBE:
+        return INETNETTOMEDIASTATE_PROBE;
+    }
+    /* RFC 4293's value where unreachability detection is not in use. */
+    return INETNETTOMEDIASTATE_UNKNOWN;
+}
+
+static int
+get_column(const void *row, oid column, netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_neighbour *neighbour = row;
+
+    switch (column) {
+    case COLUMN_INETNETTOMEDIAPHYSADDRESS:
+        return netsnmp_mirror_set_string(var, neighbour->hardware_address,
+                                         neighbour->hardware_length);
+    case COLUMN_INETNETTOMEDIALASTUPDATED:
+        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS,
+                                           neighbour->stamps.changed);
+    case COLUMN_INETNETTOMEDIATYPE:
+        return netsnmp_mirror_set_integer(var, type_of(neighbour));
+    case COLUMN_INETNETTOMEDIASTATE:
+        return netsnmp_mirror_set_integer(var, state_of(neighbour));
+    case COLUMN_INETNETTOMEDIAROWSTATUS:
+        return netsnmp_mirror_set_integer(var, RS_ACTIVE);
+    }
+    return SNMP_NOSUCHINSTANCE;
+}
+
+/* Stock refuses every SET, but how depends on whether the row exists. */
+static void
+lend_row(const void *row, netsnmp_container *container)
+{
+    const netsnmp_mirror_neighbour *neighbour = row;
+    size_t          size = NETSNMP_MIRROR_ADDRESS_SIZE(neighbour->family);
+    netsnmp_arp_entry *entry = netsnmp_access_arp_entry_create();
+    inetNetToMediaTable_rowreq_ctx *lent =
+        entry ? inetNetToMediaTable_allocate_rowreq_ctx(entry, NULL) : NULL;
+
+    if (!lent) {
+        netsnmp_access_arp_entry_free(entry);
+        return;
+    }
+    entry->if_index = neighbour->if_index;
+    entry->arp_ipaddress_len = size;
+    memcpy(entry->arp_ipaddress, neighbour->address, size);
+    entry->arp_type = type_of(neighbour);
+    entry->arp_state = state_of(neighbour);
+    lent->inetNetToMediaRowStatus = ROWSTATUS_ACTIVE;
+    if (inetNetToMediaTable_indexes_set(lent, entry->if_index, neighbour->family,
+                                        (char *) entry->arp_ipaddress,
+                                        size) != MFD_SUCCESS ||
+        CONTAINER_INSERT(container, lent) != 0)
+        inetNetToMediaTable_release_rowreq_ctx(lent);
+}
+
+void
+netsnmp_mirror_serve_net_to_physical_table(void)
+{
+    static const oid entry[] = { INETNETTOMEDIATABLE_OID, 1 };
+    static const netsnmp_mirror_table table = {
+        .name = "inetNetToMediaTable",
+        .entry = entry,
+        .entry_length = OID_LENGTH(entry),
+        .columns = NETSNMP_MIRROR_COLUMNS(INETNETTOMEDIATABLE_MIN_COL,
+                                          INETNETTOMEDIATABLE_MAX_COL),
+        .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_NEIGHBOURS),
+        .seek = seek,
+        .get_column = get_column,
+        .lend_row = lend_row
+    };
+
+    netsnmp_mirror_serve(&table);
+}
