@@ -1,23 +1,37 @@
-# cmocka tests, under ASan and UBSan.  `make check-unit SEED=n` reseeds them.
-# needs(check): libcmocka-dev
-# needs(check-unit): libcmocka-dev
+# cmocka tests, under ASan and UBSan.  `SEED=n make check-unit` reseeds them.
+#
+# needs(check check-unit): libcmocka-dev libmnl-dev binutils
 
-UNIT_DIR = $(BUILD)/unit
-UNIT_CFLAGS = -O1 -g -Wall -Wextra -Werror -D_GNU_SOURCE \
-	-fsanitize=address,undefined -fno-sanitize-recover=all \
-	-I$(srcdir)/include -I$(srcdir)/agent/mibgroup
-UNIT_LIBS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free -lcmocka
-UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT_DIR)/%, \
+include $(srcdir)/testing/unit/sources.make
+
+UNIT = $(BUILD)/unit
+UNIT_SOURCES = $(THREAD_SOURCES) $(MIRROR)/store/objects.c $(MIRROR)/tables/codec.c \
+	$(MIRROR)/tables/table.c testing/unit/support.c testing/unit/messages.c
+UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
 	$(wildcard $(srcdir)/testing/unit/test_*.c))
-UNIT_COMMON = $(srcdir)/testing/unit/support.c $(srcdir)/snmplib/btree.c \
-	$(wildcard $(srcdir)/testing/unit/*.h $(srcdir)/include/net-snmp/library/*.h)
+UNIT_LIBS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free -lcmocka -lmnl -pthread \
+	-L$(PATCHED_TREE)/snmplib/.libs -Wl,-rpath,$(PATCHED_TREE)/snmplib/.libs -lnetsnmp
 
-$(UNIT_DIR)/test_%: $(srcdir)/testing/unit/test_%.c $(UNIT_COMMON)
+$(UNIT)/sanitized/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) $(wildcard $(srcdir)/testing/unit/*.h) | patched
 	@mkdir -p $(@D)
-	$(CC) $(UNIT_CFLAGS) -o $@ $(filter %.c,$^) $(UNIT_LIBS)
+	@$(CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -c -o $@ $<
 
-.PHONY: check-unit
-check-unit: $(UNIT_TESTS)
-	@for test in $^; do echo "$$test"; "$$test" || exit; done
+$(UNIT)/plain/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) | patched
+	@mkdir -p $(@D)
+	@$(CC) -O0 $(MIRROR_CFLAGS) -c -o $@ $<
+
+$(UNIT)/libunit.a: $(UNIT_SOURCES:%.c=$(UNIT)/sanitized/%.o)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(UNIT_TESTS): $(UNIT)/%: $(UNIT)/sanitized/testing/unit/%.o $(UNIT)/libunit.a
+	@$(CC) $(SANITIZERS) -o $@ $^ $(UNIT_LIBS)
+
+.PHONY: check-unit check-thread-symbols
+check-unit: $(UNIT_TESTS) check-thread-symbols
+	@for test in $(UNIT_TESTS); do echo "$$test"; "$$test" || exit; done
+
+check-thread-symbols: $(THREAD_SOURCES:%.c=$(UNIT)/plain/%.o)
+	@$(srcdir)/testing/unit/thread_symbols.sh $^
 
 CHECKS += check-unit

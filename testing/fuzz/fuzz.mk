@@ -1,0 +1,40 @@
+# libFuzzer targets.  `make check-fuzz FUZZ_RUNS=100000000` runs them long; an
+# input that fails is saved in build/fuzz/, and its target replays it.
+#
+# needs(check check-fuzz): clang libclang-rt-dev +check-unit
+
+include $(srcdir)/testing/unit/sources.make
+
+FUZZ = $(BUILD)/fuzz
+FUZZ_CC = clang
+FUZZ_RUNS = 100000
+FUZZ_TARGETS = $(patsubst $(srcdir)/testing/fuzz/%.c,%,$(wildcard $(srcdir)/testing/fuzz/fuzz_*.c))
+
+$(FUZZ)/objects/%.o: $(srcdir)/%.c $(srcdir)/testing/fuzz/fuzz.h $(MIRROR_HEADERS) | patched
+	@mkdir -p $(@D)
+	@$(FUZZ_CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -c -o $@ $<
+
+$(FUZZ)/libfuzzed.a: $(THREAD_SOURCES:%.c=$(FUZZ)/objects/%.o)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/objects/testing/fuzz/%.o $(FUZZ)/libfuzzed.a
+	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ -lmnl
+
+# The seeds are the messages that the unit tests build, and lines from /proc.
+$(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples)
+	@rm -rf $@ && mkdir -p $@
+	@for test in $^; do CORPUS=$@/$${test##*/} $$test >/dev/null 2>&1; done
+	@echo 'e0: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16' >$@/dev
+	@printf 'ifIndex \t2\nIp6InOctets \t3\n' >$@/dev_snmp6
+
+.PHONY: check-fuzz
+check-fuzz: $(FUZZ_TARGETS:%=$(FUZZ)/%) $(FUZZ)/seeds
+	@cd $(FUZZ) && for target in $(FUZZ_TARGETS); do \
+		rm -rf corpus && mkdir corpus; \
+		./$$target -seed=$${SEED:-1} -runs=$(FUZZ_RUNS) -max_len=1024 -timeout=60 \
+			corpus seeds 2>$$target.log || { tail -n 60 $$target.log; exit 1; }; \
+		echo "$$target: $$(tail -n 1 $$target.log)"; \
+	done
+
+CHECKS += check-fuzz

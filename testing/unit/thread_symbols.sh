@@ -1,0 +1,26 @@
+#!/bin/sh
+# Usage: thread_symbols.sh OBJECT...
+#
+# Net-SNMP and stdio's buffers belong to the main thread.  Fails if the objects
+# use anything that they do not define themselves, other than what is listed.
+set -eu
+
+allowed='
+    mnl_.* pthread_.* sig(fill|empty)set
+    malloc calloc realloc free qsort
+    mem(chr|cmp|cpy|move|set) bcmp str(cmp|ncmp|len|nlen|str)
+    socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
+    open(at)?(64)? read close opendir readdir(64)? dirfd closedir
+    clock_gettime sysconf
+    __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_
+'
+
+defined=$(nm --defined-only --extern-only --just-symbols "$@")
+used=$(nm --undefined-only --print-file-name "$@")
+strays=$(echo "$used" | awk -v allowed="$(echo "$allowed" "$defined" | xargs | tr ' ' '|')" \
+    '$NF !~ "^(" allowed ")$"')
+if [ -n "$strays" ]; then
+    printf 'A thread of the mirror may not use these:\n%s\n' "$strays" >&2
+    exit 1
+fi
+echo "The $# objects that run on the mirror's threads use only the C library and libmnl."
