@@ -49,7 +49,7 @@ def unit_running(host, root):
 
     with subprocess.Popen(host.command(["chroot", root, *start])) as agent:
         try:
-            wait_until(lambda: "rack 7" in ask("snmpget", SYS_LOCATION))
+            wait_until(lambda: "rack 7" in ask("snmpget", SYS_LOCATION), "the agent to answer")
             yield ask
         finally:
             agent.terminate()

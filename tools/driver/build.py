@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .run import say, step
+from .run import attempt, say, step
 from .settings import Settings
 from .tree import Tree
 
@@ -38,6 +38,11 @@ _CONDITION = re.compile(rb"^\s*#\s*(?:if|el|endif).*", re.MULTILINE)
 
 def digest(parts: Iterable[bytes | str]) -> str:
     return hashlib.sha256(repr(list(parts)).encode()).hexdigest()
+
+
+def _missing() -> list[str]:
+    """Installing libmnl after a build has to bring the mirror in."""
+    return ["libmnl"] if attempt(["sh", "-c", "pkg-config --exists libmnl"]).returncode else []
 
 
 class Stamp:
@@ -72,7 +77,7 @@ class Build:
         """Bring the tree's products up to date; False if they were."""
         edits = [self.tree.read(path) or path for path in self.tree.edits()]
         commit = self.tree.git("rev-parse", "refs/synced^{tree}")
-        compiled = Stamp(self.tree, "compiled", [commit, *edits, *self.flags])
+        compiled = Stamp(self.tree, "compiled", [commit, *edits, *self.flags, *_missing()])
         if not compiled.outdated():
             return False
         self._configure()
@@ -129,7 +134,7 @@ class Build:
             flags.renew()
 
         templates = self._contents("*.in", "*Makefile.[drt]*", ":!*config.h.in", ":!stamp-h.in")
-        inputs = [script.value, *self.flags, *templates, *self._module_facts()]
+        inputs = [script.value, *self.flags, *templates, *self._module_facts(), *_missing()]
         configured = Stamp(self.tree, "configured", inputs)
         if not configured.outdated():
             return
