@@ -32,6 +32,8 @@ announce(unsigned type, unsigned flags, uint32_t prefix, uint32_t link)
     message->nlmsg_flags = flags;
     mnl_attr_put_u32(message, RTA_DST, htonl(10U << 24 | prefix << 8));
     mnl_attr_put_u32(message, RTA_OIF, link);
+    if (link % 2)
+        put_address(RTA_GATEWAY, "192.0.2.2");
     return apply();
 }
 
@@ -72,11 +74,18 @@ assert_holds(const route_list *model)
         continue;
     more = first_route(NETSNMP_MIRROR_IPV4, &cursor);
     for (prefix = 0; prefix < PREFIXES; prefix++) {
-        for (i = 0; i < model[prefix].count; i++, size++) {
+        const route_list *list = &model[prefix];
+        uint32_t        position_on[PREFIXES + 1] = { 0 }, previous = 0;
+
+        for (i = 0; i < list->count; i++, size++) {
             assert_true(more);
             assert_int_equal(cursor.place.destination[2], prefix);
-            assert_int_equal(link_of(&cursor, 0), model[prefix].link[i]);
+            position_on[link_of(&cursor, 0)] = cursor.position;
             more = netsnmp_mirror_routes_next(&cursor);
+        }
+        for (i = 0; i < list->count; i++) {
+            assert_true(position_on[list->link[i]] > previous);
+            previous = position_on[list->link[i]];
         }
     }
     assert_false(more);
