@@ -32,11 +32,9 @@ class Drift(AssertionError):
 
 def served_rows(walker: Walker, table: Table) -> dict[Index, Row]:
     rows: dict[Index, Row] = {}
-    depth = len(table.columns[0])
-    for oid, value in walker.walk(table.root):
-        row = rows.setdefault(oid[depth:], {})
-        if oid[:depth] in table.columns:
-            row[Oid(oid[:depth])] = value
+    for column in table.columns:
+        for oid, value in walker.walk(column, repetitions=len(table.rows) + 1):
+            rows.setdefault(oid[len(column) :], {})[column] = value
     return rows
 
 

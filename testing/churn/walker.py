@@ -1,6 +1,6 @@
 """SNMPv2c GETBULK walks from inside this process.
 
-A comparison takes some twenty walks. Starting snmpbulkwalk for each costs many
+A comparison takes some fifty walks. Starting snmpbulkwalk for each costs many
 times what the walks do, and under emulation it costs minutes.
 """
 
@@ -13,7 +13,7 @@ from harness import DEADLINE, Agent, Host, Oid, SnmpError
 
 INTEGER, OCTET_STRING, NULL, OBJECT_IDENTIFIER, SEQUENCE = 0x02, 0x04, 0x05, 0x06, 0x30
 IP_ADDRESS, END_OF_MIB_VIEW, GET_BULK = 0x40, 0x82, 0xA5
-VERSION_2C, COMMUNITY, REPETITIONS = 1, b"public", 100
+VERSION_2C, COMMUNITY, MOST_REPETITIONS = 1, b"public", 100
 
 Name = tuple[int, ...]
 
@@ -86,9 +86,9 @@ class Walker:
     def __exit__(self, *_: object) -> None:
         self._socket.close()
 
-    def _get_bulk(self, name: Name) -> list[bytes]:
+    def _get_bulk(self, name: Name, repetitions: int) -> list[bytes]:
         varbind = _element(SEQUENCE, _encode_name(name), _element(NULL))
-        fields = map(_integer, (next(self._request_ids), 0, REPETITIONS))
+        fields = map(_integer, (next(self._request_ids), 0, min(repetitions, MOST_REPETITIONS)))
         request = _element(GET_BULK, *fields, _element(SEQUENCE, varbind))
         community = _element(OCTET_STRING, COMMUNITY)
         self._socket.send(_element(SEQUENCE, _integer(VERSION_2C), community, request))
@@ -99,10 +99,10 @@ class Walker:
             raise SnmpError(f"error status {int.from_bytes(status)} after {Oid(name)}")
         return _contents(varbinds)
 
-    def walk(self, root: Oid) -> Iterator[tuple[Name, object]]:
+    def walk(self, root: Oid, repetitions: int = 25) -> Iterator[tuple[Name, object]]:
         last: Name = root
         while True:
-            for varbind in self._get_bulk(last):
+            for varbind in self._get_bulk(last, repetitions):
                 (_, encoded), (tag, octets) = _elements(varbind)
                 name = _decode_name(encoded)
                 if tag == END_OF_MIB_VIEW:

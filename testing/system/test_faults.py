@@ -135,28 +135,27 @@ def test_repeated_overruns_are_not_each_logged(host, start):
     assert len(agent.log_lines()[before:]) <= MOST_LOG_LINES, agent.log
 
 
-@pytest.mark.parametrize("events", [20, 150_000], ids=["few-events", "more-than-the-queue-holds"])
-def test_main_loop_blocked_by_an_extend_script(host, agents, tmp_path, events):
+@pytest.mark.parametrize("overflow", [False, True], ids=["few-events", "more-than-the-queue-holds"])
+def test_main_loop_blocked_by_an_extend_script(host, start, tmp_path, overflow):
     gate = tmp_path / "gate"
     os.mkfifo(gate)
-    agent = agents.start(f"{NO_FADEOUT}extend wait /bin/cat {gate}")
-    converges(agent, host)
+    agent = start(f"extend wait /bin/cat {gate}")
     nsExtendOutputFull = Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.2")
+    # Some 3 KB an event, and 6 MB in all.
+    hops = " ".join(f"nexthop via 192.0.2.{n}" for n in range(2, 102))
+    large_events = [f"route add 10.0.0.0/8 {hops}", "route del 10.0.0.0/8"] * 1000
     with ThreadPoolExecutor(1) as background:
-        request = background.submit(
-            agent.using("-v2c", "-cpublic", "-t600").walk, nsExtendOutputFull
-        )
+        patient = agent.using("-v2c", "-cpublic", "-t600")
+        request = background.submit(patient.walk, nsExtendOutputFull)
         with gate.open("w") as script:
-            one = range(1)
-            host.ip(
-                (scripts.ipv4_routes("add", one) + scripts.ipv4_routes("del", one)) * (events // 2)
-            )
+            host.ip(large_events if overflow else [])
             host.ip(CHANGES)
             assert not request.done()
             script.write("done")
         assert request.result()[0].value.value == b"done"
     answers_from_what_it_has(host, agent)
     recovers(host, agent)
+    assert bool(health.total(agent, mib.mirrorStoreOverruns)) == overflow
 
 
 def altnames(link, count):
