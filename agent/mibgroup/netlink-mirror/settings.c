@@ -2,6 +2,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "mirror.h"
 #include "settings.h"
 
 netsnmp_mirror_settings netsnmp_mirror_config = { 1, 0 };
@@ -14,6 +15,13 @@ netsnmp_mirror_log_fallback(const char *reason)
     snmp_log(netsnmp_mirror_config.enabled ? LOG_WARNING : LOG_INFO,
              "netlink mirror: not in use (%s); tables are loaded by polling\n",
              reason);
+}
+
+void
+netsnmp_mirror_warn_if_inactive(const char *token)
+{
+    if (!netsnmp_mirror_active())
+        netsnmp_config_warn("%s has no effect without the mirror", token);
 }
 
 void

@@ -14,6 +14,9 @@ void            netsnmp_mirror_register_settings(void);
 /* The one line that says why the loaders serve. */
 void            netsnmp_mirror_log_fallback(const char *reason);
 
+/* For a directive that asks for what only the mirror can do. */
+void            netsnmp_mirror_warn_if_inactive(const char *token);
+
 /*
  * For directives.  Copies the line's only word, less quotes and any comment;
  * it is empty when the line holds more.

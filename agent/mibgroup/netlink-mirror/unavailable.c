@@ -5,6 +5,7 @@
 
 #include "mirror.h"
 #include "settings.h"
+#include "store/pump.h"
 
 const char     *
 netsnmp_mirror_fallback_reason(void)
@@ -17,6 +18,12 @@ netsnmp_mirror_get_status(int store, netsnmp_mirror_status *status)
 {
     (void) store;
     memset(status, 0, sizeof(*status));
+}
+
+int
+netsnmp_mirror_need(unsigned stores)
+{
+    return !stores;
 }
 
 static int

@@ -106,17 +106,11 @@ static int
 handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
        netsnmp_agent_request_info *reqinfo, netsnmp_request_info *requests)
 {
-    const netsnmp_mirror_table *table = handler->myvoid;
-
 #ifndef NETSNMP_NO_WRITE_SUPPORT
     if (MODE_IS_SET(reqinfo->mode))
-        return pass_set(table, handler, reginfo, reqinfo, requests);
+        return pass_set(handler->myvoid, handler, reginfo, reqinfo, requests);
 #endif
-    /* An empty table would be a wrong answer. */
-    if (!netsnmp_mirror_need(table->needs))
-        return netsnmp_request_set_error_all(requests, SNMP_ERR_GENERR);
-    netsnmp_mirror_read(table, reginfo, reqinfo, requests);
-    return SNMP_ERR_NOERROR;
+    return netsnmp_mirror_read(handler, reginfo, reqinfo, requests);
 }
 
 static int
@@ -223,24 +217,4 @@ netsnmp_mirror_serve(const netsnmp_mirror_table *table)
     netsnmp_assert(table_count < MAX_TABLES);
     if (table_count < MAX_TABLES)
         tables[table_count++] = table;
-}
-
-netsnmp_handler_registration *
-netsnmp_mirror_register(const netsnmp_mirror_table *table)
-{
-    netsnmp_handler_registration *reginfo;
-    oid             root[MAX_OID_LEN], column;
-    size_t          length = table->entry_length;
-
-    /* A lone column may be a scalar, whose group has other members. */
-    memcpy(root, table->entry, length * sizeof(oid));
-    for (column = 1; table->columns >> column; column++)
-        if (table->columns == NETSNMP_MIRROR_COLUMN(column))
-            root[length++] = column;
-    reginfo = netsnmp_create_handler_registration(table->name, handle, root,
-                                                  length, HANDLER_CAN_RONLY);
-    if (!reginfo)
-        return NULL;
-    reginfo->handler->myvoid = NETSNMP_REMOVE_CONST(netsnmp_mirror_table *, table);
-    return netsnmp_register_handler(reginfo) == MIB_REGISTERED_OK ? reginfo : NULL;
 }

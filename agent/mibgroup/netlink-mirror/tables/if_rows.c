@@ -91,7 +91,7 @@ status_changed(const netsnmp_mirror_if_row *row, int was, int is)
     if (!loaded || (was == IFOPERSTATUS_UP) == (is == IFOPERSTATUS_UP))
         return;
     if (netsnmp_mirror_status_listener &&
-        netsnmp_mirror_status_listener(row, was, is))
+        netsnmp_mirror_status_listener(row, is))
         return;
 #ifdef USING_IF_MIB_IFXTABLE_IFXTABLE_MODULE
     if (row->stock->data.ifLinkUpDownTrapEnable == TV_TRUE)

@@ -46,11 +46,11 @@ void            netsnmp_mirror_if_rows_clear(void (*release)(void *, void *),
 void            netsnmp_mirror_if_row_reclaim(uint32_t if_index);
 
 /*
- * Hears that a row's ifOperStatus went from was to is, and replaces ifTable's
- * own linkUp and linkDown sender unless it returns 0.  A new row was down.
+ * Hears that a row's ifOperStatus has come up or left up, and replaces
+ * ifTable's own trap sender unless it returns 0.  A new row was down.
  */
 typedef int     netsnmp_mirror_status_fn(const netsnmp_mirror_if_row *row,
-                                         int was, int is);
+                                         int oper_status);
 extern netsnmp_mirror_status_fn *netsnmp_mirror_status_listener;
 
 /* Sends linkUp or linkDown, with ifTable's own sender. */

@@ -3,6 +3,7 @@
 #define NETSNMP_MIRROR_IP_CIDR_ROUTE_TABLE_H
 
 config_require(netlink-mirror);
+config_require(netlink-mirror/tables/route_counts);
 config_require(netlink-mirror/tables/route_rows);
 config_require(netlink-mirror/tables/stock_route);
 

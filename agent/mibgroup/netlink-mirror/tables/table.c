@@ -6,6 +6,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../store/pump.h"
 #include "codec.h"
 #include "detail.h"
 
@@ -146,15 +147,19 @@ get_next(const netsnmp_mirror_table *table, uint64_t columns,
     return SNMP_ERR_NOERROR;
 }
 
-void
-netsnmp_mirror_read(const netsnmp_mirror_table *table,
-                    const netsnmp_handler_registration *reginfo,
+int
+netsnmp_mirror_read(netsnmp_mib_handler *handler,
+                    netsnmp_handler_registration *reginfo,
                     netsnmp_agent_request_info *reqinfo,
                     netsnmp_request_info *requests)
 {
+    const netsnmp_mirror_table *table = handler->myvoid;
     uint64_t        columns = netsnmp_mirror_columns_of(table, reginfo);
     netsnmp_request_info *request;
 
+    /* An empty table would be a wrong answer. */
+    if (table->needs && !netsnmp_mirror_need(table->needs))
+        return netsnmp_request_set_error_all(requests, SNMP_ERR_GENERR);
     for (request = requests; request; request = request->next) {
         int             rc;
 
@@ -166,4 +171,26 @@ netsnmp_mirror_read(const netsnmp_mirror_table *table,
         if (rc != SNMP_ERR_NOERROR)
             netsnmp_set_request_error(reqinfo, request, rc);
     }
+    return SNMP_ERR_NOERROR;
+}
+
+netsnmp_handler_registration *
+netsnmp_mirror_register(const netsnmp_mirror_table *table)
+{
+    netsnmp_handler_registration *reginfo;
+    oid             root[MAX_OID_LEN], column;
+    size_t          length = table->entry_length;
+
+    /* A lone column may be a scalar, whose group has other members. */
+    memcpy(root, table->entry, length * sizeof(oid));
+    for (column = 1; table->columns >> column; column++)
+        if (table->columns == NETSNMP_MIRROR_COLUMN(column))
+            root[length++] = column;
+    reginfo = netsnmp_create_handler_registration(table->name,
+                                                  netsnmp_mirror_read, root,
+                                                  length, HANDLER_CAN_RONLY);
+    if (!reginfo)
+        return NULL;
+    reginfo->handler->myvoid = NETSNMP_REMOVE_CONST(netsnmp_mirror_table *, table);
+    return netsnmp_register_handler(reginfo) == MIB_REGISTERED_OK ? reginfo : NULL;
 }

@@ -69,10 +69,7 @@ int             netsnmp_mirror_set_in_progress(void);
 /* For front.c. */
 uint64_t        netsnmp_mirror_columns_of(const netsnmp_mirror_table *table,
                                           const netsnmp_handler_registration *reginfo);
-void            netsnmp_mirror_read(const netsnmp_mirror_table *table,
-                                    const netsnmp_handler_registration *reginfo,
-                                    netsnmp_agent_request_info *reqinfo,
-                                    netsnmp_request_info *requests);
+Netsnmp_Node_Handler netsnmp_mirror_read;     /* myvoid is the table */
 const void     *netsnmp_mirror_row_named(const netsnmp_mirror_table *table,
                                          const netsnmp_variable_list *var,
                                          netsnmp_mirror_index *index);

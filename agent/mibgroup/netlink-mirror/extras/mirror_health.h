@@ -1,0 +1,11 @@
+/* NET-SNMP-NETLINK-MIRROR-MIB.  It answers whether or not the mirror runs. */
+#ifndef NETSNMP_MIRROR_HEALTH_H
+#define NETSNMP_MIRROR_HEALTH_H
+
+config_require(netlink-mirror);
+config_require(netlink-mirror/tables/codec);
+config_require(netlink-mirror/tables/table);
+
+void            init_mirror_health(void);
+
+#endif                          /* NETSNMP_MIRROR_HEALTH_H */
