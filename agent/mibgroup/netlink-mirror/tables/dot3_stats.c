@@ -12,7 +12,6 @@
 #include "codec.h"
 #include "dot3_stats.h"
 #include "ethtool_links.h"
-#include "link_samples.h"
 
 enum {
     COLUMN_INDEX = 1,
@@ -34,7 +33,9 @@ enum { STATUS_UNKNOWN = 1, STATUS_HALF_DUPLEX, STATUS_FULL_DUPLEX };
      COLUMN(INTERNALMACTRANSMITERRORS) | COLUMN(CARRIERSENSEERRORS) | \
      COLUMN(FRAMETOOLONGS) | COLUMN(INTERNALMACRECEIVEERRORS))
 
-static netsnmp_mirror_sampler *errors_sampler, *mode_sampler;
+static const oid entry[] = { SNMP_OID_MIB2, 10, 7, 2, 1 };
+
+static netsnmp_mirror_link_samples link_errors, link_modes;
 static int      row_in_doubt;
 
 static const void *
@@ -78,7 +79,7 @@ static int
 get_duplex(const netsnmp_mirror_link *link, netsnmp_variable_list *var)
 {
     const netsnmp_mirror_link_mode *mode =
-        netsnmp_mirror_link_sample(mode_sampler, link);
+        netsnmp_mirror_link_sample(&link_modes, link);
     long            status = STATUS_UNKNOWN;
 
     if (mode && mode->supported && mode->duplex == DUPLEX_HALF)
@@ -107,9 +108,9 @@ get_ethtool_column(const void *row, oid column, netsnmp_variable_list *var)
     if (!(NETSNMP_MIRROR_COLUMN(column) & COMMON_COLUMNS))
         return SNMP_NOSUCHINSTANCE;
 
-    errors = netsnmp_mirror_link_sample(errors_sampler, link);
+    errors = netsnmp_mirror_link_sample(&link_errors, link);
     if (!errors)
-        return netsnmp_mirror_no_sample(errors_sampler);
+        return netsnmp_mirror_no_sample(&link_errors);
     switch (column) {
     case COLUMN_FCSERRORS:
         return set_counter(var, errors->rx_crc_errors);
@@ -159,9 +160,9 @@ get_netlink_column(const void *row, oid column, netsnmp_variable_list *var)
 
     if (column == COLUMN_INDEX)
         return netsnmp_mirror_set_integer(var, link->if_index);
-    errors = netsnmp_mirror_link_sample(errors_sampler, link);
+    errors = netsnmp_mirror_link_sample(&link_errors, link);
     if (!errors)
-        return netsnmp_mirror_no_sample(errors_sampler);
+        return netsnmp_mirror_no_sample(&link_errors);
     switch (column) {
     case COLUMN_FCSERRORS:
         return set_counter(var, errors->rx_errors);
@@ -181,17 +182,21 @@ get_netlink_column(const void *row, oid column, netsnmp_variable_list *var)
     return SNMP_NOSUCHINSTANCE;
 }
 
+static netsnmp_mirror_link_samples
+samples_of(const netsnmp_mirror_source *source)
+{
+    return netsnmp_mirror_link_samples_for(source, entry, OID_LENGTH(entry));
+}
+
 static void
 serve(netsnmp_mirror_table *table)
 {
-    static const oid entry[] = { SNMP_OID_MIB2, 10, 7, 2, 1 };
-
     table->name = "dot3StatsTable";
     table->entry = entry;
     table->entry_length = OID_LENGTH(entry);
     table->columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_LAST);
     table->needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS);
-    errors_sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_netlink_errors);
+    link_errors = samples_of(&netsnmp_mirror_netlink_errors);
     netsnmp_mirror_serve(table);
 }
 
@@ -204,8 +209,8 @@ netsnmp_mirror_serve_dot3_from_ethtool(void)
         .empty_columns = empty_ethtool_columns
     };
 
-    mode_sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_link_modes);
-    netsnmp_mirror_ethtool_links_setup();
+    link_modes = samples_of(&netsnmp_mirror_link_modes);
+    netsnmp_mirror_ethtool_links_setup(samples_of(&netsnmp_mirror_ethtool_errors));
     serve(&table);
 }
 

@@ -13,7 +13,6 @@
 #include "../store/link_set.h"
 #include "../store/links.h"
 #include "ethtool_links.h"
-#include "link_samples.h"
 
 #define MAX_KINDS 64
 #define SURVEY_AGE NETSNMP_MIRROR_MS(1000)
@@ -31,7 +30,7 @@ static netsnmp_mirror_link_set candidates;      /* not known to have no row */
 static netsnmp_mirror_link_set hardware;
 static int      in_use;
 
-static netsnmp_mirror_sampler *sampler;
+static netsnmp_mirror_link_samples drivers;
 
 /* Switch ports and InfiniBand have a kind, but many drivers. */
 static int
@@ -85,9 +84,10 @@ judge(const netsnmp_mirror_link *link)
         if (strcmp(kinds[i].name, link->kind) == 0)
             return kinds[i].verdict;
 
-    errors = netsnmp_mirror_link_sample(sampler, link);
+    errors = netsnmp_mirror_link_sample(&drivers, link);
     if (!errors)
-        return netsnmp_mirror_sampler_stalled(sampler) ? IN_DOUBT : NOT_NOW;
+        return netsnmp_mirror_sampler_stalled(drivers.sampler) ?
+            IN_DOUBT : NOT_NOW;
     if (is_hardware(link) || kind_count == MAX_KINDS)
         return errors->answers ? HAS_ROW : NOT_NOW;
     memcpy(kinds[kind_count].name, link->kind, sizeof(link->kind));
@@ -120,7 +120,7 @@ netsnmp_mirror_driver_count(const netsnmp_mirror_link *link, unsigned counter)
 
     if (counter >= NETSNMP_MIRROR_DRIVER_ERRORS || !is_hardware(link))
         return NULL;
-    errors = netsnmp_mirror_link_sample(sampler, link);
+    errors = netsnmp_mirror_link_sample(&drivers, link);
     return errors && (errors->known & 1U << counter) ?
         &errors->of[counter] : NULL;
 }
@@ -140,9 +140,9 @@ netsnmp_mirror_driver_counters(void)
     known = 0;
     while ((if_index = netsnmp_mirror_link_set_from(&hardware, if_index + 1))) {
         link = netsnmp_mirror_link_at(if_index);
-        errors = netsnmp_mirror_last_sample(sampler, link, NULL);
+        errors = netsnmp_mirror_last_sample(drivers.sampler, link, NULL);
         if (!errors)
-            errors = netsnmp_mirror_link_sample(sampler, link);
+            errors = netsnmp_mirror_link_sample(&drivers, link);
         known |= errors ? errors->known : 0;
     }
     surveyed_at = netsnmp_mirror_now();
@@ -150,9 +150,9 @@ netsnmp_mirror_driver_counters(void)
 }
 
 void
-netsnmp_mirror_ethtool_links_setup(void)
+netsnmp_mirror_ethtool_links_setup(netsnmp_mirror_link_samples ethtool_errors)
 {
-    sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_ethtool_errors);
+    drivers = ethtool_errors;
     netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, on_link);
     netsnmp_mirror_on_refresh(refresh);
 }

@@ -6,8 +6,9 @@
 #define NETSNMP_MIRROR_ETHTOOL_LINKS_H
 
 #include "../kernel/ether_errors.h"
+#include "link_samples.h"
 
-void            netsnmp_mirror_ethtool_links_setup(void);
+void            netsnmp_mirror_ethtool_links_setup(netsnmp_mirror_link_samples ethtool_errors);
 
 /*
  * The first with this index or a higher one, or NULL.  It stops at a link whose

@@ -37,7 +37,7 @@
      NETSNMP_MIRROR_COLUMNS(COLUMN_IPIFSTATSINBCASTPKTS, \
                             COLUMN_IPIFSTATSHCOUTBCASTPKTS))
 
-static netsnmp_mirror_sampler *sampler;
+static netsnmp_mirror_link_samples samples;
 
 /* The module can be loaded later, but never unloaded. */
 static int
@@ -137,9 +137,9 @@ get_column(const void *row, oid column, netsnmp_variable_list *var)
 
     if (NETSNMP_MIRROR_COLUMN(column) & EMPTY_COLUMNS)
         return SNMP_NOSUCHINSTANCE;
-    counters = netsnmp_mirror_link_sample(sampler, link);
+    counters = netsnmp_mirror_link_sample(&samples, link);
     if (!counters)
-        return netsnmp_mirror_no_sample(sampler);
+        return netsnmp_mirror_no_sample(&samples);
     if (!counters->if_index)
         return SNMP_NOSUCHINSTANCE;
 
@@ -198,7 +198,8 @@ netsnmp_mirror_serve_ip_if_stats_table(void)
         .empty_columns = empty_columns
     };
 
-    sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_snmp6_files);
+    samples = netsnmp_mirror_link_samples_for(&netsnmp_mirror_snmp6_files, entry,
+                                              OID_LENGTH(entry));
     netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, on_link);
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
                            preload, NULL);
