@@ -11,6 +11,7 @@ from harness import mib
 
 from .addresses import FOREVER, LIFETIMES, STAMPS, AddressJudge
 from .evidence import Evidence
+from .ipv6_counters import StatisticsJudge
 from .routes import RouteJudge
 from .walks import Difference, differences
 from .wide import WideJudge
@@ -23,6 +24,7 @@ class Judges:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.routes = RouteJudge(evidence)
+        self.statistics = StatisticsJudge(evidence)
         self.wide = WideJudge(evidence)
 
     @cached_property
@@ -58,6 +60,7 @@ EXPECTED: dict[str, Rule] = {
     "broadcast-addresses": lambda judges, difference: judges.addresses.broadcast(difference),
     "shared-ipv6-address": lambda judges, difference: judges.addresses.shared(difference),
     "ipv6-lifetimes": lambda judges, difference: judges.addresses.lifetime(difference),
+    "link-names": lambda judges, difference: judges.statistics.explains(difference),
     "wide-indexes": Judges.wide_index,
 }
 

@@ -158,7 +158,15 @@ def link_types(host: Host) -> None:
 @scenario
 def names(host: Host) -> None:
     odd = [b"fifteen-bytes-0", b"fifteen-bytes-1", b"a", b"ab", b"7", b"e0.100", b"e0@x", b"-n"]
-    odd += [b"q\"'\\`$(x)", b"caf\xc3\xa9", b"\xff\xfe", b"esc\x1b[0m", b"a|b;c#d"]
+    odd += [
+        b"q\"'\\`$(x)",
+        b"caf\xc3\xa9",
+        b"\xff\xfe",
+        b"esc\x1b[0m",
+        b"a|b;c#d",
+        b".hidden",
+        b"99x",
+    ]
     for number, name in enumerate(map(os.fsdecode, odd)):
         host.ip(f"""
             link add new0 type veth peer name peer{number}

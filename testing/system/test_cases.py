@@ -227,6 +227,20 @@ class TestNoChangeIsMissed:
         wait_until(lambda: agent.value(mib.ifTableLastChange(0)) >= before, "ifTableLastChange")
 
 
+def test_ipv6_tables_follow_links_at_once(host, agent):
+    def counted(client):
+        return {index[1] for index in client.column(mib.ipIfStatsTable(1, 30))}
+
+    assert counted(agent) == {1}
+    host.add_uplink()
+    agent.converges(reads(mib.ipv6Interfaces(0)), to=3)
+    assert counted(agent) == {1, 2, 3}
+    before = uptime(agent)
+    host.ip("link del up0")
+    agent.converges(counted, to={1})
+    assert agent.value(mib.ipIfStatsTableLastChange(0)) >= before
+
+
 def test_interface_lines_hold_in_the_first_answer(host, agents):
     veth(host, "t0", "t1")
     agent = agents.start("interface t0 6 25000000000\ninterface t1 131 1000000000")

@@ -207,9 +207,12 @@ def test_getbulk_with_several_repeaters(small_router, pair, oids, view, mode):
                 shape = {"non_repeaters": non_repeaters, "repetitions": repetitions}
                 ours = client.get_bulk(*starts, **shape)
                 right = composed([*visible], starts, **shape)
-                # An answer may stop once every repeater has ended.
+                # As in stock, an answer may stop once a repeater has ended.
                 assert names(ours) == right[: len(ours)], (starts, shape)
-                assert not any(right[len(ours) :]), (starts, shape)
+                assert len(ours) == len(right) or None in names(ours)[non_repeaters:], (
+                    starts,
+                    shape,
+                )
                 values = {oid: value for oid, value in ours if value.value is not None}
                 pair.assert_same({oid: visible[oid] for oid in values}, values)
 
@@ -233,7 +236,7 @@ def test_get_and_getnext(pair, oids, view, version):
     ],
 )
 def test_answers_cut_by_a_limit(small_router, oids, limit):
-    """Stock drops a v3 answer that is over the size limit, so there is nothing to compare."""
+    """The size limit is for v2c only: see the next test."""
     requests = [(view, [mib.ifName, mib.ifDescr]) for view in ("columns", "instances", "rows")]
     requests.append(("tables", [mib.ifName, mib.ifDescr, mib.ifMtu, mib.ipAddressPrefix]))
     prefixes = [oid for oid in oids if oid.within(mib.ipAddressPrefix)]
@@ -250,6 +253,17 @@ def test_answers_cut_by_a_limit(small_router, oids, limit):
                 assert 0 < len(cut) < 100
         for version in ("v1", "v2c"):
             same_answer(pair, VERSIONS[version]("tables"), lambda c: c.get(*prefixes * 3))
+
+
+@pytest.mark.parametrize("size", [484, 700, 1472])
+def test_a_v3_answer_over_the_managers_limit_is_refused(pair, size):
+    """Stock never cuts one either, and spins for ever on some."""
+    client = pair.patched.using(*VERSIONS["v3"]("rows"), f"--sendMessageMaxSize={size}")
+    for repetitions in (5, 20, 40, 100):
+        found = answer(client, lambda c, n=repetitions: c.get_bulk(mib.ifDescr, repetitions=n))
+        assert "genError" in found or found == pair.patched.using(
+            *VERSIONS["v2c"]("rows")
+        ).get_bulk(mib.ifDescr, repetitions=repetitions)
 
 
 def test_a_read_only_view_refuses_sets(pair):

@@ -2,13 +2,13 @@
 
 import pytest
 
+from compare import walk
+from compare.ipv6_counters import ipv6_statistics
 from harness import mib
 from system.hosts import furnish, send_traffic
 from system.pair import MODES, reload_table
 
 pytestmark = pytest.mark.compare
-
-IPV6 = 2
 
 
 def link_counters(host):
@@ -33,16 +33,8 @@ def link_counters(host):
 
 
 def ipv6_counters(host):
-    counters = {}
-    for link in host.links():
-        lines = host.read(f"/proc/net/dev_snmp6/{link.name}").splitlines()
-        kernel = {name: int(count) for name, count in map(str.split, lines)}
-        for columns, name in [
-            ((mib.ipIfStatsInReceives, mib.ipIfStatsHCInReceives), "Ip6InReceives"),
-            ((mib.ipIfStatsInOctets, mib.ipIfStatsHCInOctets), "Ip6InOctets"),
-        ]:
-            counters |= {column(IPV6, link.if_index): kernel[name] for column in columns}
-    return counters
+    rows = (ipv6_statistics(host, link.name, link.if_index) for link in host.links())
+    return {oid: value for row in rows for oid, value in row.items()}
 
 
 def read(agent, oids):
@@ -67,11 +59,13 @@ def test_ipv6_counters_follow_traffic(host, agents, mode):
     furnish(host, "traffic")
     agent = agents.start(MODES[mode], transport="unix")
     before = ipv6_counters(host)
-    assert read(agent, before) == before
+    assert walk(agent, [mib.ipIfStatsTable]) == before
     send_traffic(host)
     assert ipv6_counters(host) != before
     reload_table(agent, mib.ipIfStatsTable)  # They may be a minute old otherwise.
-    agent.converges(lambda client: read(client, before), to=lambda: ipv6_counters(host))
+    agent.converges(
+        lambda client: walk(client, [mib.ipIfStatsTable]), to=lambda: ipv6_counters(host)
+    )
 
 
 def test_counters_are_right_in_the_first_answer(host, agents):

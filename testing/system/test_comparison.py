@@ -23,6 +23,7 @@ PROVOKED_BY = {
     "broadcast-addresses": "misread_addresses",
     "ipv6-lifetimes": "misread_addresses",
     "shared-ipv6-address": "shared_addresses",
+    "link-names": "names",
     "wide-indexes": "high_indexes",
 }
 SPOILERS = {

@@ -1,6 +1,7 @@
 """Our directives choose the mode, and stock's directives and options keep working."""
 
 import sys
+import time
 
 import pytest
 
@@ -8,7 +9,7 @@ from compare import walk
 from harness import ADDRESSES, LINKS, ROUTES, mib
 from system.changes import assert_follows
 from system.hosts import furnish, settle, veth
-from system.pair import MODES, Pair
+from system.pair import MODES, Pair, assert_none
 
 # What systemd's RestrictAddressFamilies does to a service that may not use netlink.
 WITHOUT_NETLINK = """
@@ -189,7 +190,12 @@ def test_the_first_answers_are_those_that_stock_settles_on(host, agents, config,
     furnish(host, "plain_ipv4")
     pair = Pair(host, agents, f"interface_fadeout 0\n{config}", mode=mode)
     pair.reload(mib.ipAddressTable)
-    pair.assert_alike()
+    stock, patched = pair.walks()
+    if pair.mirror:  # Before 5.9.5, stock gives the links that it leaves out a row 0.
+        stock = {
+            o: v for o, v in stock.items() if not (o.within(mib.dot3StatsTable) and o[-1] == 0)
+        }
+    assert_none(pair.judge(stock, patched).unexpected)
 
 
 @pytest.mark.parametrize(
@@ -252,6 +258,7 @@ def test_deleted_links_linger_as_in_stock(host, agents, config):
 def test_a_deleted_link_leaves_after_the_fade_out(host, agents):
     host.add_uplink()
     agent = agents.start("interface_fadeout 3")
+    time.sleep(4)  # Stock would now drop the row at once.
     host.ip("link del up0")
     agent.converges(lambda client: client.value(mib.ifAdminStatus(3)), to=DOWN)
     deleted = agent.value(mib.ifLastChange(3))
