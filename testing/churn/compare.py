@@ -29,6 +29,11 @@ SHOWN_DIFFERENCES = 12
 class Drift(AssertionError):
     """The agent's tables did not come to equal the kernel's."""
 
+    @property
+    def table(self) -> str:
+        """The first table that differs."""
+        return str(self).splitlines()[1].partition("[")[0]
+
 
 def served_rows(walker: Walker, table: Table) -> dict[Index, Row]:
     rows: dict[Index, Row] = {}

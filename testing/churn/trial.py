@@ -18,7 +18,7 @@ from .shrink import shrink
 COMPARE = "# compare"
 SHRINK_SECONDS = float(os.environ.get("MODEL_SHRINK_SECONDS", "120"))
 #: How long a candidate gets to converge while shrinking. The result is confirmed with DEADLINE.
-SHRINK_PATIENCE = DEADLINE / 20
+SHRINK_PATIENCE = max(DEADLINE / 20, 1)
 
 
 def supported(kinds: Sequence[str]) -> list[str]:
@@ -79,7 +79,9 @@ class Trial:
 
     def _shrunk(self, script: list[str], drift: Drift) -> tuple[list[str], Drift]:
         def fails(candidate: list[str]) -> bool:
-            return self._first_drift(candidate, SHRINK_PATIENCE) is not None
+            # With so little patience another table may merely be late.
+            failure = self._first_drift(candidate, SHRINK_PATIENCE)
+            return failure is not None and failure[1].table == drift.table
 
         # Comparisons take nearly all the time, so first try to do without most of them.
         last = max((at for at, line in enumerate(script) if line == COMPARE), default=0)

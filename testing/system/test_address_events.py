@@ -109,6 +109,13 @@ def test_an_ipv4_address_outlives_a_twin_that_differs_in_one_attribute(watch, fi
     addresses.follows(f"addr del {twin}")
 
 
+def test_of_equal_addresses_on_a_link_a_primary_is_shown_before_an_older_secondary(watch):
+    addresses = watch(ADDRESSES)
+    addresses.follows("addr add 192.0.2.6/24 dev up0")
+    addresses.follows("addr add 192.0.2.6/28 dev up0")
+    assert addresses.plain.value(mib.ipAdEntNetMask("192.0.2.6")) == "255.255.255.240"
+
+
 def send_to_neighbour(host):
     with host.socket() as sender:
         sender.sendto(b"", (NEIGHBOUR, 9))

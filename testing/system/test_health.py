@@ -33,7 +33,6 @@ def host(host):
 
 @pytest.fixture
 def following(host, agents, shim):
-    shim.set("small-buffers")
     agent = agents.start(NO_FADEOUT, env=shim.env, args=["-DnetlinkMirror"])
     converges(agent, host)
     health.comes_into_sync(agent)
@@ -101,7 +100,8 @@ def test_a_resync_shows_while_it_lasts_and_is_recorded(host, following, shim):
     resyncs, began, logged = routes(mib.mirrorStoreResyncs), clock(), len(following.log)
     with shim.during("hold-dump", IPV4_ROUTE_DUMP):
         with stopped(following):
-            host.ip(scripts.storm(700))
+            shim.set("lose-event")
+            host.ip(scripts.storm(2))
         wait_until(lambda: shim.strikes("hold-dump"), "the dump to start")
         following.converges(lambda _: routes(mib.mirrorStoreState), mib.RESYNCING)
         held = clock()
