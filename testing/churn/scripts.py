@@ -5,6 +5,12 @@ import ipaddress
 # Deleting links one by one costs the kernel some 20 ms each, and a group the same in all.
 GROUP = 7
 
+#: None of these is itself a cause for a resync, which could hide the faults of another.
+EVENT_FOR_EACH_SOCKET = (
+    "link set dev lo mtu 9000",
+    "neigh add 192.0.2.200 dev up0 lladdr 02:00:00:00:00:01",
+)
+
 
 def ipv4(number: int, base: str = "10.0.0.0") -> str:
     return str(ipaddress.IPv4Address(base) + number)

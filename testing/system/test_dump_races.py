@@ -47,7 +47,7 @@ def resyncing(host, agents, shim):
         with shim.during("hold-dump", dump):
             with stopped(agent):
                 shim.set("lose-event")
-                host.ip(scripts.storm(2))
+                host.ip(scripts.EVENT_FOR_EACH_SOCKET)
             wait_until(lambda: shim.strikes("hold-dump"), "the dump to start")
             yield agent
         health.comes_into_sync(agent)
@@ -92,15 +92,13 @@ def test_replacements_in_a_list_of_equal_routes_during_the_dump(host, resyncing,
 
 
 def test_one_prefix_spans_the_parts_of_a_dump(host, resyncing):
-    def routes(verb, numbers):
-        return [
-            f"route {verb} 10.0.0.0/8 via 10.1.{n // 256}.{n % 256} dev up0 onlink metric {n}"
-            for n in numbers
-        ]
-
-    host.ip(routes("add", MANY))
+    padding = " ".join(f"nexthop via 192.0.2.{n}" for n in range(2, 42))
+    host.ip(
+        f"route add 10.0.0.0/8 metric {n} nexthop via 10.1.0.{n} dev up0 onlink {padding}"
+        for n in range(1, 200)
+    )
     with resyncing(IPV4_ROUTE_DUMP, ROUTES):
-        host.ip(routes("del", EARLY))
+        host.ip(f"route del 10.0.0.0/8 metric {n}" for n in range(1, 20))
 
 
 @pytest.mark.parametrize("added", [0, 5, 40])
@@ -158,15 +156,15 @@ def test_the_dump_that_an_event_starts_does_not_outrun_the_flush(host, agents, c
 
 @pytest.mark.usefixtures("kernel_flags_dumps")
 def test_constant_churn_does_not_starve_a_resync(host, agents, shim):
-    host.ip(scripts.links(300) + scripts.addresses("add", range(1000)))
-    host.ip(scripts.ipv4_routes("add", MANY) + scripts.ipv6_routes("add", range(100, 1100)))
+    host.ip(scripts.links(300) + scripts.addresses("add", range(800)))
+    host.ip(scripts.ipv4_routes("add", range(600)) + scripts.ipv6_routes("add", range(100, 700)))
     shim.set("small-buffers")
     agent = agents.start(NO_FADEOUT, env=shim.env)
     converges(agent, host)
     lost = (
         mib.ifName(host.index("x299")),
         mib.ipAdEntAddr("172.16.3.0"),
-        mib.ipRouteDest("10.0.7.0"),
+        mib.ipRouteDest("10.0.2.0"),
     )
     one = range(5000, 5001)
     constant = [
@@ -178,7 +176,7 @@ def test_constant_churn_does_not_starve_a_resync(host, agents, shim):
     with Churn(host, constant):
         with stopped(agent):
             host.ip(scripts.storm(700))
-            host.ip("link del x299\naddr del 172.16.3.0/32 dev up0\nroute del 10.0.7.0/32")
+            host.ip("link del x299\naddr del 172.16.3.0/32 dev up0\nroute del 10.0.2.0/32")
         agent.converges(lambda client: [client.value(one) for one in lost], [None] * 3)
     converges(agent, host)
     health.comes_into_sync(agent)

@@ -101,7 +101,7 @@ def test_a_resync_shows_while_it_lasts_and_is_recorded(host, following, shim):
     with shim.during("hold-dump", IPV4_ROUTE_DUMP):
         with stopped(following):
             shim.set("lose-event")
-            host.ip(scripts.storm(2))
+            host.ip(scripts.EVENT_FOR_EACH_SOCKET)
         wait_until(lambda: shim.strikes("hold-dump"), "the dump to start")
         following.converges(lambda _: routes(mib.mirrorStoreState), mib.RESYNCING)
         held = clock()
