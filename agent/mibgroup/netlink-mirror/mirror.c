@@ -110,11 +110,17 @@ refresh_all(void)
     netsnmp_mirror_front_tables();
 }
 
+static netsnmp_mirror_timer repair = { refresh_all, 0, NULL };
+
+int
+netsnmp_mirror_short_of_memory(void)
+{
+    return repair.due != 0;
+}
+
 void
 netsnmp_mirror_out_of_memory(void)
 {
-    static netsnmp_mirror_timer repair = { refresh_all, 0, NULL };
-
     if (!repair.due)
         netsnmp_mirror_complain("cannot update", "the tables", ENOMEM);
     netsnmp_mirror_timer_set(&repair, REPAIR_DELAY);

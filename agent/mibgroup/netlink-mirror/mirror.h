@@ -44,6 +44,8 @@ void            netsnmp_mirror_on_refresh(void (*refresh)(void));
 
 /* Derived data could not be updated: logs it and plans a refresh. */
 void            netsnmp_mirror_out_of_memory(void);
+/* Whether that refresh is still to come; stock's allocators log each failure. */
+int             netsnmp_mirror_short_of_memory(void);
 
 /* Logs a warning, but no more than a few a minute. */
 void            netsnmp_mirror_complain(const char *what, const char *subject,

@@ -89,6 +89,7 @@ netsnmp_mirror_queue_order(netsnmp_mirror_queue *queue,
     queue->orders.unannounced |= orders->unannounced;
     queue->orders.retry |= orders->retry;
     queue->orders.audit |= orders->audit;
+    queue->orders.reread |= orders->reread;
     queue->orders.stop |= orders->stop;
     if (orders->mark)
         queue->orders.mark = orders->mark;

@@ -13,6 +13,7 @@ typedef struct netsnmp_mirror_orders {
     unsigned        unannounced;        /* resync: changes had no event */
     unsigned        retry;      /* resync: an event could not be applied */
     unsigned        audit;      /* resync when things are quiet */
+    unsigned        reread;     /* dump, though nothing is amiss */
     unsigned        mark;       /* read all there is, then report this back */
     int             stop;
 } netsnmp_mirror_orders;

@@ -308,6 +308,8 @@ obey(netsnmp_mirror_reader *reader)
             want(reader, i, NETSNMP_MIRROR_RETRY);
         if (orders.audit & bit)
             want(reader, i, NETSNMP_MIRROR_AUDIT);
+        if (orders.reread & bit)
+            want(reader, i, NETSNMP_MIRROR_REREAD);
     }
     if (orders.mark) {
         for (i = 0; i < CHANNELS; i++)
@@ -350,7 +352,9 @@ report(netsnmp_mirror_reader *reader)
     for (store = 0; store < NETSNMP_MIRROR_STORES; store++) {
         const struct feed *feed = &reader->feeds[store];
 
-        if (feed->schedule.wanted || feed->dump)
+        if ((feed->schedule.wanted &&
+             feed->schedule.reason != NETSNMP_MIRROR_REREAD) ||
+            (feed->dump && feed->snapshot.reason != NETSNMP_MIRROR_REREAD))
             reader->report.stale |= NETSNMP_MIRROR_BIT(store);
     }
     netsnmp_mirror_queue_report(reader->queue, &reader->report);

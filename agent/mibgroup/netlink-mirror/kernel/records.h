@@ -154,7 +154,8 @@ enum netsnmp_mirror_reason {
     NETSNMP_MIRROR_EVENTS_LOST,
     NETSNMP_MIRROR_UNANNOUNCED,
     NETSNMP_MIRROR_AUDIT,
-    NETSNMP_MIRROR_RETRY
+    NETSNMP_MIRROR_RETRY,
+    NETSNMP_MIRROR_REREAD       /* routine, for states that have no event */
 };
 
 /* A whole store read anew.  Whoever takes the event owns the contents. */
@@ -207,6 +208,7 @@ netsnmp_mirror_get32(const uint8_t *key)
 }
 
 #define NETSNMP_MIRROR_MS(count) ((uint64_t) (count) * 1000000)
+#define NETSNMP_MIRROR_NEVER ((uint64_t) -1)
 
 /* Monotonic nanoseconds. */
 uint64_t        netsnmp_mirror_now(void);

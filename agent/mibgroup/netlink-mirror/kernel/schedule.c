@@ -26,7 +26,7 @@ netsnmp_mirror_schedule_want(netsnmp_mirror_schedule *schedule,
     if (reason == NETSNMP_MIRROR_AUDIT) {
         if (!schedule->audit_since)
             schedule->audit_since = now;
-    } else if (!schedule->wanted) {
+    } else if (!schedule->wanted || schedule->reason == NETSNMP_MIRROR_REREAD) {
         schedule->wanted = 1;
         schedule->reason = reason;
     }
@@ -51,7 +51,8 @@ netsnmp_mirror_schedule_begin(netsnmp_mirror_schedule *schedule)
         schedule->wanted ? schedule->reason : NETSNMP_MIRROR_AUDIT;
 
     schedule->wanted = 0;
-    schedule->audit_since = 0;
+    if (reason != NETSNMP_MIRROR_REREAD)
+        schedule->audit_since = 0;
     return reason;
 }
 
@@ -68,6 +69,8 @@ netsnmp_mirror_schedule_end(netsnmp_mirror_schedule *schedule,
         return;
     }
     schedule->not_before = now + earlier(length, LONGEST_PAUSE);
+    if (dump->reason == NETSNMP_MIRROR_REREAD)
+        return;
     if (outcome > 0 && dump->reason == NETSNMP_MIRROR_AUDIT)
         schedule->audit_pause = earlier(2 * schedule->audit_pause + length,
                                         LONGEST_AUDIT_WAIT);

@@ -8,8 +8,6 @@
 
 #include "records.h"
 
-#define NETSNMP_MIRROR_NEVER ((uint64_t) -1)
-
 /* All zero is a store with nothing to do.  Times: netsnmp_mirror_now(). */
 typedef struct netsnmp_mirror_schedule {
     int             wanted;

@@ -6,8 +6,11 @@
 #include <net/if.h>
 #include <linux/if_addr.h>
 
+#include "../mirror.h"
 #include "../stock_hooks.h"
 #include "links.h"
+
+static int      names_missing;
 
 const netsnmp_mirror_link *
 netsnmp_mirror_link_at(uint32_t if_index)
@@ -39,8 +42,14 @@ apply_filters(netsnmp_mirror_link *link)
 static void
 register_name(const netsnmp_mirror_link *link)
 {
-    netsnmp_access_interface_entry_free(
-        netsnmp_access_interface_entry_create(link->name, link->if_index));
+    netsnmp_interface_entry *entry = netsnmp_mirror_short_of_memory() ? NULL :
+        netsnmp_access_interface_entry_create(link->name, link->if_index);
+
+    if (!entry) {
+        names_missing = 1;
+        netsnmp_mirror_out_of_memory();
+    }
+    netsnmp_access_interface_entry_free(entry);
 }
 
 /* What keep_addr_on_down keeps turns tentative with no event. */
@@ -95,6 +104,10 @@ netsnmp_mirror_links_refresh(void)
     netsnmp_mirror_link *link;
 
     for (link = netsnmp_mirror_first(NETSNMP_MIRROR_LINKS, NULL, &cursor); link;
-         link = netsnmp_mirror_next(NETSNMP_MIRROR_LINKS, &cursor))
+         link = netsnmp_mirror_next(NETSNMP_MIRROR_LINKS, &cursor)) {
         apply_filters(link);
+        if (names_missing)
+            register_name(link);
+    }
+    names_missing = netsnmp_mirror_short_of_memory();
 }

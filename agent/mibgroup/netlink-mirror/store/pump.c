@@ -26,6 +26,9 @@
 #define RETRY_DELAY NETSNMP_MIRROR_MS(500)
 #define WAIT_STEP_MS 50
 #define WORTH_TRIMMING 1000
+/* Stock's cache time-out, unless dumps would then take over 2% of the time. */
+#define NEIGHBOUR_MAX_AGE NETSNMP_MIRROR_MS(5000)
+#define REST_PER_DUMP 50
 
 static const char *const store_names[NETSNMP_MIRROR_STORES] = {
     "links", "addresses", "routes", "neighbours"
@@ -36,7 +39,8 @@ static const char *const reasons[] = {
     "events were lost in an overrun",
     "the kernel may have made unannounced changes",
     "audit of a result that may be inexact",
-    "the last attempt failed or was disturbed"
+    "the last attempt failed or was disturbed",
+    "some states have no event"
 };
 
 static netsnmp_mirror_queue *queue;
@@ -54,6 +58,9 @@ static const netsnmp_mirror_counters *announced_counters;
 
 /* Sets of stores.  A doubted one is wrong until its next snapshot. */
 static unsigned followed, loaded, doubted, to_retry;
+/* A route snapshot is on its way, and covers the events applied until then. */
+static int      routes_coming;
+static uint64_t neighbours_fresh_until;
 static netsnmp_mirror_status statistics[NETSNMP_MIRROR_STORES];
 
 static void
@@ -83,7 +90,10 @@ doubt_routes(int urgent)
 {
     netsnmp_mirror_orders orders = { 0 };
 
+    if (routes_coming)
+        return;
     if (urgent) {
+        routes_coming = 1;
         orders.unannounced = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
         doubted |= orders.unannounced;
     } else {
@@ -106,16 +116,21 @@ static void
 snapshot_applied(int store, const netsnmp_mirror_snapshot *snapshot,
                  size_t rows_freed)
 {
-    uint32_t        ms = (uint32_t)
-        ((netsnmp_mirror_now() - snapshot->began) / NETSNMP_MIRROR_MS(1));
+    uint64_t        now = netsnmp_mirror_now(), length = now - snapshot->began;
+    uint32_t        ms = (uint32_t) (length / NETSNMP_MIRROR_MS(1));
+    int             resync = (loaded & NETSNMP_MIRROR_BIT(store)) &&
+        snapshot->reason != NETSNMP_MIRROR_REREAD;
 
-    if (loaded & NETSNMP_MIRROR_BIT(store)) {
+    if (store == NETSNMP_MIRROR_NEIGHBOURS)
+        neighbours_fresh_until =
+            now + SNMP_MAX(NEIGHBOUR_MAX_AGE, REST_PER_DUMP * length);
+    if (resync) {
         statistics[store].resyncs++;
         statistics[store].last_resync = (uint32_t) netsnmp_get_agent_uptime();
         statistics[store].last_resync_ms = ms;
     }
     DEBUGMSGTL(("netlinkMirror", "%s of %s: %s; %lu rows, %u passes, %u ms\n",
-                loaded & NETSNMP_MIRROR_BIT(store) ? "resync" : "load",
+                resync ? "resync" : "load",
                 store_names[store], reasons[snapshot->reason],
                 (unsigned long) rows_in(store), snapshot->passes, ms));
     loaded |= NETSNMP_MIRROR_BIT(store);
@@ -135,6 +150,7 @@ take_snapshot(int store, const netsnmp_mirror_snapshot *snapshot)
     if (store == NETSNMP_MIRROR_ROUTES) {
         size_t          old_rows = rows_in(store);
 
+        routes_coming = 0;
         netsnmp_mirror_live_routes_replace(snapshot->contents);
         snapshot_applied(store, snapshot, old_rows);
         return;
@@ -212,8 +228,12 @@ pump(int fd, void *context)
     int             resumed = backlog();
 
     (void) fd, (void) context;
-    if (!resumed)
+    if (!resumed) {
         netsnmp_mirror_queue_collect(queue, &batch, &batch_report);
+        if (batch_report.stale & ~report.stale &
+            NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES))
+            routes_coming = 1;
+    }
     while (backlog() && netsnmp_mirror_now() < deadline) {
         if (merge.facts)
             continue_merge();
@@ -251,9 +271,24 @@ failures_of(unsigned stores)
     return failures;
 }
 
+/* Neighbours turn INCOMPLETE or DELAY with no event.  Nobody waits for this. */
+static void
+reread_old_neighbours(void)
+{
+    netsnmp_mirror_orders orders = { 0 };
+
+    if (netsnmp_mirror_now() < neighbours_fresh_until)
+        return;
+    neighbours_fresh_until = NETSNMP_MIRROR_NEVER;
+    orders.reread = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_NEIGHBOURS);
+    netsnmp_mirror_queue_order(queue, &orders);
+}
+
 int
 netsnmp_mirror_need(unsigned stores)
 {
+    if (stores & loaded & NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_NEIGHBOURS))
+        reread_old_neighbours();
     if (stores & ~followed) {
         netsnmp_mirror_orders orders = { 0 };
         uint32_t        failures = failures_of(stores);
@@ -293,7 +328,7 @@ netsnmp_mirror_get_status(int store, netsnmp_mirror_status *status)
 {
     unsigned        unsure = ~loaded | doubted | report.stale | batch_report.stale;
 
-    if (merge.facts)
+    if (merge.facts && merging.reason != NETSNMP_MIRROR_REREAD)
         unsure |= NETSNMP_MIRROR_BIT(merge.store);
     if (netsnmp_mirror_live_routes_unsettled())
         unsure |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);

@@ -191,7 +191,8 @@ describe(route *newcomer, const netsnmp_mirror_route *news,
            NETSNMP_MIRROR_ADDRESS_SIZE(path->family));
     newcomer->place.prefix_length = (uint8_t) news->prefix_length;
     newcomer->place.family = path->family;
-    if (path->hop_count == 1 && !has_gateway(path) && !path->source_length)
+    if (path->hop_count == 1 && !path->source_length &&
+        (path->family == NETSNMP_MIRROR_IPV6 || !has_gateway(path)))
         newcomer->place.lane = NETSNMP_MIRROR_HOPS(path)->if_index;
     newcomer->path = path;
 }
@@ -282,7 +283,7 @@ apply_ipv6(netsnmp_mirror_routes *routes, const netsnmp_mirror_route *news,
         if (i == 0 && (flags & NETSNMP_MIRROR_REPLACES))
             outcome |= make_way_ipv6(routes, &newcomer);
         if (news->path.hop_count > 1 && !(flags & NETSNMP_MIRROR_DUMPED) &&
-            find_in_lane(routes, &newcomer, is_odd_sibling, &found))
+            find_first(routes, &newcomer, is_odd_sibling, &found))
             outcome |= NETSNMP_MIRROR_SURPRISED;
         rc = add(routes, &newcomer, flags);
         if (rc < 0)

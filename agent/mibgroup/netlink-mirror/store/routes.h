@@ -26,8 +26,9 @@ enum netsnmp_mirror_shelf {
 
 /*
  * Every link has fe80::/64, so one prefix can have very many routes.  Those
- * that simply lead out of one link have its index for a lane, which makes
- * them quick to find; all others have lane 0.
+ * that lead out of one link have its index for a lane, which makes them quick
+ * to find.  Lane 0 has the rest, and IPv4's routes through a gateway, since
+ * their rows do not sort by link.
  */
 typedef struct netsnmp_mirror_place {
     uint8_t         destination[16];

@@ -72,6 +72,19 @@ finish_set(const netsnmp_mirror_table *table, netsnmp_request_info *request)
     }
 }
 
+static void
+apply_refusals(const netsnmp_mirror_table *table, netsnmp_request_info *request)
+{
+    for (; request && table->refuses_set; request = request->next) {
+        const netsnmp_variable_list *var = request->requestvb;
+        netsnmp_mirror_index index;
+        const void     *row = netsnmp_mirror_row_named(table, var, &index);
+
+        if (row && table->refuses_set(row, var->name[table->entry_length]))
+            netsnmp_request_set_error(request, SNMP_ERR_GENERR);
+    }
+}
+
 static int
 pass_set(const netsnmp_mirror_table *table, netsnmp_mib_handler *handler,
          netsnmp_handler_registration *reginfo,
@@ -94,6 +107,9 @@ pass_set(const netsnmp_mirror_table *table, netsnmp_mib_handler *handler,
     set_in_progress++;
     rc = netsnmp_call_next_handler(handler, reginfo, reqinfo, requests);
     set_in_progress--;
+    /* After stock's checks of the value, and before anything is changed. */
+    if (mode == MODE_SET_RESERVE2 && !netsnmp_check_requests_error(requests))
+        apply_refusals(table, requests);
     if (mode == MODE_SET_COMMIT || mode == MODE_SET_UNDO)
         netsnmp_mirror_catch_up();
     if (mode == MODE_SET_COMMIT || mode == MODE_SET_UNDO || mode == MODE_SET_FREE)

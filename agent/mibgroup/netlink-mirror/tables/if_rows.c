@@ -322,7 +322,8 @@ make_stock_row(const netsnmp_mirror_link *link)
 static netsnmp_mirror_if_row *
 add_row(const netsnmp_mirror_link *link)
 {
-    ifTable_rowreq_ctx *stock = make_stock_row(link);
+    ifTable_rowreq_ctx *stock =
+        netsnmp_mirror_short_of_memory() ? NULL : make_stock_row(link);
     netsnmp_mirror_if_row *row = NULL;
 
     if (*settings.replace_old)

@@ -138,6 +138,15 @@ reclaim_row(const netsnmp_mirror_index *index)
         netsnmp_mirror_if_row_reclaim((uint32_t) index->id[0]);
 }
 
+/* Stock sets a link by its name, which another may have by now. */
+static int
+link_is_gone(const void *data, oid column)
+{
+    const netsnmp_mirror_if_row *row = data;
+
+    return column == COLUMN_IFADMINSTATUS && !row->link;
+}
+
 static const netsnmp_mirror_table if_table = {
     .name = "ifTable",
     .entry = if_entry,
@@ -146,6 +155,7 @@ static const netsnmp_mirror_table if_table = {
     .seek = seek,
     .get_column = get_if_column,
     .lend_row = lend_row,
+    .refuses_set = link_is_gone,
     .after_set = reclaim_row,
     .keeps_cache = 1
 };

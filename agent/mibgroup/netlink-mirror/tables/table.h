@@ -48,6 +48,8 @@ typedef struct netsnmp_mirror_table {
      * puts each existing row that a SET names into stock's container.
      */
     void            (*lend_row)(const void *row, netsnmp_container *container);
+    /* Whether a SET of this existing row's column must fail with genErr. */
+    int             (*refuses_set)(const void *row, oid column);
     /* Called when a SET that named the row is over, however it ended. */
     void            (*after_set)(const netsnmp_mirror_index *index);
     int             keeps_cache;
