@@ -83,7 +83,7 @@ typedef struct netsnmp_mirror_address {
     uint32_t        preferred_lifetime, valid_lifetime; /* at read_at */
 
     netsnmp_mirror_stamps stamps;
-    uint32_t        rank;       /* distinct, and in the kernel's order */
+    uint32_t        rank;       /* its place among its link's */
 } netsnmp_mirror_address;
 #define NETSNMP_MIRROR_FOREVER 0xffffffffU
 

@@ -2,6 +2,8 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include <linux/if_addr.h>
+
 #include "objects.h"
 
 #define MAX_WATCHERS 16
@@ -104,6 +106,23 @@ stamps_of(int store, void *object)
     return (void *) ((char *) object + netsnmp_mirror_layout_of(store)->facts);
 }
 
+/*
+ * The kernel lists a link's primary addresses by scope, narrowest first, and
+ * then its secondaries; equals go by age.  The first load brings their ages.
+ */
+static void
+rank_address(netsnmp_mirror_address *address)
+{
+    static uint32_t latest;
+    uint32_t        age = stores[NETSNMP_MIRROR_ADDRESSES].merged ?
+        latest + 1 : address->arrival;
+    uint32_t        tier = address->flags & IFA_F_SECONDARY ?
+        255 : 254 - SNMP_MIN(address->scope, 254);
+
+    latest = SNMP_MAX(latest, age);
+    address->rank = tier << 24 | (age & 0xffffff);
+}
+
 static void
 update(int store, void *object, const void *facts)
 {
@@ -117,22 +136,13 @@ update(int store, void *object, const void *facts)
     memcpy(&before, object, layout->whole);
     memcpy(object, facts, layout->facts);
     if (memcmp(&before, object, layout->compared) != 0) {
+        if (store == NETSNMP_MIRROR_ADDRESSES &&
+            (before.address.flags & ~((netsnmp_mirror_address *) object)->flags &
+             IFA_F_SECONDARY))
+            rank_address(object);
         stamps_of(store, object)->changed = netsnmp_mirror_stamp(store);
         notify(store, &before, object);
     }
-}
-
-/* The first load brings the kernel's order; what comes later comes last. */
-static void
-rank_address(netsnmp_mirror_address *address)
-{
-    static uint32_t latest;
-
-    if (stores[NETSNMP_MIRROR_ADDRESSES].merged)
-        address->rank = ++latest;
-    else
-        address->rank = address->arrival;
-    latest = SNMP_MAX(latest, address->rank);
 }
 
 static int

@@ -186,7 +186,8 @@ address_changed(const void *old, void *new)
     const netsnmp_mirror_address *before = old, *after = new;
 
     if (before &&
-        (!after || before->kernel_created != after->kernel_created ||
+        (!after || before->rank != after->rank ||
+         before->kernel_created != after->kernel_created ||
          memcmp(before->broadcast, after->broadcast, sizeof(after->broadcast))))
         set_claims(before, 0);
     if (after)

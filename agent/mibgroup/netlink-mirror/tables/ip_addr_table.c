@@ -29,9 +29,8 @@ struct sorted {
 static netsnmp_btree *by_address;
 
 static void
-address_changed(const void *before, void *after)
+list(const netsnmp_mirror_address *address, int present)
 {
-    const netsnmp_mirror_address *address = after ? after : before;
     struct sorted   key, *kept = NULL;
 
     if (address->family != NETSNMP_MIRROR_IPV4)
@@ -41,12 +40,21 @@ address_changed(const void *before, void *after)
     netsnmp_mirror_put32(key.rank, address->rank);
     if (!by_address)
         by_address = netsnmp_btree_create(sizeof(struct sorted), KEY_SIZE);
-    if (by_address && !after)
+    if (by_address && !present)
         netsnmp_btree_remove(by_address, &key);
     else if (by_address && (kept = netsnmp_btree_insert(by_address, &key, NULL)))
         kept->address = address;
     else
         netsnmp_mirror_out_of_memory();
+}
+
+static void
+address_changed(const void *before, void *after)
+{
+    if (before)
+        list(before, 0);
+    if (after)
+        list(after, 1);
 }
 
 static void
@@ -57,7 +65,7 @@ refresh(void)
 
     for (address = netsnmp_mirror_first(NETSNMP_MIRROR_ADDRESSES, NULL, &cursor);
          address; address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
-        address_changed(NULL, address);
+        list(address, 1);
 }
 
 static const void *
