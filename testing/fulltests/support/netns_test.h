@@ -9,6 +9,7 @@
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/agent/mib_modules.h>
 #include <net-snmp/data_access/interface.h>
 #include <net-snmp/data_access/ipaddress.h>
 #include <net-snmp/library/testing.h>
@@ -72,14 +73,28 @@ apply(void)
     socket_calls = ioctl_calls = 0;
 }
 
+/* ifTable calls into the other two wherever they are built. */
+#define IF_TABLE "ifTable,ipv4InterfaceTable,ipv6InterfaceTable"
+
+/* Start an agent with only these modules, given as for snmpd -I. */
 static void
-start_loaders(void)
+start_loaders(const char *modules)
 {
+    char            list[256];
+#ifdef HAVE_LIBMNL
+    /* Where the netlink mirror is built, it would stand in for the loaders. */
+    char            loaders_only[] = "netlinkMirror no";
+
+    netsnmp_config_remember(loaders_only);
+#endif
     netsnmp_ds_set_boolean(NETSNMP_DS_LIBRARY_ID,
                            NETSNMP_DS_LIB_DONT_PERSIST_STATE, 1);
     setenv("MIBS", "", 1);
-    netsnmp_container_init_list();
     init_agent("netns-test");
+    snprintf(list, sizeof(list), "interface,%s", modules);
+    add_to_init_list(list);
+    init_mib_modules();
+    init_snmp("netns-test");
     netsnmp_access_interface_init();
     socket_calls = ioctl_calls = 0;
 }

@@ -42,10 +42,7 @@ main(void)
 
     ip("link add left index 10 type veth peer name right index 11");
     apply();
-    start_loaders();
-    init_interface();
-    init_ifTable();
-    init_snmp("netns-test");
+    start_loaders(IF_TABLE);
     netsnmp_config(fadeout);
     OK(is_named(10, "left") && is_named(11, "right"), "names are loaded");
 

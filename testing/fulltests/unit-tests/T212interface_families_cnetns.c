@@ -34,7 +34,7 @@ main(void)
     ip("address add 2001:db8:2::1/64 dev b2");
     ip("address add 10.1.0.1/24 dev b3 label b3:1");
     apply();
-    start_loaders();
+    start_loaders("");
 
     links = netsnmp_access_interface_container_load(NULL, 0);
     OKF(socket_calls < 10, ("%d sockets for the load", socket_calls));

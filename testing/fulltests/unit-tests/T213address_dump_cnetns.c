@@ -33,7 +33,7 @@ main(void)
         ip("address add 2001:db8:%d::1/64 dev b", i);
     }
     apply();
-    start_loaders();
+    start_loaders("");
 
     addresses = netsnmp_access_ipaddress_container_load(NULL,
                             NETSNMP_ACCESS_IPADDRESS_LOAD_ADDL_IDX_BY_ADDR);

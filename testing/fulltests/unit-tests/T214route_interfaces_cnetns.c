@@ -27,7 +27,7 @@ main(void)
         ip("route add blackhole 10.2.%d.0/24", i);
     }
     apply();
-    start_loaders();
+    start_loaders("");
 
     routes = netsnmp_access_route_container_load(NULL,
                                         NETSNMP_ACCESS_ROUTE_LOAD_IPV4_ONLY);

@@ -53,11 +53,7 @@ main(void)
     }
     ip("address add 10.0.0.1/24 dev b");
     apply();
-    start_loaders();
-    init_ipAddressTable();
-    init_ipAddressPrefixTable();
-    init_ipCidrRouteTable();
-    init_snmp("netns-test");
+    start_loaders("ipAddressTable,ipAddressPrefixTable,ipCidrRouteTable");
 
     rows = load(ipAddressTable_oid, ipAddressTable_oid_size);
     expect(rows, 2 * SUBNETS, 2 * SUBNETS, "addresses");

@@ -20,7 +20,7 @@ main(void)
     ip("link add name a index 10 type veth peer name c index 20");
     ip("link add name b index 11 type veth peer name d index 21");
     apply();
-    start_loaders();
+    start_loaders("");
     expect(request(GETNEXT, ""), "none", "no addresses");
 
     for (i = 0; i < ADDRESSES; i++)

@@ -23,7 +23,7 @@ main(void)
     ip("route add 10.0.0.0/8 dev a");
     ip("route add 200.0.0.0/8 dev a");
     apply();
-    start_loaders();
+    start_loaders("");
 
     for (i = 0; sscanf(request(GETNEXT, index), "%63[0-9.]", index) == 1;)
         i++;

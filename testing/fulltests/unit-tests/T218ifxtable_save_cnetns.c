@@ -66,9 +66,7 @@ main(void)
         ip("link add a%d index %d type veth peer name b%d index %d",
            i, FIRST + i, i, FIRST + PAIRS + i);
     apply();
-    start_loaders();
-    init_ifTable();
-    init_snmp("netns-test");
+    start_loaders(IF_TABLE ",ifXTable");
 
     close(mkstemp(path));
     setenv("SNMP_PERSISTENT_FILE", path, 1);

@@ -1,7 +1,6 @@
 /* HEADER A row survives a destroy that is undone */
 
 #include "../support/netns_test.h"
-#include "ip-mib/ipAddressTable/ipAddressTable.h"
 
 #define AGENT "udp:127.0.0.1:1161"
 
@@ -52,12 +51,10 @@ main(void)
     ip("link add name a type veth peer name b");
     ip("address add 192.0.2.1/24 dev a label a:1");
     apply();
-    start_loaders();
-    init_ipAddressTable();
+    netsnmp_config_remember(access);
+    start_loaders("ipAddressTable");
     netsnmp_register_handler(netsnmp_create_handler_registration("spoiler",
                     spoil, spoiler, OID_LENGTH(spoiler), HANDLER_CAN_RWRITE));
-    netsnmp_config_remember(access);
-    init_snmp("netns-test");
     netsnmp_agent_listen_on(AGENT);
 
     snmp_sess_init(&settings);

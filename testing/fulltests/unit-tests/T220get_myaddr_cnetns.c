@@ -16,7 +16,7 @@ main(void)
     for (i = 0; i < ADDRESSES; i++)
         ip("address add 10.1.%d.%d/32 dev a", i / 250, 1 + i % 250);
     apply();
-    start_loaders();
+    start_loaders("");
 
     /* The link is not running until the kernel has seen its carrier. */
     for (i = 0; i < 100 && get_myaddr() == 0; i++)
