@@ -16,8 +16,9 @@
 #define COMPLAINT_WINDOW NETSNMP_MIRROR_MS(60 * 1000)
 #define COMPLAINTS_IN_WINDOW 3
 
-static enum { UNDECIDED, ACTIVE, FALLEN_BACK } mode;
-static char     reason[128] = "the configuration has not been read";
+/* A program that starts modules by itself never sets the mirror up. */
+static enum { NOT_SET_UP, UNDECIDED, ACTIVE, FALLEN_BACK } mode;
+static char     reason[128] = "it has not been started";
 
 static void     (*refreshers[MAX_REFRESHERS])(void);
 static size_t   refresher_count;
@@ -148,6 +149,8 @@ shut_down(int major, int minor, void *server, void *client)
 void
 netsnmp_mirror_setup(void)
 {
+    if (mode == NOT_SET_UP)
+        mode = UNDECIDED;
     netsnmp_mirror_register_settings();
     netsnmp_mirror_links_setup();
     /* Last, since some of stock's tables register at this point. */
