@@ -14,19 +14,20 @@ $(FUZZ)/objects/%.o: $(srcdir)/%.c $(srcdir)/testing/fuzz/fuzz.h $(MIRROR_HEADER
 	@mkdir -p $(@D)
 	@$(FUZZ_CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
-$(FUZZ)/libfuzzed.a: $(THREAD_SOURCES:%.c=$(FUZZ)/objects/%.o)
+$(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES) $(MIRROR)/settings.c)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
 $(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/objects/testing/fuzz/%.o $(FUZZ)/libfuzzed.a
-	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ -lmnl
+	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(MIRROR_LIBS)
 
-# The seeds are the messages that the unit tests build, and lines from /proc.
+# The seeds are the messages that the unit tests build, and a few lines of text.
 $(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples)
 	@rm -rf $@ && mkdir -p $@
 	@for test in $^; do CORPUS=$@/$${test##*/} $$test >/dev/null 2>&1; done
 	@echo 'e0: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16' >$@/dev
 	@printf 'ifIndex \t2\nIp6InOctets \t3\n' >$@/dev_snmp6
+	@printf '"always" # a comment' >$@/directive
 
 .PHONY: check-fuzz
 check-fuzz: $(FUZZ_TARGETS:%=$(FUZZ)/%) $(FUZZ)/seeds

@@ -6,11 +6,10 @@ include $(srcdir)/testing/unit/sources.make
 
 UNIT = $(BUILD)/unit
 UNIT_SOURCES = $(THREAD_SOURCES) $(MIRROR)/store/objects.c $(MIRROR)/tables/codec.c \
-	$(MIRROR)/tables/table.c testing/unit/support.c testing/unit/messages.c
+	testing/unit/support.c testing/unit/messages.c
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
 	$(wildcard $(srcdir)/testing/unit/test_*.c))
-UNIT_LIBS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free -lcmocka -lmnl -pthread \
-	-L$(PATCHED_TREE)/snmplib/.libs -Wl,-rpath,$(PATCHED_TREE)/snmplib/.libs -lnetsnmp
+UNIT_LIBS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free -lcmocka $(MIRROR_LIBS)
 
 $(UNIT)/sanitized/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) $(wildcard $(srcdir)/testing/unit/*.h) | patched
 	@mkdir -p $(@D)
