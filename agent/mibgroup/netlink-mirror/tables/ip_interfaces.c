@@ -97,9 +97,9 @@ get_time(const char *group, const netsnmp_mirror_if_row *row, const char *name,
 {
     long            milliseconds;
 
-    return read_sysctl(group, row, name, &milliseconds) ?
-        netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, milliseconds) :
-        SNMP_NOSUCHINSTANCE;
+    if (!read_sysctl(group, row, name, &milliseconds))
+        return SNMP_NOSUCHINSTANCE;
+    return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, milliseconds);
 }
 
 /* A modified EUI-64, for the types of link that stock makes one for. */

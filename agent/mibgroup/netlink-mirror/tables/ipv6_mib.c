@@ -78,8 +78,9 @@ get_count(const void *row, oid column, netsnmp_variable_list *var)
 
     (void) row;
     (void) column;
-    return count ? netsnmp_mirror_set_unsigned(var, ASN_GAUGE, count) :
-        SNMP_NOSUCHINSTANCE;
+    if (count == 0)
+        return SNMP_NOSUCHINSTANCE;
+    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, count);
 }
 
 static const void *
