@@ -1,9 +1,10 @@
 # The comparison with stock and the model test on Debian's packaged kernel, under qemu.
-# KERNEL_DEB=linux-image-....deb boots another; VM_TESTS gives other arguments to pytest.
+# KERNEL_DEB=linux-image-....deb boots another; VM_TESTS names other tests in testing/system.
 #
 # needs(check-vm): qemu-system-x86 busybox-static cpio kmod pci.ids +check-system
 
-VM_TESTS ?= -k 'compare or test_model or test_pci_nic or test_type_and_connector'
+VM_TESTS ?= test_pci_nic.py test_full_detail.py::test_type_and_connector test_model.py \
+	test_compare.py test_compare_counters.py
 
 .PHONY: check-vm
 
@@ -11,4 +12,4 @@ VM_TESTS ?= -k 'compare or test_model or test_pci_nic or test_type_and_connector
 check-vm: patched stock
 	HARNESS_DEADLINE=120 $(HARNESS_PYTHON) $(srcdir)/testing/vm/boot.py --cache $(BUILD)/vm \
 	    $(if $(KERNEL_DEB),--kernel-deb '$(KERNEL_DEB)') -- \
-	    $(PYTHON) -m pytest -v --color=no -n 2 $(VM_TESTS) $(srcdir)/testing/system
+	    $(PYTHON) -m pytest -v --color=no -n 2 $(addprefix $(srcdir)/testing/system/,$(VM_TESTS))
