@@ -14,7 +14,7 @@ import pytest
 from churn import health, scripts
 from churn.background import stopped
 from churn.compare import NO_FADEOUT, converges
-from harness import Oid, mib, wait_until
+from harness import Oid, SnmpError, mib, wait_until
 
 STORM = scripts.storm(700)
 #: An addition, a change and a deletion for each store.
@@ -32,6 +32,8 @@ CHANGES = """
     neigh del 192.0.2.8 dev up0
 """
 MOST_LOG_LINES = 10
+#: Its timer uses what realloc() returns unchecked, and so crashes when memory is out, as in stock.
+WITHOUT_DISKIO = ["-I", "-diskio"]
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def start(host, agents, shim):
 
     def following(config=""):
         shim.set("small-buffers")
-        agent = agents.start(NO_FADEOUT + config, env=shim.env)
+        agent = agents.start(NO_FADEOUT + config, env=shim.env, args=WITHOUT_DISKIO)
         converges(agent, host)
         return agent
 
@@ -259,7 +261,10 @@ def test_out_of_descriptors_at_the_first_request_for_routes_and_neighbours(host,
     agent = agents.start(NO_FADEOUT)
     assert agent.value(mib.ifName(1)) == b"lo"
     with no_more_descriptors(agent):
-        agent.get_next(mib.ipRouteDest, mib.atPhysAddress)
+        # With nothing to answer from, an error is right and an empty table is not.
+        for column in (mib.ipRouteDest, mib.atPhysAddress):
+            with pytest.raises(SnmpError, match="genError"):
+                agent.get_next(column)
         assert agent.value(mib.ifName(1)) == b"lo"
     recovers(host, agent)
 

@@ -163,7 +163,7 @@ def test_speed_of_a_link_that_is_not_ethernet(host, watch):
     host.run("ethtool", "-s", "tun0", "speed", "2500", "duplex", "full", "autoneg", "off")
     links, tun0 = watch(LINKS), host.index("tun0")
     assert links.plain.value(mib.ifHighSpeed(tun0)) == 0
-    assert links.full.value(mib.ifHighSpeed(tun0)) == 2500
+    links.full.converges(lambda client: client.value(mib.ifHighSpeed(tun0)), 2500)
     assert links.full.value(mib.ifSpeed(tun0)) == 2_500_000_000
 
 

@@ -63,6 +63,14 @@ def test_promiscuity_by_packet_socket_shows_only_in_full_detail(host, watch):
     links.follows()
 
 
+def test_promiscuity_that_a_second_unicast_address_brings_silently(host, watch):
+    host.ip("link add link up0 name mac0 type macvlan")
+    links = watch(LINKS)
+    links.follows("link set mac0 up")
+    assert links.full.value(mib.ifPromiscuousMode(host.index("up0"))) == TRUE
+    links.follows("link set mac0 down")
+
+
 def test_an_mtu_below_1280_takes_ipv6_away(host, watch):
     host.ip("route add 2001:db8:100::/48 via 2001:db8::2")
     everything = watch()

@@ -45,7 +45,7 @@ def test_the_mirror_works_without(host, agents, old_kernel):
     host.run("ethtool", "-s", "tap0", "speed", "2500", "duplex", "full", "autoneg", "off")
     agent, tap0 = agents.start(FULL_DETAIL, env=old_kernel.env), host.index("tap0")
     converges(agent, host, full=True)
-    assert agent.value(mib.ifHighSpeed(tap0)) == 2500
+    agent.converges(lambda client: client.value(mib.ifHighSpeed(tap0)), 2500)
     assert agent.value(mib.ifHCInOctets(tap0)) == 0
 
     os.write(host.attach("tap0"), FRAME)
