@@ -266,6 +266,7 @@ def test_out_of_descriptors_at_the_first_request_for_routes_and_neighbours(host,
             with pytest.raises(SnmpError, match="genError"):
                 agent.get_next(column)
         assert agent.value(mib.ifName(1)) == b"lo"
+    health.comes_into_sync(agent)
     recovers(host, agent)
 
 
