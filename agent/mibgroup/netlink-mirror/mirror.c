@@ -3,6 +3,9 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include <errno.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "mirror.h"
 #include "settings.h"
@@ -13,6 +16,7 @@
 
 #define MAX_REFRESHERS 32
 #define REPAIR_DELAY NETSNMP_MIRROR_MS(500)
+#define WORTH_TRIMMING 1000
 #define COMPLAINT_WINDOW NETSNMP_MIRROR_MS(60 * 1000)
 #define COMPLAINTS_IN_WINDOW 3
 
@@ -22,6 +26,18 @@ static char     reason[128] = "it has not been started";
 
 static void     (*refreshers[MAX_REFRESHERS])(void);
 static size_t   refresher_count;
+
+void
+netsnmp_mirror_trim(size_t records)
+{
+#ifdef __GLIBC__
+    /* What was freed lies between live blocks, where free() leaves it. */
+    if (records > WORTH_TRIMMING)
+        malloc_trim(0);
+#else
+    (void) records;
+#endif
+}
 
 void
 netsnmp_mirror_complain(const char *what, const char *subject, int error)

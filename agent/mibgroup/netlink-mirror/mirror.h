@@ -47,6 +47,9 @@ void            netsnmp_mirror_out_of_memory(void);
 /* Whether that refresh is still to come; stock's allocators log each failure. */
 int             netsnmp_mirror_short_of_memory(void);
 
+/* Gives memory back to the system, if enough records were freed to matter. */
+void            netsnmp_mirror_trim(size_t records);
+
 /* Logs a warning, but no more than a few a minute. */
 void            netsnmp_mirror_complain(const char *what, const char *subject,
                                         int error);

@@ -33,6 +33,7 @@ address_status(const netsnmp_mirror_address *address)
 static const netsnmp_mirror_detail full = {
     .refine_interface = netsnmp_mirror_refine_interface,
     .alias = netsnmp_mirror_kernel_alias,
+    .promiscuous = netsnmp_mirror_promiscuous,
     .address_status = address_status,
     .describe_route = netsnmp_mirror_describe_route
 };

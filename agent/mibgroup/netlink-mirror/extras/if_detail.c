@@ -10,7 +10,7 @@
 #include "../tables/if_values.h"
 #include "if_detail.h"
 
-#define ALIAS_PATIENCE NETSNMP_MIRROR_MS(100)
+#define PATIENCE NETSNMP_MIRROR_MS(100)
 
 /* IF_OPER_*, from <linux/if.h>, which cannot be included with <net/if.h>. */
 enum { NOT_PRESENT = 1, LOWER_LAYER_DOWN = 3, TESTING = 4, DORMANT = 5 };
@@ -85,27 +85,41 @@ netsnmp_mirror_refine_interface(netsnmp_interface_entry *entry,
     /* Before Linux 5.16 hardware shows only in having no kind. */
     entry->connector_present = (char)
         (link->has_device || (!link->kind[0] && !(link->flags & IFF_LOOPBACK)));
-    if (link->promiscuous)
-        entry->promiscuous = 1;
+}
+
+/* NULL if the link's last event is the newest word on them. */
+static const netsnmp_mirror_silent_facts *
+silent_facts(const netsnmp_mirror_link *link)
+{
+    static netsnmp_mirror_sampler *sampler;
+    netsnmp_mirror_demand demand = { 0 };
+    const netsnmp_mirror_silent_facts *facts;
+    uint64_t        taken = 0;
+
+    if (!sampler)
+        sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_silent_link_facts);
+    demand.max_age = netsnmp_mirror_if_max_age();
+    demand.not_before = netsnmp_mirror_if_row_at(link->if_index)->changed_at;
+    demand.patience = PATIENCE;
+    facts = netsnmp_mirror_sample(sampler, link, &demand, &taken);
+    if (!facts)
+        facts = netsnmp_mirror_last_sample(sampler, link, &taken);
+    return taken >= demand.not_before ? facts : NULL;
 }
 
 const char     *
 netsnmp_mirror_kernel_alias(const netsnmp_mirror_link *link)
 {
-    static netsnmp_mirror_sampler *sampler;
-    netsnmp_mirror_demand demand = { 0 };
-    const char     *alias;
-    uint64_t        taken = 0;
+    const netsnmp_mirror_silent_facts *facts =
+        link->flags & IFF_UP ? NULL : silent_facts(link);
 
-    if (link->flags & IFF_UP)
-        return link->alias;
-    if (!sampler)
-        sampler = netsnmp_mirror_sampler_new(&netsnmp_mirror_aliases);
-    demand.max_age = netsnmp_mirror_if_max_age();
-    demand.not_before = netsnmp_mirror_if_row_at(link->if_index)->changed_at;
-    demand.patience = ALIAS_PATIENCE;
-    alias = netsnmp_mirror_sample(sampler, link, &demand, &taken);
-    if (!alias)
-        alias = netsnmp_mirror_last_sample(sampler, link, &taken);
-    return alias && taken >= demand.not_before ? alias : link->alias;
+    return facts ? facts->alias : link->alias;
+}
+
+int
+netsnmp_mirror_promiscuous(const netsnmp_mirror_link *link)
+{
+    const netsnmp_mirror_silent_facts *facts = silent_facts(link);
+
+    return facts ? facts->promiscuous : link->promiscuous;
 }

@@ -7,6 +7,7 @@
 void            netsnmp_mirror_refine_interface(netsnmp_interface_entry *entry,
                                                 const netsnmp_mirror_link *link);
 const char     *netsnmp_mirror_kernel_alias(const netsnmp_mirror_link *link);
+int             netsnmp_mirror_promiscuous(const netsnmp_mirror_link *link);
 
 /* The link that this one is stacked on, as a VLAN is; else 0. */
 uint32_t        netsnmp_mirror_lower_link(const netsnmp_mirror_link *link);

@@ -8,7 +8,12 @@
 #include "aliases.h"
 #include "parse.h"
 
-#define ALIAS_SIZE sizeof(((netsnmp_mirror_link *) 0)->alias)
+static void
+copy_facts(netsnmp_mirror_silent_facts *facts, const netsnmp_mirror_link *link)
+{
+    memcpy(facts->alias, link->alias, sizeof(facts->alias));
+    facts->promiscuous = link->promiscuous;
+}
 
 static const netsnmp_mirror_link *
 link_in(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
@@ -19,14 +24,14 @@ link_in(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
 }
 
 static int
-take_one(const struct nlmsghdr *message, void *alias)
+take_one(const struct nlmsghdr *message, void *facts)
 {
     netsnmp_mirror_parsed parsed;
     const netsnmp_mirror_link *link = link_in(message, &parsed);
 
     if (!link)
         return -ENODATA;
-    memcpy(alias, link->alias, ALIAS_SIZE);
+    copy_facts(facts, link);
     return 0;
 }
 
@@ -35,25 +40,25 @@ take_any(const struct nlmsghdr *message, void *samples)
 {
     netsnmp_mirror_parsed parsed;
     const netsnmp_mirror_link *link = link_in(message, &parsed);
-    void           *alias;
+    void           *facts;
 
-    if (!link || !link->alias[0])
+    if (!link || (!link->alias[0] && !link->promiscuous))
         return 0;
-    alias = netsnmp_mirror_samples_add(samples, link->if_index, NULL);
-    if (!alias)
+    facts = netsnmp_mirror_samples_add(samples, link->if_index, NULL);
+    if (!facts)
         return -ENOMEM;
-    memcpy(alias, link->alias, ALIAS_SIZE);
+    copy_facts(facts, link);
     return 0;
 }
 
 static int
 fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
-          void *alias)
+          void *facts)
 {
     netsnmp_mirror_request request;
 
     netsnmp_mirror_request_link(&request, link->if_index, 0);
-    return netsnmp_mirror_socket_query(sock, &request, take_one, alias);
+    return netsnmp_mirror_socket_query(sock, &request, take_one, facts);
 }
 
 static int
@@ -65,7 +70,8 @@ fetch_all(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
     return netsnmp_mirror_socket_query(sock, &request, take_any, samples);
 }
 
-const netsnmp_mirror_source netsnmp_mirror_aliases = {
-    ALIAS_SIZE, NETSNMP_MIRROR_ABSENT_IS_ZERO | NETSNMP_MIRROR_KEEP_OLD,
+const netsnmp_mirror_source netsnmp_mirror_silent_link_facts = {
+    sizeof(netsnmp_mirror_silent_facts),
+    NETSNMP_MIRROR_ABSENT_IS_ZERO | NETSNMP_MIRROR_KEEP_OLD,
     NETLINK_ROUTE, NETLINK_ROUTE, fetch_one, fetch_all
 };

@@ -38,9 +38,10 @@ typedef struct netsnmp_mirror_stamps {
 /* The columns of /proc/net/dev that IF-MIB shows. */
 typedef struct netsnmp_mirror_counters {
     uint64_t        in_octets, in_packets, in_multicasts;
-    uint64_t        in_errors, in_discards;
     uint64_t        out_octets, out_packets;
-    uint64_t        out_errors, out_discards, collisions;
+    /* No table has these any wider. */
+    uint32_t        in_errors, in_discards;
+    uint32_t        out_errors, out_discards, collisions;
 } netsnmp_mirror_counters;
 
 typedef struct netsnmp_mirror_link {

@@ -7,15 +7,11 @@
 
 #include "samples.h"
 
-/* The value follows in memory. */
-struct sample {
-    uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
-    uint64_t        taken;
-};
-
+/* A record of the tree is a key, the time of the sample, and its value. */
 struct netsnmp_mirror_samples {
     const netsnmp_mirror_source *source;
     netsnmp_btree  *tree;
+    size_t          key_size;
     uint64_t        began;
 };
 
@@ -28,9 +24,11 @@ netsnmp_mirror_samples_new(const netsnmp_mirror_source *source)
         return NULL;
     samples->source = source;
     samples->began = netsnmp_mirror_now();
-    samples->tree = netsnmp_btree_create(sizeof(struct sample) +
+    samples->key_size = source->flags & NETSNMP_MIRROR_BY_NAME ?
+        NETSNMP_MIRROR_NAME_SIZE : sizeof(uint64_t);
+    samples->tree = netsnmp_btree_create(samples->key_size + sizeof(uint64_t) +
                                          (source->value_size + 7) / 8 * 8,
-                                         NETSNMP_MIRROR_NAME_SIZE);
+                                         samples->key_size);
     if (samples->tree)
         return samples;
     free(samples);
@@ -61,13 +59,14 @@ add(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name,
     uint64_t taken)
 {
     uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
-    struct sample  *sample;
+    uint64_t       *sample;
 
     make_key(samples, if_index, name, key);
     sample = netsnmp_btree_insert(samples->tree, key, NULL);
     if (!sample)
         return NULL;
-    sample->taken = taken;
+    sample += samples->key_size / sizeof(*sample);
+    *sample = taken;
     return sample + 1;
 }
 
@@ -96,12 +95,13 @@ netsnmp_mirror_samples_find(const netsnmp_mirror_samples *samples,
                             const netsnmp_mirror_link *link, uint64_t *taken)
 {
     uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
-    const struct sample *sample;
+    const uint64_t *sample;
 
     make_key(samples, link->if_index, link->name, key);
     sample = netsnmp_btree_find(samples->tree, key);
     if (!sample)
         return NULL;
-    *taken = sample->taken;
+    sample += samples->key_size / sizeof(*sample);
+    *taken = *sample;
     return sample + 1;
 }

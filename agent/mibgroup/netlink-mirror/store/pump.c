@@ -5,9 +5,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "agent_global_vars.h"
 
@@ -25,7 +22,6 @@
 #define THREAD_RETRY NETSNMP_MIRROR_MS(100)
 #define RETRY_DELAY NETSNMP_MIRROR_MS(500)
 #define WAIT_STEP_MS 50
-#define WORTH_TRIMMING 1000
 /* Stock's cache time-out, unless dumps would then take over 2% of the time. */
 #define NEIGHBOUR_MAX_AGE NETSNMP_MIRROR_MS(5000)
 #define REST_PER_DUMP 50
@@ -135,13 +131,7 @@ snapshot_applied(int store, const netsnmp_mirror_snapshot *snapshot,
                 (unsigned long) rows_in(store), snapshot->passes, ms));
     loaded |= NETSNMP_MIRROR_BIT(store);
     doubted &= ~NETSNMP_MIRROR_BIT(store) | to_retry;
-#ifdef __GLIBC__
-    /* What was freed lies between live blocks, where free() leaves it. */
-    if (rows_freed > WORTH_TRIMMING)
-        malloc_trim(0);
-#else
-    (void) rows_freed;
-#endif
+    netsnmp_mirror_trim(rows_freed);
 }
 
 static void

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "../kernel/worker.h"
+#include "../mirror.h"
 #include "../timer.h"
 #include "objects.h"
 #include "sampler.h"
@@ -12,6 +13,8 @@
 /* Asking for one link costs about as much as this many links in a dump. */
 #define ONE_IN_LINKS 32
 #define IDLE_TIME NETSNMP_MIRROR_MS(10 * 1000)
+/* A result that nobody collects would sit beside the one that it replaces. */
+#define COLLECT_DELAY NETSNMP_MIRROR_MS(100)
 #define ALL_RETRY NETSNMP_MIRROR_MS(3 * 1000)
 
 /* While it is pending, only the worker may touch the rest. */
@@ -117,6 +120,8 @@ hold(netsnmp_mirror_sampler *sampler, netsnmp_mirror_samples *samples,
      uint64_t complete_at)
 {
     netsnmp_mirror_samples_free(sampler->held);
+    if (sampler->complete_at)
+        netsnmp_mirror_trim(netsnmp_mirror_count(NETSNMP_MIRROR_LINKS));
     sampler->held = samples;
     sampler->complete_at = complete_at;
     sampler->uses = sampler->misses = sampler->singles = 0;
@@ -159,8 +164,10 @@ static void
 start_all(netsnmp_mirror_sampler *sampler, uint64_t now)
 {
     if (sampler->source->fetch_all && !sampler->all.pending &&
-        now >= sampler->all_not_before)
+        now >= sampler->all_not_before) {
         start(&sampler->all, fetch_all);
+        netsnmp_mirror_timer_set(&idle_timer, COLLECT_DELAY);
+    }
 }
 
 static void
@@ -175,7 +182,9 @@ free_idle(void)
         collect_all(sampler, 0);
         if (!keeps && now - sampler->last_use >= IDLE_TIME)
             hold(sampler, NULL, 0);
-        if (sampler->all.pending || (sampler->held && !keeps))
+        if (sampler->all.pending)
+            netsnmp_mirror_timer_set(&idle_timer, COLLECT_DELAY);
+        else if (sampler->held && !keeps)
             netsnmp_mirror_timer_set(&idle_timer, IDLE_TIME);
     }
 }

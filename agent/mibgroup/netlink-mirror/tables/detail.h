@@ -14,6 +14,7 @@ typedef struct netsnmp_mirror_detail {
                                         const netsnmp_mirror_link *link);
     /* The kernel's alias, for a link that was SET none. */
     const char     *(*alias)(const netsnmp_mirror_link *link);
+    int             (*promiscuous)(const netsnmp_mirror_link *link);
     /* An IpAddressStatusTC. */
     int             (*address_status)(const netsnmp_mirror_address *address);
     /* Completes a row from its path and hop; 0 if it is not to be shown. */

@@ -216,6 +216,8 @@ get_if_x_column(const void *data, oid column, netsnmp_variable_list *var)
         return netsnmp_mirror_set_unsigned(var, ASN_GAUGE,
                                            with_speed(row)->speed_high);
     case COLUMN_IFPROMISCUOUSMODE:
+        if (row->link && netsnmp_mirror_full_detail)
+            return set_truth(var, netsnmp_mirror_full_detail->promiscuous(row->link));
         return set_truth(var, state->ifentry->promiscuous);
     case COLUMN_IFCONNECTORPRESENT:
         return set_truth(var, state->ifentry->connector_present);

@@ -19,6 +19,8 @@
 #define PROC_PATIENCE NETSNMP_MIRROR_MS(1000)
 #define CONTENTION_MEMORY NETSNMP_MIRROR_MS(30 * 1000)
 #define SPEED_PATIENCE NETSNMP_MIRROR_MS(100)
+/* With no earlier speed to give: just short of most managers' time-out. */
+#define FIRST_SPEED_PATIENCE NETSNMP_MIRROR_MS(800)
 
 static const netsnmp_cache *if_cache;
 static netsnmp_mirror_sampler *netlink_counters, *proc_counters, *link_modes;
@@ -75,11 +77,11 @@ netsnmp_mirror_if_set_counters(netsnmp_mirror_if_row *row,
     set_wide(&stats->imcast, counters->in_multicasts);
     set_wide(&stats->iucast, counters->in_packets - counters->in_multicasts);
     stats->inucast = (unsigned) counters->in_multicasts;
-    stats->ierrors = (unsigned) counters->in_errors;
-    stats->idiscards = (unsigned) counters->in_discards;
-    stats->oerrors = (unsigned) counters->out_errors;
-    stats->odiscards = (unsigned) counters->out_discards;
-    stats->collisions = (unsigned) counters->collisions;
+    stats->ierrors = counters->in_errors;
+    stats->idiscards = counters->in_discards;
+    stats->oerrors = counters->out_errors;
+    stats->odiscards = counters->out_discards;
+    stats->collisions = counters->collisions;
     /* By the driver, or by a re-creation whose events were lost. */
 #ifdef USING_IF_MIB_IFXTABLE_IFXTABLE_MODULE
     if (reset)
@@ -177,8 +179,11 @@ netsnmp_mirror_if_fetch_speed(netsnmp_mirror_if_row *row)
     demand.not_before = row->changed_at;
     demand.patience = SPEED_PATIENCE;
     mode = netsnmp_mirror_sample(link_modes, row->link, &demand, NULL);
-    if (mode)
-        set_speed(row, mode);
-    else
-        netsnmp_mirror_if_recall_speed(row);
+    if (!mode)
+        mode = netsnmp_mirror_last_sample(link_modes, row->link, NULL);
+    if (!mode) {
+        demand.patience = FIRST_SPEED_PATIENCE;
+        mode = netsnmp_mirror_sample(link_modes, row->link, &demand, NULL);
+    }
+    set_speed(row, mode);
 }
