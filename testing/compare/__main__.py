@@ -18,6 +18,7 @@ from harness import (
     Machine,
     Oid,
     SnmpError,
+    Value,
     mib,
 )
 
@@ -101,18 +102,29 @@ def comparable(first: Reading, second: Reading) -> tuple[Walk, Walk]:
     return kept(first.values), kept(second.values)
 
 
-def moved(difference: Difference, later: Walk) -> bool:
-    """Whether patched, which ran between two stock agents, answered as one did or between them."""
-    oid, before, seen = difference
-    after = later.get(oid)
-    if seen == after:
-        return True
+def counted_on(difference: Difference, after: Value | None) -> bool:
+    """Whether the patched value is a counter that lies between two of stock's readings."""
+    _, before, seen = difference
     if not (before and seen and after and before.type == seen.type == after.type):
         return False
     modulus = {"Counter32": 2**32, "Counter64": 2**64}.get(seen.type)
     if modulus is None:
         return False
     return bool((seen.value - before.value) % modulus <= (after.value - before.value) % modulus)
+
+
+def excuse_changes(verdict: Verdict, later: Reading, patched: Reading, began: float) -> Verdict:
+    """Set aside what a second stock agent, started after the patched one, accounts for."""
+    evidence = Evidence(Machine(), later.values, patched.values, began)
+    again = {found.oid for found in judge(evidence, mirror=not patched.fallback_reason).unexpected}
+    moved: list[Difference] = []
+    still: list[Difference] = []
+    for difference in verdict.unexpected:
+        oid = difference.oid
+        read_again = not any(map(oid.within, later.failures))
+        excused = (read_again and oid not in again) or counted_on(difference, later.values.get(oid))
+        (moved if excused else still).append(difference)
+    return Verdict(verdict.expected | ({MOVED: moved} if moved else {}), still)
 
 
 def print_timings(stock: Reading, patched: Reading) -> None:
@@ -148,7 +160,7 @@ def print_differences(verdict: Verdict, everything: bool) -> None:
 
 def borrowed_directives(path: Path) -> str:
     lines = path.read_text(errors="surrogateescape").splitlines()
-    words = ((line, line.replace("=", " ").lower().split()) for line in lines)
+    words = ((line, line.lower().split()) for line in lines)
     kept = [line for line, word in words if word and word[0] in BORROWED_DIRECTIVES]
     # Without this, links that stock lists before it reads its filters stay for five minutes.
     return "\n".join([*kept, "interface_fadeout 0"])
@@ -161,14 +173,7 @@ def compare(config: str, limit: float, everything: bool) -> int:
     evidence = Evidence(Machine(), *comparable(stock, patched), began)
     verdict = judge(evidence, mirror=not patched.fallback_reason)
     if verdict.unexpected:
-        later = read(STOCK, config, limit)
-        # What the second walk of stock did not reach, it cannot excuse.
-        unread = {oid: value for oid, value in stock.values.items() if _cut(oid, later)}
-        again = unread | later.values
-        still = [difference for difference in verdict.unexpected if not moved(difference, again)]
-        if excused := sorted(set(verdict.unexpected) - set(still)):
-            verdict.expected[MOVED] = excused
-        verdict = Verdict(verdict.expected, still)
+        verdict = excuse_changes(verdict, read(STOCK, config, limit), patched, began)
 
     print_timings(stock, patched)
     print_differences(verdict, everything)
@@ -180,10 +185,6 @@ def compare(config: str, limit: float, everything: bool) -> int:
     if verdict.unexpected:
         return DIFFERENT
     return INCOMPLETE if stock.failures or patched.failures else ALIKE
-
-
-def _cut(oid: Oid, reading: Reading) -> bool:
-    return any(map(oid.within, reading.failures))
 
 
 def seconds(text: str) -> float:

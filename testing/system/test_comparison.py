@@ -111,6 +111,16 @@ def make_compare(host, *flags, patched=PATCHED.prefix):
     )
 
 
+def altered(prefix, arguments="", before=""):
+    """A prefix whose snmpd is the patched one, started differently."""
+    (prefix / "sbin").mkdir()
+    (snmpd := prefix / "sbin" / "snmpd").write_text(
+        f'#!/bin/sh\n{before}\nexec {PATCHED.program("snmpd")} {arguments} "$@"\n'
+    )
+    snmpd.chmod(0o755)
+    return prefix
+
+
 class TestMakeCompare:
     def test_it_marks_what_is_expected_and_changes_nothing(self, host):
         furnish(host, "misread_addresses")
@@ -123,14 +133,28 @@ class TestMakeCompare:
         assert (host.links(), host.addresses(), host.routes()) == before
 
     def test_it_reports_what_is_not_expected(self, host, tmp_path):
-        (tmp_path / "sbin").mkdir()
-        (snmpd := tmp_path / "sbin" / "snmpd").write_text(
-            f'#!/bin/sh\nexec {PATCHED.program("snmpd")} "--interface=lo 24 7" "$@"\n'
-        )
-        snmpd.chmod(0o755)
-        done = make_compare(host, patched=tmp_path)
+        done = make_compare(host, patched=altered(tmp_path, '"--interface=lo 24 7"'))
         assert done.returncode == 1, done.stdout + done.stderr
         assert "ifSpeed.1: stock Gauge32: 10000000, patched Gauge32: 7" in done.stdout
+
+    def test_a_change_between_the_agents_is_not_held_against_patched(self, host, tmp_path):
+        host.add_uplink()
+        furnish(host, "bare")
+        change = "ip route add 2001:db8:1::/48 dev up0; ip addr add 10.0.0.1/8 dev up0"
+        done = make_compare(host, "--all", patched=altered(tmp_path, before=change))
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert "ipAdEntAddr.10.0.0.1: stock absent" in done.stdout.split("during the run")[1]
+
+    def test_a_walk_that_is_cut_off_is_not_called_equal(self, host, tmp_path):
+        (script := tmp_path / "stall").write_text(
+            f"exec tail -s 0.1 --pid=$(cat {tmp_path}/pid) -f /dev/null"
+        )
+        stall = f'"--pass=-p 1 {mib.ipv6MIB(1, 1)} /bin/sh {script}"'
+        done = make_compare(
+            host, "--limit=5", patched=altered(tmp_path, stall, f"echo $$ >{tmp_path}/pid")
+        )
+        assert done.returncode == 3, done.stdout + done.stderr
+        assert "ipv6MIB of patched is compared only in part" in done.stdout
 
     def test_it_borrows_only_harmless_directives(self, host, tmp_path):
         furnish(host, "plain_ipv4")

@@ -93,7 +93,6 @@ def test_routes_always_loads_them_at_start(host, agents):
         "NETLINKMIRROR NO",
         "netlinkmirror No\r",
         " \tnetlinkMirror \t no \t\r",
-        "netlinkMirror=no",
         "netlinkMirror false",
         "netlinkMirror 0",
         "netlinkMirror yes\nnetlinkMirror no",

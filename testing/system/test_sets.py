@@ -122,10 +122,10 @@ def test_a_set_reads_back_at_once_and_loads_nothing(host, agents, name):
     assert seen == {2: 2, CREATE_AND_GO: 1, DESTROY: None}[CHANGES[name][0][2]]
     # The kernel drops routes silently with a link or an address, so those must be read again.
     routes_may_go = name in ("link down", "delete address")
-    resync = {"nlmsg_type=RTM_GETROUTE", "nlmsg_type=RTM_GETNEXTHOP"} if routes_may_go else set()
+    resync = {"RTM_GETROUTE", "RTM_GETNEXTHOP"} if routes_may_go else set()
     # Stock's code lists the labels in use, to choose one for the new address.
     labels = {"SIOCGIFCONF"} if name == "add address" else set()
-    assert loads - resync - labels - {"nlmsg_type=RTM_GETSTATS"} == set()
+    assert loads - resync - labels - {"RTM_GETSTATS"} == set()
     agent.converges(LINKS, to=host.links)
     agent.converges(ADDRESSES, to=host.addresses)
     agent.converges(ROUTES, to=host.routes)

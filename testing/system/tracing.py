@@ -8,10 +8,19 @@ from pathlib import Path
 
 from harness import Agent, Host, wait_until
 
-FULL_LOAD = re.compile(
-    r'"/proc/net/(?:dev|if_inet6|route|ipv6_route|arp|dev_snmp6/?)"|SIOCGIFCONF'
-    r"|(?:nlmsg_type=\w+)(?=[^}]*(?:NLM_F_DUMP|NLM_F_ROOT|0x300))"
+WHOLE_READ = re.compile(
+    r'(?<=")/proc/net/(?:dev|if_inet6|route|ipv6_route|arp|dev_snmp6)(?=/?")|SIOCGIFCONF'
 )
+# strace names a message's type only where the kernel has sock_diag.
+DUMP = re.compile(r"nlmsg_type=(\w+)[^}]*(?:NLM_F_DUMP|NLM_F_ROOT|\|0x[13]00\b)")
+TYPES = {
+    "0x12": "RTM_GETLINK",
+    "0x16": "RTM_GETADDR",
+    "0x1a": "RTM_GETROUTE",
+    "0x1e": "RTM_GETNEIGH",
+    "0x5e": "RTM_GETSTATS",
+    "0x6a": "RTM_GETNEXTHOP",
+}
 
 
 @contextlib.contextmanager
@@ -34,4 +43,5 @@ def full_loads(host: Host, agent: Agent) -> Iterator[set[str]]:
     loads: set[str] = set()
     with traced(host, agent, "-e", "trace=openat,ioctl,sendto,sendmsg") as output:
         yield loads
-    loads.update(FULL_LOAD.findall(output.read_text()))
+    calls = output.read_text()
+    loads.update(WHOLE_READ.findall(calls), (TYPES.get(kind, kind) for kind in DUMP.findall(calls)))
