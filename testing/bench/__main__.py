@@ -2,6 +2,7 @@
 
 import argparse
 import datetime
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -51,6 +52,7 @@ def run(name: str, lab: Lab) -> Result:
     result.run = {
         "machine": machine.describe(),
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
+        "load": round(os.getloadavg()[0], 1),
         "seconds": round(time.monotonic() - start),
     }
     return result
@@ -61,6 +63,8 @@ def main() -> int:
     names = [name for name in SCENARIOS if name in (arguments.scenarios or SCENARIOS)]
     found: dict[str, Result] = {}
     print(machine.describe())
+    if (load := os.getloadavg()[0]) > (os.cpu_count() or 1):
+        print(f"The load average is {load:.1f}: times will be too long.")
     with Lab(Size(arguments.links, arguments.routes, arguments.seconds)) as lab:
         for number, name in enumerate(names, 1):
             print(f"\n[{number}/{len(names)}] {name}", flush=True)

@@ -15,9 +15,13 @@ def _summary(found: dict[str, Result]) -> str:
     machines = sorted({result.run["machine"] for result in found.values()})
     dates = sorted({result.run["date"] for result in found.values()})
     minutes = sum(result.run["seconds"] for result in found.values()) / 60
+    load = max(result.run.get("load", 0) for result in found.values())
+    # The benchmark itself keeps up to about four threads busy.
+    caveat = " Other work shared the machine, so times are too long." if load > 6 else ""
     return (
         f"Measured with {'; '.join(machines)}, on {' and '.join(dates)}. "
-        f"The run took {minutes:.0f} minutes.\n\n{report.score(found)}"
+        f"The run took {minutes:.0f} minutes, at a load average of up to {load}.{caveat}"
+        f"\n\n{report.score(found)}"
     )
 
 

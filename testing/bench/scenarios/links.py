@@ -61,7 +61,7 @@ def taps(lab: Lab) -> Result:
 def _bursts(agent: Agent) -> Iterator[float]:
     """The CPU time of each spell of work. Reloads are 3 s apart, so a quiet second ends one."""
     before = last = agent.cpu_seconds()
-    deadline = time.monotonic() + 2 * PATIENCE
+    deadline = time.monotonic() + 5 * PATIENCE
     while time.monotonic() < deadline:
         time.sleep(1)
         now = agent.cpu_seconds()
@@ -80,7 +80,8 @@ def reload(lab: Lab) -> Result:
     cost: dict[tuple[Kind, Shape], float] = {}
     for shape in shapes:
         for kind, count in zip(KINDS[:2], (1, 3), strict=True):
-            with Subject(lab.host(shape), kind) as agent:
+            # The limit is a share of stock's figure, so stock is given longer.
+            with Subject(lab.host(shape), kind, patience=5 * PATIENCE) as agent:
                 bursts = _bursts(agent)
                 cost[kind, shape] = statistics.median(next(bursts) for _ in range(count))
             table.add(kind, shape.links, cost[kind, shape])
