@@ -34,7 +34,8 @@ def registrations(values):
 def test_the_whole_agent_has_stocks_shape(host, agents, mode):
     furnish(host, "router")
     pair = Pair(host, agents, mode=mode)
-    stock, patched = walk(pair.stock, [EVERYTHING]), walk(pair.patched, [EVERYTHING])
+    stock = walk(pair.stock, [EVERYTHING])
+    patched = walk(pair.patched, [EVERYTHING])
     assert len(shape(stock)) > 1000
     assert shape(patched) == shape(stock)
 
