@@ -112,6 +112,7 @@ notice_change(int major, int minor, void *server, void *client)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkMirror %s takes effect "
                  "at the next restart\n", enabled_as_read ? "yes" : "no");
     /* SIGHUP does not repeat the early pass, so listen in the late one. */
+    unregister_app_config_handler("netlinkMirror");
     register_app_config_handler("netlinkMirror", parse_mirror, reset_mirror,
                                 "yes|no");
     return 0;

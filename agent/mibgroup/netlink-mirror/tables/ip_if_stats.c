@@ -177,8 +177,11 @@ preload(int major, int minor, void *server_argument, void *client_argument)
     (void) minor;
     (void) server_argument;
     (void) client_argument;
-    if (!netsnmp_mirror_active() && container && CONTAINER_SIZE(container) == 0)
+    if (!netsnmp_mirror_active() && container && CONTAINER_SIZE(container) == 0) {
         ipIfStatsTable_container_load(container);
+        /* Stock loads before its uptime starts to run. */
+        ipIfStatsTable_lastChange_set(0);
+    }
     return 0;
 }
 
