@@ -45,6 +45,16 @@ def _missing() -> list[str]:
     return ["libmnl"] if attempt(["sh", "-c", "pkg-config --exists libmnl"]).returncode else []
 
 
+def _preprocessing_once(script: bytes) -> bytes:
+    """configure spends half its time preprocessing each module's header ten times over."""
+    written = b"mv conftest.$ac_ext module_tmp_header.h\n"
+    if written not in script or b"module_tmp_header.i" in script:
+        return script
+    preprocess = b"$MODULECPP module_tmp_header.h"
+    script = script.replace(preprocess, b"cat module_tmp_header.i")
+    return script.replace(written, written + preprocess + b" >module_tmp_header.i 2>&5\n")
+
+
 class Stamp:
     """Remembers the inputs with which a step last succeeded."""
 
@@ -141,14 +151,7 @@ class Build:
         # configure writes its headers anew; those that come out the same keep their age.
         headers = self.tree.git.paths("ls-files", "--others", "*.h")
         before = {p: (self.tree.read(p), (self.directory / p).stat().st_mtime_ns) for p in headers}
-        step(
-            f"{self.name}: configure",
-            ["./configure", *self.flags],
-            self.log("configure"),
-            self.directory,
-            # libtool runs once for each file, and dash starts much faster than bash.
-            {"CONFIG_SHELL": dash} if (dash := shutil.which("dash")) else None,
-        )
+        self._run_configure()
         for path, (content, age) in before.items():
             if self.tree.read(path) == content:
                 os.utime(self.directory / path, ns=(age, age))
@@ -156,6 +159,15 @@ class Build:
         for library in self.directory.glob("*/lib*.la"):
             library.unlink()
         configured.renew()
+
+    def _run_configure(self) -> None:
+        """With no cache file: given one, Net-SNMP's configure forgets the libraries it found."""
+        script = self.directory / "configure"
+        script.write_bytes(_preprocessing_once(script.read_bytes()))
+        # libtool runs once for each file, and dash starts much faster than bash.
+        shell = {"CONFIG_SHELL": dash} if (dash := shutil.which("dash")) else None
+        command = ["./configure", *self.flags]
+        step(f"{self.name}: configure", command, self.log("configure"), self.directory, shell)
 
     def _module_facts(self) -> list[bytes | str]:
         """All that configure learns from the modules' own files."""
