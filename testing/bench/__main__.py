@@ -3,6 +3,7 @@
 import argparse
 import datetime
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -77,6 +78,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    # Unwind as for Ctrl-C, so that no agent is left running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main())
     except (HostError, FileNotFoundError) as failure:

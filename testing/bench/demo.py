@@ -1,6 +1,7 @@
 """Stock and patched snmpd side by side, on a dense host that is thrown away afterwards."""
 
 import contextlib
+import signal
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,8 @@ WALKS = (mib.ifTable, mib.ifXTable, mib.ipAddressTable, mib.inetCidrRouteIfIndex
 CUT_OFF_STATUS = 124  # From timeout(1).
 
 Column = dict[str, str]
+#: Whether two walks agree, or None if there is no telling; and the same in words.
+Verdict = tuple[bool | None, str]
 
 
 class Walked(NamedTuple):
@@ -68,13 +71,13 @@ def bulk_walk(address: str, root: Oid) -> Walked:
     return Walked(dict(snmp.parse_varbinds(whole_lines)), None if done.returncode else seconds)
 
 
-def agreement(host: DenseHost, stock: Walked, patched: Walked, age: float) -> tuple[bool, str]:
+def agreement(host: DenseHost, stock: Walked, patched: Walked, age: float) -> Verdict:
     if patched.seconds is None:
         return False, "NO: patched was cut off"
     ours = patched.values
     if stock.seconds is None:
         if not stock.values:
-            return True, "stock gave nothing to compare"
+            return None, "stock gave nothing to compare"
         reached = max(stock.values)
         ours = {oid: value for oid, value in ours.items() if oid <= reached}
     if wrong := judge(Evidence(host, stock.values, ours, age)).unexpected:
@@ -88,7 +91,7 @@ def main() -> int:
     kinds: tuple[Kind, ...] = ("mirror", "stock")
     agents: dict[Kind, Subject] = {}
     columns: dict[Kind, Column] = {}
-    verdicts: dict[str, tuple[bool, str]] = {}
+    verdicts: dict[str, Verdict] = {}
     progress(f"Making a network namespace with {SHAPE}")
     with DenseHost(SHAPE) as host, contextlib.ExitStack() as stack:
         sockets = f"unix:{stack.enter_context(tempfile.TemporaryDirectory())}"
@@ -118,10 +121,15 @@ def main() -> int:
     ]
     print("\n" + report.grid(("", "Stock", "Patched", "Walks agree"), rows))
     print("\nTime stamps are held to each agent's own age; see docs/differences.md.")
-    return 0 if all(agrees for agrees, _ in verdicts.values()) else 1
+    compared = [agrees for agrees, _ in verdicts.values() if agrees is not None]
+    if not compared:
+        raise BenchError("stock answered no walk in time; try again when the machine is less busy")
+    return 0 if all(compared) else 1
 
 
 if __name__ == "__main__":
+    # Unwind as for Ctrl-C, so that no agent is left running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main())
     except (AssertionError, BenchError, HostError, SnmpError, FileNotFoundError) as failure:

@@ -6,7 +6,7 @@ from .results import Cell, Result, Table, Target, Unit
 
 SCALES = {
     "s": ((1, "s"), (1e-3, "ms"), (1e-6, "µs")),
-    "B": ((1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "KB"), (1, "B")),
+    "B": ((1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "KB")),
 }
 RELATIONS = {"<=": "≤ ", ">=": "≥ ", "=": ""}
 
@@ -23,6 +23,8 @@ def quantity(value: Cell, unit: Unit) -> str:
         return f"{value * 100:.3f}%" if 0.995 <= value < 1 else f"{number(value * 100)}%"
     if unit not in SCALES:
         return number(value) + unit
+    if unit == "B" and abs(value) < 10_000:
+        return f"{number(value)} B"
     scales = SCALES[unit]
     scale, name = next((pair for pair in scales if abs(value) >= pair[0]), scales[-1])
     return f"{number(value / scale)} {name}"

@@ -79,6 +79,8 @@ class Subject(Agent):
 
 def idle_cpu(agents: Sequence[Agent], seconds: float) -> list[float]:
     """The share of a core that each agent takes while nobody asks it anything."""
+    # What is left of starting up is not idling.
+    time.sleep(2)
     before = [agent.cpu_seconds() for agent in agents]
     time.sleep(seconds)
     return [(a.cpu_seconds() - cpu) / seconds for a, cpu in zip(agents, before, strict=True)]
