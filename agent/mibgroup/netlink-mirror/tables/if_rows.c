@@ -124,6 +124,14 @@ describe_hardware(netsnmp_interface_entry *entry, const netsnmp_mirror_link *lin
         netsnmp_linux_interface_describe(entry);
 }
 
+/* Samples from before now may be another link's, by index or by name. */
+static void
+outdate_counters(netsnmp_mirror_if_row *row)
+{
+    row->counters_at = netsnmp_mirror_now();
+    row->has_counters = 0;
+}
+
 /* What stock's loader would make of the link. */
 static void
 fill(netsnmp_mirror_if_row *row)
@@ -134,7 +142,7 @@ fill(netsnmp_mirror_if_row *row)
     if (strcmp(entry->name, link->name) != 0) {
         follow_name(entry, link);
         describe_hardware(entry, link);
-        row->counters_at = netsnmp_mirror_now();
+        outdate_counters(row);
     }
     memcpy(entry->paddr, link->hardware_address, sizeof(link->hardware_address));
     entry->type = netsnmp_convert_arphrd_type(link->hardware_type);
@@ -357,7 +365,7 @@ attach(netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
     entry->lastchange = stamp();
     row->link = link;
     row->carrier_changes = link->carrier_changes;
-    row->counters_at = netsnmp_mirror_now();
+    outdate_counters(row);
 }
 
 static void

@@ -20,6 +20,7 @@ typedef struct netsnmp_mirror_if_row {
     const netsnmp_mirror_link *link;    /* NULL while the row fades out */
     uint64_t        changed_at; /* the link's last event, or its removal */
     uint64_t        counters_at;        /* none taken earlier will do */
+    uint8_t         has_counters;       /* taken at counters_at */
     uint8_t         asks_speed; /* of the driver, when it is read */
     uint32_t        lent;       /* to SETs, which may span the main loop */
 } netsnmp_mirror_if_row;

@@ -101,15 +101,15 @@ netsnmp_mirror_if_fetch_counters(netsnmp_mirror_if_row *row)
 {
     netsnmp_mirror_demand demand = { 0 };
     const netsnmp_mirror_counters *counters = NULL;
-    uint64_t        taken = 0;
+    uint64_t        now = netsnmp_mirror_now(), taken = 0;
 
-    if (!row->link)
-        return;
     demand.max_age = netsnmp_mirror_if_max_age();
+    /* Past half their age the sampler must hear of them, to fetch ahead. */
+    if (!row->link ||
+        (row->has_counters && now - row->counters_at < demand.max_age / 2))
+        return;
     demand.not_before = row->counters_at;
-    if (contended_until && netsnmp_mirror_now() > contended_until)
-        contended_until = 0;
-    if (contended_until) {
+    if (now < contended_until) {
         demand.eager = 1;
         counters = netsnmp_mirror_sample(proc_counters, row->link, &demand, &taken);
         demand.eager = 0;
@@ -120,12 +120,13 @@ netsnmp_mirror_if_fetch_counters(netsnmp_mirror_if_row *row)
             netsnmp_mirror_sample(netlink_counters, row->link, &demand, &taken);
     }
     if (!counters && netsnmp_mirror_sampler_stalled(netlink_counters)) {
-        contended_until = netsnmp_mirror_now() + CONTENTION_MEMORY;
+        contended_until = now + CONTENTION_MEMORY;
         demand.patience = PROC_PATIENCE;
         counters = netsnmp_mirror_sample(proc_counters, row->link, &demand, &taken);
     }
     if (counters && taken > row->counters_at) {
         row->counters_at = taken;
+        row->has_counters = 1;
         netsnmp_mirror_if_set_counters(row, counters);
     }
 }
