@@ -168,12 +168,13 @@ follow_status(netsnmp_mirror_if_row *row, int was)
 {
     const netsnmp_mirror_link *link = row->link;
     int             is = (int) row->stock->data.ifentry->oper_status;
-    uint32_t        changes = link->carrier_changes - row->carrier_changes;
+    uint16_t        changes =
+        (uint16_t) (link->carrier_changes - row->carrier_changes);
     int             settled =
         !(link->flags & IFF_RUNNING) == !(link->flags & ABI_IFF_LOWER_UP);
 
     if (settled || is != was)
-        row->carrier_changes = link->carrier_changes;
+        row->carrier_changes = (uint16_t) link->carrier_changes;
     if (is != was) {
         status_changed(row, was, is);
     } else if (settled && changes >= 2 && is == IFOPERSTATUS_UP) {
@@ -364,7 +365,7 @@ attach(netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
     }
     entry->lastchange = stamp();
     row->link = link;
-    row->carrier_changes = link->carrier_changes;
+    row->carrier_changes = (uint16_t) link->carrier_changes;
     outdate_counters(row);
 }
 

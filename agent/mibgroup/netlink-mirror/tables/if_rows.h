@@ -15,14 +15,14 @@ struct ifTable_rowreq_ctx_s;
 /* Valid until a row is next added or removed.  Times: netsnmp_mirror_now(). */
 typedef struct netsnmp_mirror_if_row {
     uint8_t         key[4];     /* the ifIndex */
-    uint32_t        carrier_changes;
+    unsigned        carrier_changes:16; /* as last accounted for */
+    unsigned        lent:14;    /* to SETs, which may span the main loop */
+    unsigned        has_counters:1;     /* taken at counters_at */
+    unsigned        asks_speed:1;       /* of the driver, when it is read */
     struct ifTable_rowreq_ctx_s *stock;
     const netsnmp_mirror_link *link;    /* NULL while the row fades out */
     uint64_t        changed_at; /* the link's last event, or its removal */
     uint64_t        counters_at;        /* none taken earlier will do */
-    uint8_t         has_counters;       /* taken at counters_at */
-    uint8_t         asks_speed; /* of the driver, when it is read */
-    uint32_t        lent;       /* to SETs, which may span the main loop */
 } netsnmp_mirror_if_row;
 
 /* The first row with this ifIndex or a higher one.  cursor may be NULL. */

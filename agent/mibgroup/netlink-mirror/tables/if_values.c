@@ -17,7 +17,7 @@
 /* A query that takes longer is waiting for the kernel's RTNL lock. */
 #define NETLINK_PATIENCE NETSNMP_MIRROR_MS(8)
 #define PROC_PATIENCE NETSNMP_MIRROR_MS(1000)
-#define CONTENTION_MEMORY NETSNMP_MIRROR_MS(30 * 1000)
+#define CONTENTION_MEMORY NETSNMP_MIRROR_MS(10 * 1000)
 #define SPEED_PATIENCE NETSNMP_MIRROR_MS(100)
 /* With no earlier speed to give: just short of most managers' time-out. */
 #define FIRST_SPEED_PATIENCE NETSNMP_MIRROR_MS(800)
@@ -33,6 +33,17 @@ prefetch_speeds(void)
     netsnmp_mirror_sample_all(link_modes, 0);
 }
 
+/* Contention lasts for as long as links keep changing. */
+static void
+link_changed(const void *before, void *after)
+{
+    uint64_t        now = netsnmp_mirror_now();
+
+    (void) before, (void) after;
+    if (now < contended_until)
+        contended_until = now + CONTENTION_MEMORY;
+}
+
 void
 netsnmp_mirror_if_values_setup(const netsnmp_cache *cache)
 {
@@ -42,6 +53,7 @@ netsnmp_mirror_if_values_setup(const netsnmp_cache *cache)
     netlink_counters = netsnmp_mirror_sampler_new(&netsnmp_mirror_netlink_counters);
     proc_counters = netsnmp_mirror_sampler_new(&netsnmp_mirror_proc_counters);
     link_modes = netsnmp_mirror_sampler_new(&netsnmp_mirror_link_modes);
+    netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, link_changed);
     netsnmp_mirror_timer_set(&prefetch, 0);
 }
 
