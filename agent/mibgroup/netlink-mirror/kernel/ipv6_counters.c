@@ -89,12 +89,13 @@ read_file(int directory, const char *path, netsnmp_mirror_ipv6_counters *to)
     int             fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
     ssize_t         size;
 
-    if (fd < 0 && errno != ENOENT)
-        return -errno;
-    size = fd < 0 ? 0 : read(fd, text, sizeof(text));
-    if (fd >= 0)
-        close(fd);
-    netsnmp_mirror_parse_snmp6(text, size < 0 ? 0 : (size_t) size, to);
+    memset(to, 0, sizeof(*to));
+    if (fd < 0)
+        return errno == ENOENT ? 0 : -errno;
+    size = read(fd, text, sizeof(text));
+    close(fd);
+    if (size > 0)
+        netsnmp_mirror_parse_snmp6(text, (size_t) size, to);
     return 0;
 }
 

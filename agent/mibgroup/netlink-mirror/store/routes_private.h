@@ -33,7 +33,7 @@ int             netsnmp_mirror_shelf_of(const netsnmp_mirror_path *path);
 int             netsnmp_mirror_routes_insert(netsnmp_mirror_routes *routes,
                                              const netsnmp_mirror_route_cursor *route);
 int             netsnmp_mirror_routes_define(netsnmp_mirror_routes *routes,
-                                             const netsnmp_mirror_path *nexthop);
+                                             const netsnmp_mirror_path *definition);
 void            netsnmp_mirror_routes_erase(netsnmp_mirror_routes *routes,
                                             const netsnmp_mirror_route_cursor *route);
 /* A deleted nexthop object can be forgotten once nothing points to it. */

@@ -188,7 +188,8 @@ address_changed(const void *old, void *new)
     if (before &&
         (!after || before->rank != after->rank ||
          before->kernel_created != after->kernel_created ||
-         memcmp(before->broadcast, after->broadcast, sizeof(after->broadcast))))
+         memcmp(before->broadcast, after->broadcast,
+                sizeof(after->broadcast)) != 0))
         set_claims(before, 0);
     if (after)
         show(after);
