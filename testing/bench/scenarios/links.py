@@ -80,15 +80,23 @@ def reload(lab: Lab) -> Result:
     cost: dict[tuple[Kind, Shape], float] = {}
     for shape in shapes:
         for kind, count in zip(KINDS[:2], (1, 3), strict=True):
-            # The limit is a share of stock's figure, so stock is given longer.
-            with Subject(lab.host(shape), kind, patience=5 * PATIENCE) as agent:
-                bursts = _bursts(agent)
-                cost[kind, shape] = statistics.median(next(bursts) for _ in range(count))
-            table.add(kind, shape.links, cost[kind, shape])
+            try:
+                with Subject(lab.host(shape), kind) as agent:
+                    bursts = _bursts(agent)
+                    cost[kind, shape] = statistics.median(next(bursts) for _ in range(count))
+                table.add(kind, shape.links, cost[kind, shape])
+            except CutOff:
+                # Once a reload outlasts its period, stock does nothing else.
+                if (kind, shape) != ("stock", shapes[1]):
+                    raise
+                table.add(kind, shape.links, cut_off(PATIENCE))
     smaller, larger = (cost["loader fixes", shape] for shape in shapes)
-    stock = cost["stock", shapes[1]]
+    if ("stock", shapes[1]) in cost:
+        stock, basis = cost["stock", shapes[1]], "1/5 of stock's"
+    else:
+        stock, basis = 4 * cost["stock", shapes[0]], "1/5 of 4x stock's on the smaller host"
     result.expect(
-        Target("CPU for one reload", larger, "s", stock / 5, "1/5 of stock's"),
+        Target("CPU for one reload", larger, "s", stock / 5, basis),
         Target("Its growth, for 4x the host", larger / smaller, "", 6, "linear, and half again"),
     )
     return result

@@ -82,8 +82,10 @@ def _crowd(lab: Lab, kind: Kind, seconds: float) -> tuple[list[Tally], float, lo
             loads.ip_rounds(host, flap, rate=100, changes_a_round=10) as pace,
             agent.managers(*(dataclasses.replace(s, repeat=True) for s in scripts)) as crowd,
         ):
+            before = agent.cpu_seconds()
             time.sleep(seconds)
-            return crowd.stop(), (agent.cpu_seconds() - agent.start_cpu) / seconds, pace
+            share = (agent.cpu_seconds() - before) / seconds
+            return crowd.stop(), share, pace
     finally:
         host.ip(f"link del group {FLAP_GROUP}")
 

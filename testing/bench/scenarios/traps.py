@@ -4,7 +4,7 @@ import re
 import socket
 import time
 
-from harness import mib
+from harness import mib, wait_until
 
 from .. import loads
 from ..hosts import GROUP, DenseHost, Shape
@@ -35,6 +35,12 @@ def _receive(sink: socket.socket) -> list[tuple[float, bytes]]:
 
 def _outage(host: DenseHost, setting: str) -> tuple[int, int, float, int, float]:
     """Traps, links that they name, their rate, GETs lost, and the worst GET."""
+    # The kernel brings operational states up a hundred a second, and a link not up sends nothing.
+    wait_until(
+        lambda: host.run("ip", "-o", "link").count(" state UP ") >= host.shape.links,
+        "every link to be up",
+        timeout=host.shape.links / 20,
+    )
     with host.socket() as sink:
         sink.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
         sink.bind(("127.0.0.1", port := host.free_port()))
@@ -48,8 +54,6 @@ def _outage(host: DenseHost, setting: str) -> tuple[int, int, float, int, float]
                 traps = _receive(sink)
             gets = managers.stop()[0].sound()
     host.ip(f"link set group {GROUP} up")
-    # The kernel reports operational state up to a second late.
-    time.sleep(SILENCE)
     rate = (len(traps) - 1) / (traps[-1][0] - traps[0][0]) if len(traps) > 1 else 0
     return len(traps), len({link for _, link in traps}), rate, gets.lost, gets.worst
 

@@ -11,7 +11,9 @@
 #include "sampler.h"
 
 /* Asking for one link costs about as much as this many links in a dump. */
-#define ONE_IN_LINKS 32
+#define ONE_IN_LINKS 128
+/* While all are on their way, sleeping this long is cheaper than asking. */
+#define GLANCE NETSNMP_MIRROR_MS(1)
 #define IDLE_TIME NETSNMP_MIRROR_MS(10 * 1000)
 /* A result that nobody collects would sit beside the one that it replaces. */
 #define COLLECT_DELAY NETSNMP_MIRROR_MS(100)
@@ -258,6 +260,12 @@ netsnmp_mirror_sample(netsnmp_mirror_sampler *sampler,
     }
     if (++sampler->misses >= worth_all && demand->max_age)
         start_all(sampler, now);
+    if (sampler->all.pending) {
+        collect_all(sampler, now + GLANCE);
+        value = look_up(sampler, link, oldest, taken);
+        if (value)
+            return value;
+    }
     ask_for_one(sampler, link, demand->patience);
     return look_up(sampler, link, oldest, taken);
 }
