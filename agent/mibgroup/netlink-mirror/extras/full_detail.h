@@ -2,7 +2,7 @@
 #ifndef NETSNMP_MIRROR_FULL_DETAIL_H
 #define NETSNMP_MIRROR_FULL_DETAIL_H
 
-config_require(netlink-mirror/kernel/aliases);
+config_require(netlink-mirror/kernel/silent_facts);
 config_require(netlink-mirror/extras/if_detail);
 config_require(netlink-mirror/extras/if_stack);
 config_require(netlink-mirror/extras/route_detail);

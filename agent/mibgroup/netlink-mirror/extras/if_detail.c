@@ -5,7 +5,7 @@
 #include <net/if.h>
 #include <net/if_arp.h>
 
-#include "../kernel/aliases.h"
+#include "../kernel/silent_facts.h"
 #include "../store/sampler.h"
 #include "../tables/if_values.h"
 #include "if_detail.h"

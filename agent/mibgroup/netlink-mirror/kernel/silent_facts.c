@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <linux/netlink.h>
 
-#include "aliases.h"
+#include "silent_facts.h"
 #include "parse.h"
 
 static void
