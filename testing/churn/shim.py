@@ -19,7 +19,7 @@ SETTING, STRIKES = 0, 1
 def build(directory: Path) -> Path:
     library = directory / "shim.so"
     compiler = shlex.split(os.environ.get("CC", "cc"))
-    flags = ["-O1", "-D_GNU_SOURCE", "-shared", "-fPIC", "-fno-builtin"]
+    flags = ["-O1", "-D_GNU_SOURCE", "-shared", "-fPIC", "-fno-builtin", "-fno-omit-frame-pointer"]
     subprocess.run([*compiler, *flags, "-o", library, SOURCE, "-ldl"], check=True)
     return library
 

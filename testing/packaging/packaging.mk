@@ -12,7 +12,7 @@ PACKAGING_PYTEST = $(DRIVER_ENV) $(PYTHON) -B -m pytest $(PYTEST_FLAGS)
 SLOW_CHECKS = check-abi check-series check-matrix check-upstream check-install check-deb
 
 CHECKS += check-driver
-.PHONY: check-driver check-apply $(SLOW_CHECKS) check-asan check-tsan
+.PHONY: check-driver check-apply $(SLOW_CHECKS) check-asan check-tsan check-suppressions
 
 check-driver:
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_driver.py $(PACKAGING)/test_bootstrap.py
@@ -26,15 +26,23 @@ $(SLOW_CHECKS): check-%:
 	@$(PACKAGING_PYTEST) -v -s $(PACKAGING)/test_$*.py
 
 # The system suite's harness fails a test whose agent leaves a sanitizer's report.
-SANITIZE_asan = address,undefined
-SANITIZE_tsan = thread
-SANITIZER_OPTIONS = ASAN_OPTIONS=detect_stack_use_after_return=1 \
+COMMA = ,
+sanitized = ASAN_OPTIONS=detect_leaks=0 $(DRIVER) variant $(1) '$(3)' \
+	'CC=$(CC) -fsanitize=$(2)' 'CFLAGS=-g -O1 -fno-omit-frame-pointer'
+SYSTEM_SUITE = --no-print-directory --old-file=patched --old-file=stock check-system
+
+check-asan: stock
+	@$(call sanitized,asan,address$(COMMA)undefined)
+	ASAN_OPTIONS=detect_stack_use_after_return=1 \
 	LSAN_OPTIONS=suppressions=$(PACKAGING)/suppressions/lsan:print_suppressions=0 \
 	UBSAN_OPTIONS=suppressions=$(PACKAGING)/suppressions/ubsan:print_stacktrace=1 \
-	TSAN_OPTIONS=suppressions=$(PACKAGING)/suppressions/tsan
+	PYTEST_ADDOPTS=--deselect=test_daemon.py::test_as_an_agentx_subagent \
+		$(MAKE) $(SYSTEM_SUITE) SNMPD_PATCHED=$(BUILD)/asan
 
-check-asan check-tsan: check-%: stock
-	@ASAN_OPTIONS=detect_leaks=0 $(DRIVER) variant $* '$(RANGES)' \
-		'CC=$(CC) -fsanitize=$(SANITIZE_$*)' 'CFLAGS=-g -O1 -fno-omit-frame-pointer'
-	$(SANITIZER_OPTIONS) $(MAKE) --no-print-directory --old-file=patched --old-file=stock \
-		check-system SNMPD_PATCHED=$(BUILD)/$*
+check-tsan: stock
+	@$(call sanitized,tsan,thread)
+	$(MAKE) $(SYSTEM_SUITE) SNMPD_PATCHED=$(BUILD)/tsan
+
+check-suppressions: stock
+	@$(call sanitized,asan-stock,address$(COMMA)undefined,none)
+	@UBSAN_OPTIONS=print_stacktrace=1 $(PACKAGING_PYTEST) -q $(PACKAGING)/test_suppressions.py

@@ -1,0 +1,92 @@
+"""Whatever check-asan excuses, a sanitized stock does too."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+import smoke
+from harness import AgentError, Agents, Build, Host, Oid, SnmpError, wait_until
+from system import test_sets as sets
+
+SCOPE_ZONES = Oid(".1.3.6.1.2.1.4.36")
+IF_STATS = Oid(".1.3.6.1.2.1.4.31.3.1.3")
+EXCUSED = [
+    line.partition(":")[2]
+    for file in sorted(Path(__file__).with_name("suppressions").iterdir())
+    for line in file.read_text().splitlines()
+    if not line.startswith("#")
+]
+
+
+def reload_with_extend(host, start):
+    start("extend x /bin/true").reload()
+
+
+def trap_sink(host, start):
+    start("trap2sink 127.0.0.1:16200 public")
+
+
+def interleaved_addresses(host, start):
+    links = ("up0", "wire0")
+    host.ip(f"addr add fe80::{n}/64 dev {links[n % 2]} nodad" for n in range(1, 21))
+    start().walk(SCOPE_ZONES)
+
+
+def link_named_like_an_index(host, start):
+    host.ip("link add 1 type veth")
+    start().walk(IF_STATS)
+
+
+def link_fades_out(host, start):
+    agent = start("interface_fadeout 1")
+    host.ip("link del up0")
+    wait_until(lambda: len(agent.column(smoke.IF_DESCR)) == 1, "the link to fade out")
+
+
+def refused_set(name):
+    def scenario(host, start):
+        with contextlib.suppress(SnmpError):
+            start().put(*sets.OTHERS[name])
+
+    return scenario
+
+
+def monitor(host, start):
+    user = "createUser internal SHA authentic\nrouser internal\niquerySecName internal\n"
+    agent = start(f"{user}monitor -r 1 watch {smoke.SYS_UP_TIME} > 0")
+    wait_until(agent.check, "a report")
+
+
+def inform_probe(host, start):
+    start("trapsess -Ci -v3 -l noAuthNoPriv -u informer -t 1 -r 0 127.0.0.1:16200")
+
+
+def subagent(host, start):
+    socket = f"agentXSocket tcp:127.0.0.1:{host.free_port()}\n"
+    start(f"master agentx\n{socket}", args=["-I", "vacm_conf,system_mib"])
+    start(socket, access="", args=["-X"]).stop()
+
+
+SCENARIOS = {
+    "agent/extend.c": reload_with_extend,
+    "notifyTable_register_notifications": trap_sink,
+    "_snarf_zoneindex_entry": interleaved_addresses,
+    "_systemstats_v6_load_ifstats": link_named_like_an_index,
+    "_ssll_insert": link_fades_out,
+    "_mfd_ipAddressTable_rowreq_from_index": refused_set("address on no link"),
+    "_mfd_inetCidrRouteTable_rowreq_from_index": refused_set("unreachable gateway"),
+    "snmpv3_verify_msg": monitor,
+    "asn1.c": inform_probe,
+    "agentx_close_session": subagent,
+}
+
+
+# A use after free cannot be suppressed, so check-asan leaves out the test that meets this one.
+@pytest.mark.parametrize("excused", [*EXCUSED, "agentx_close_session"])
+def test_stock_shows_it(settings, excused):
+    stock = Build("stock", settings.build / "asan-stock")
+    with pytest.raises(AgentError) as report, Host() as host, Agents(host) as agents:
+        sets.furnish(host)
+        SCENARIOS[excused](host, lambda *args, **kw: agents.start(*args, build=stock, **kw))
+    assert excused in str(report.value)
