@@ -33,9 +33,9 @@ config_require(netlink-mirror/store/route_events);
 config_require(netlink-mirror/store/routes);
 config_require(netlink-mirror/store/sampler);
 
-config_require(netlink-mirror/tables/codec);
-config_require(netlink-mirror/tables/front);
-config_require(netlink-mirror/tables/table);
+config_require(netlink-mirror/handler/codec);
+config_require(netlink-mirror/handler/front);
+config_require(netlink-mirror/handler/table);
 #else
 config_require(netlink-mirror/unavailable);
 #endif

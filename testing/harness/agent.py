@@ -225,12 +225,17 @@ class Agent(Client):
             self.send_signal(signal.SIGTERM)
             self.send_signal(signal.SIGCONT)
             if (status := self._wait(timeout)) is None:
-                raise AgentError(self._describe(f"ignored SIGTERM for {timeout:g} s"))
+                problem = f"ignored SIGTERM for {timeout:g} s, waiting in {self._kernel_waits()}"
+                raise AgentError(self._describe(problem))
             self.check()
             if status:
                 raise AgentError(self._describe(f"answered SIGTERM with {_outcome(status)}"))
         finally:
             self.kill()
+
+    def _kernel_waits(self) -> list[str]:
+        """Tells a hang of ours from a wait for the RTNL lock or the disk."""
+        return [wait.read_text() for wait in Path(f"/proc/{self.pid}/task").glob("*/wchan")]
 
     def kill(self) -> None:
         """End the agent at once, and excuse how it exits."""

@@ -2,32 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from compare.walks import Walk, rows
+from compare.walks import SUBTREES, Walk, rows
 from harness import Oid, Varbind, mib
 
 LARGEST = 2**32 - 1
-TABLES = [
-    mib.ifTable,
-    mib.ifXTable,
-    mib.atTable,
-    mib.ipAddrTable,
-    mib.ipRouteTable,
-    mib.ipNetToMediaTable,
-    mib.ipCidrRouteTable,
-    mib.inetCidrRouteTable,
-    mib.ipv4InterfaceTable,
-    mib.ipv6InterfaceTable,
-    mib.ipIfStatsTable,
-    mib.ipAddressPrefixTable,
-    mib.ipAddressTable,
-    mib.ipNetToPhysicalTable,
-    mib.ipv6ScopeZoneIndexTable,
-    mib.ipDefaultRouterTable,
-    mib.dot3StatsTable,
-    mib.hrDeviceTable,
-    mib.hrNetworkTable,
-    mib.ipv6IfTable,
-]
+# The walk takes the last four as parts of wider subtrees.
+TABLES = [root for root in SUBTREES if mib.name(root).endswith("Table")]
+TABLES += [mib.ifXTable, mib.ipCidrRouteTable, mib.inetCidrRouteTable, mib.ipv6IfTable]
 SCALARS = [mib.ifNumber, mib.ifTableLastChange, mib.inetCidrRouteNumber, mib.ipv6Interfaces]
 
 

@@ -5,7 +5,7 @@
 include $(srcdir)/testing/unit/sources.make
 
 UNIT = $(BUILD)/unit
-UNIT_SOURCES = $(THREAD_SOURCES) $(MIRROR)/store/objects.c $(MIRROR)/tables/codec.c \
+UNIT_SOURCES = $(THREAD_SOURCES) $(MIRROR)/store/objects.c $(MIRROR)/handler/codec.c \
 	testing/unit/support.c testing/unit/messages.c
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
 	$(wildcard $(srcdir)/testing/unit/test_*.c))

@@ -7,11 +7,11 @@
 #include <malloc.h>
 #endif
 
+#include "handler/front.h"
 #include "mirror.h"
 #include "settings.h"
 #include "store/links.h"
 #include "store/pump.h"
-#include "tables/front.h"
 #include "timer.h"
 
 #define MAX_REFRESHERS 32

@@ -4,7 +4,9 @@
  *
  *   kernel/   threads that read the kernel, and call nothing of Net-SNMP's
  *   store/    what they read, kept by the main thread
- *   tables/   MIB tables that answer from the stores
+ *   rows/     which rows the stores make, where that takes some keeping
+ *   tables/   one file for each MIB table: a seek and a column switch
+ *   handler/  from a table to the varbinds of a PDU
  *   extras/   what stock snmpd does not offer
  *
  * This is its life in the agent.  Everything here is for the main thread.

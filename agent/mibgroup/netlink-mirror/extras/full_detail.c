@@ -7,8 +7,8 @@
 #include "ip-mib/ipAddressTable/ipAddressTable_constants.h"
 
 #include "../mirror.h"
+#include "../rows/detail.h"
 #include "../settings.h"
-#include "../tables/detail.h"
 #include "full_detail.h"
 #include "if_detail.h"
 #include "if_stack.h"

@@ -6,8 +6,8 @@
 #include <net/if_arp.h>
 
 #include "../kernel/silent_facts.h"
+#include "../rows/if_values.h"
 #include "../store/sampler.h"
-#include "../tables/if_values.h"
 #include "if_detail.h"
 
 #define PATIENCE NETSNMP_MIRROR_MS(100)

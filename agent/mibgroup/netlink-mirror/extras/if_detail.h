@@ -2,7 +2,7 @@
 #ifndef NETSNMP_MIRROR_IF_DETAIL_H
 #define NETSNMP_MIRROR_IF_DETAIL_H
 
-#include "../tables/detail.h"
+#include "../rows/detail.h"
 
 void            netsnmp_mirror_refine_interface(netsnmp_interface_entry *entry,
                                                 const netsnmp_mirror_link *link);

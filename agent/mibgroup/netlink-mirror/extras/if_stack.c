@@ -6,9 +6,9 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../handler/codec.h"
 #include "../mirror.h"
 #include "../store/links.h"
-#include "../tables/codec.h"
 #include "if_detail.h"
 #include "if_stack.h"
 
@@ -151,9 +151,6 @@ free_sets(void)
 void
 netsnmp_mirror_if_stack_refresh(void)
 {
-    netsnmp_btree_cursor cursor;
-    netsnmp_mirror_link *link;
-
     if (!netsnmp_mirror_full_detail) {
         free_sets();
         built = 1;
@@ -169,9 +166,7 @@ netsnmp_mirror_if_stack_refresh(void)
             netsnmp_mirror_out_of_memory();
     }
     netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, link_changed);
-    for (link = netsnmp_mirror_first(NETSNMP_MIRROR_LINKS, NULL, &cursor); link;
-         link = netsnmp_mirror_next(NETSNMP_MIRROR_LINKS, &cursor))
-        link_changed(NULL, link);
+    netsnmp_mirror_replay(NETSNMP_MIRROR_LINKS, link_changed);
     built = 1;
 }
 

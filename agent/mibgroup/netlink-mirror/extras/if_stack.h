@@ -2,7 +2,7 @@
 #ifndef NETSNMP_MIRROR_IF_STACK_H
 #define NETSNMP_MIRROR_IF_STACK_H
 
-#include "../tables/table.h"
+#include "../handler/table.h"
 
 extern const netsnmp_mirror_table netsnmp_mirror_if_stack_table;
 extern const netsnmp_mirror_table netsnmp_mirror_if_stack_last_change;

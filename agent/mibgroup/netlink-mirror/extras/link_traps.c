@@ -13,9 +13,9 @@
 #include "if-mib/ifTable/ifTable.h"
 
 #include "../mirror.h"
+#include "../rows/if_rows.h"
 #include "../settings.h"
 #include "../store/links.h"
-#include "../tables/if_rows.h"
 #include "../timer.h"
 #include "link_traps.h"
 

@@ -2,8 +2,8 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../handler/codec.h"
 #include "../mirror.h"
-#include "../tables/codec.h"
 #include "mirror_health.h"
 
 #define HEALTH_OID 1, 3, 6, 1, 4, 1, 8072, 9999, 1161

@@ -3,8 +3,8 @@
 #define NETSNMP_MIRROR_HEALTH_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/tables/codec);
-config_require(netlink-mirror/tables/table);
+config_require(netlink-mirror/handler/codec);
+config_require(netlink-mirror/handler/table);
 
 void            init_mirror_health(void);
 

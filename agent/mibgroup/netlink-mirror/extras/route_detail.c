@@ -6,9 +6,9 @@
 
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 
-#include "../tables/codec.h"
+#include "../handler/codec.h"
+#include "../rows/route_counts.h"
 #include "../tables/ip_cidr_route_table.h"
-#include "../tables/route_counts.h"
 #include "route_detail.h"
 
 /* Routing daemons' RTPROT_ numbers, and an IANA one, that old headers lack. */

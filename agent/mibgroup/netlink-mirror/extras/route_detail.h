@@ -2,7 +2,7 @@
 #ifndef NETSNMP_MIRROR_ROUTE_DETAIL_H
 #define NETSNMP_MIRROR_ROUTE_DETAIL_H
 
-#include "../tables/route_rows.h"
+#include "../rows/route_rows.h"
 
 int             netsnmp_mirror_describe_route(netsnmp_mirror_route_row *row);
 

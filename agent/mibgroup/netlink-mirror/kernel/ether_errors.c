@@ -3,12 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <net/if.h>
 #include <linux/ethtool.h>
 #include <linux/rtnetlink.h>
-#include <linux/sockios.h>
 
 #include "attributes.h"
 #include "ether_errors.h"
@@ -118,18 +115,6 @@ netsnmp_mirror_parse_statistic(const void *name, size_t size, uint64_t value,
     }
 }
 
-static int
-ask_driver(netsnmp_mirror_socket *sock, const char *name, void *command)
-{
-    struct ifreq    request;
-
-    memset(&request, 0, sizeof(request));
-    memcpy(request.ifr_name, name, sizeof(request.ifr_name));
-    request.ifr_data = command;
-    return ioctl(netsnmp_mirror_socket_fd(sock), SIOCETHTOOL, &request) < 0 ?
-        -errno : 0;
-}
-
 /*
  * The kernel writes as many statistics as the driver has by then, whatever
  * room it is given, and `ethtool -L' adds some for each queue.
@@ -152,10 +137,10 @@ read_statistics(netsnmp_mirror_socket *sock, const char *name, size_t count,
         names->string_set = ETH_SS_STATS;
         values->cmd = ETHTOOL_GSTATS;
         names->len = values->n_stats = (uint32_t) count;
-        rc = ask_driver(sock, name, names);
+        rc = netsnmp_mirror_ethtool(sock, name, names);
     }
     if (rc == 0)
-        rc = ask_driver(sock, name, values);
+        rc = netsnmp_mirror_ethtool(sock, name, values);
     if (rc == 0 && (names->len != count || values->n_stats != count))
         rc = -EAGAIN;
     for (i = 0; rc == 0 && i < count; i++)
@@ -180,7 +165,7 @@ fetch_from_driver(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
     memset(&driver, 0, sizeof(driver));
     driver.cmd = ETHTOOL_GDRVINFO;
     if (rc == 0)
-        rc = ask_driver(sock, link->name, &driver);
+        rc = netsnmp_mirror_ethtool(sock, link->name, &driver);
     if (rc == 0 && mode.supported && driver.n_stats > 0) {
         rc = read_statistics(sock, link->name, driver.n_stats, errors);
         errors->answers = rc == 0;

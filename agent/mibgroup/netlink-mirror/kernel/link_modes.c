@@ -3,12 +3,9 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <net/if.h>
 #include <linux/ethtool.h>
 #include <linux/genetlink.h>
-#include <linux/sockios.h>
 
 #include "abi.h"
 #include "attributes.h"
@@ -23,19 +20,6 @@ set_mode(netsnmp_mirror_link_mode *mode, uint32_t megabits, uint8_t duplex)
     mode->supported = 1;
 }
 
-/* Any socket passes this ioctl on to the device. */
-static int
-ask_driver(netsnmp_mirror_socket *sock, const char *name, void *command)
-{
-    struct ifreq    request;
-
-    memset(&request, 0, sizeof(request));
-    memcpy(request.ifr_name, name, sizeof(request.ifr_name));
-    request.ifr_data = command;
-    return ioctl(netsnmp_mirror_socket_fd(sock), SIOCETHTOOL, &request) < 0 ?
-        -errno : 0;
-}
-
 static int
 fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
           void *mode)
@@ -47,11 +31,11 @@ fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
     /* The first call only tells how long the masks are, as a negative. */
     memset(&settings, 0, sizeof(settings));
     settings.cmd = ABI_ETHTOOL_GLINKSETTINGS;
-    if (ask_driver(sock, link->name, &settings) == 0 &&
+    if (netsnmp_mirror_ethtool(sock, link->name, &settings) == 0 &&
         settings.mask_words < 0) {
         settings.cmd = ABI_ETHTOOL_GLINKSETTINGS;
         settings.mask_words = (int8_t) -settings.mask_words;
-        if (ask_driver(sock, link->name, &settings) == 0) {
+        if (netsnmp_mirror_ethtool(sock, link->name, &settings) == 0) {
             set_mode(mode, settings.speed, settings.duplex);
             return 0;
         }
@@ -59,7 +43,7 @@ fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
 
     memset(&legacy, 0, sizeof(legacy));
     legacy.cmd = ETHTOOL_GSET;
-    rc = ask_driver(sock, link->name, &legacy);
+    rc = netsnmp_mirror_ethtool(sock, link->name, &legacy);
     if (rc == 0)
         set_mode(mode, ethtool_cmd_speed(&legacy), legacy.duplex);
     return rc == -ENOMEM ? rc : 0;

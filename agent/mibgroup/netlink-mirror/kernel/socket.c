@@ -7,8 +7,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <net/if.h>
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
+#include <linux/sockios.h>
 
 #include "abi.h"
 #include "socket.h"
@@ -241,4 +244,17 @@ netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
     if (rc < 0)
         discard_rest(sock);
     return rc;
+}
+
+int
+netsnmp_mirror_ethtool(netsnmp_mirror_socket *sock, const char *name,
+                       void *command)
+{
+    struct ifreq    request;
+
+    memset(&request, 0, sizeof(request));
+    memcpy(request.ifr_name, name, sizeof(request.ifr_name));
+    request.ifr_data = command;
+    return ioctl(netsnmp_mirror_socket_fd(sock), SIOCETHTOOL, &request) < 0 ?
+        -errno : 0;
 }

@@ -66,4 +66,8 @@ int             netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
                                             netsnmp_mirror_message_fn *take,
                                             void *context);
 
+/* Any socket passes this ioctl on to the driver.  name is a link's field. */
+int             netsnmp_mirror_ethtool(netsnmp_mirror_socket *sock,
+                                       const char *name, void *command);
+
 #endif                          /* NETSNMP_MIRROR_SOCKET_H */

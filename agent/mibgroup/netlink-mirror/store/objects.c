@@ -81,6 +81,17 @@ netsnmp_mirror_watch(int store, netsnmp_mirror_watcher *watcher)
         watchers[i] = watcher;
 }
 
+void
+netsnmp_mirror_replay(int store, netsnmp_mirror_watcher *watcher)
+{
+    netsnmp_btree_cursor cursor;
+    void           *object;
+
+    for (object = netsnmp_mirror_first(store, NULL, &cursor); object;
+         object = netsnmp_mirror_next(store, &cursor))
+        watcher(NULL, object);
+}
+
 static void
 notify(int store, const void *before, void *after)
 {

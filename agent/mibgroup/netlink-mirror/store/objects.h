@@ -31,6 +31,8 @@ typedef void    netsnmp_mirror_watcher(const void *before, void *after);
 
 /* Watchers are called in the order in which they were added. */
 void            netsnmp_mirror_watch(int store, netsnmp_mirror_watcher *watcher);
+/* Shows one watcher every object, as if it were new. */
+void            netsnmp_mirror_replay(int store, netsnmp_mirror_watcher *watcher);
 
 /* Returns -1 when out of memory. */
 int             netsnmp_mirror_put(int store, const void *facts);

@@ -8,12 +8,12 @@
 
 #include <linux/neighbour.h>
 
+#include "../handler/codec.h"
 #include "../kernel/proxies.h"
+#include "../rows/detail.h"
 #include "../store/listing.h"
 #include "../store/objects.h"
 #include "arp_tables.h"
-#include "codec.h"
-#include "detail.h"
 
 enum {
     COLUMN_IFINDEX = 1,

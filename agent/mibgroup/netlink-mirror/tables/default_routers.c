@@ -13,13 +13,13 @@
 #include <unistd.h>
 #include <linux/rtnetlink.h>
 
+#include "../handler/inet_key.h"
 #include "../kernel/lifetimes.h"
 #include "../mirror.h"
+#include "../rows/detail.h"
 #include "../store/listing.h"
 #include "../store/live_routes.h"
 #include "default_routers.h"
-#include "detail.h"
-#include "inet_key.h"
 
 enum { COLUMN_LIFETIME = 4, COLUMN_PREFERENCE };
 

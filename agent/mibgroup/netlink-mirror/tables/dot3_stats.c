@@ -8,10 +8,10 @@
 
 #include <linux/ethtool.h>
 
+#include "../handler/codec.h"
+#include "../rows/ethtool_links.h"
 #include "../store/objects.h"
-#include "codec.h"
 #include "dot3_stats.h"
-#include "ethtool_links.h"
 
 enum {
     COLUMN_INDEX = 1,

@@ -5,8 +5,8 @@
 config_require(netlink-mirror);
 config_require(netlink-mirror/kernel/ether_errors);
 config_require(netlink-mirror/store/link_set);
-config_require(netlink-mirror/tables/ethtool_links);
-config_require(netlink-mirror/tables/link_samples);
+config_require(netlink-mirror/rows/ethtool_links);
+config_require(netlink-mirror/rows/link_samples);
 
 /* Until 5.9.4: the links whose drivers have statistics. */
 void            netsnmp_mirror_serve_dot3_from_ethtool(void);

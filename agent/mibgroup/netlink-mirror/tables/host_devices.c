@@ -15,10 +15,10 @@
 #include "host/hr_device.h"
 #include "if-mib/ifTable/ifTable.h"
 
+#include "../handler/codec.h"
 #include "../mirror.h"
-#include "codec.h"
+#include "../rows/if_values.h"
 #include "host_devices.h"
-#include "if_values.h"
 
 enum {
     COLUMN_INDEX = 1,

@@ -6,12 +6,12 @@
 #include "if-mib/ifTable/ifTable.h"
 #include "if-mib/ifXTable/ifXTable_constants.h"
 
+#include "../handler/codec.h"
 #include "../mirror.h"
-#include "codec.h"
-#include "detail.h"
-#include "if_container.h"
+#include "../rows/detail.h"
+#include "../rows/if_container.h"
+#include "../rows/if_values.h"
 #include "if_table.h"
-#include "if_values.h"
 
 static const oid if_entry[] = { 1, 3, 6, 1, 2, 1, 2, 2, 1 };
 

@@ -3,9 +3,11 @@
 #define NETSNMP_MIRROR_IF_TABLE_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/tables/if_container);
-config_require(netlink-mirror/tables/if_rows);
-config_require(netlink-mirror/tables/if_values);
+config_require(netlink-mirror/rows/if_container);
+config_require(netlink-mirror/rows/if_entry);
+config_require(netlink-mirror/rows/if_fading);
+config_require(netlink-mirror/rows/if_rows);
+config_require(netlink-mirror/rows/if_values);
 
 /*
  * If the mirror is active, takes over ifTable's cache and returns the

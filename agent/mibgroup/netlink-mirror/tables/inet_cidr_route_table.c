@@ -5,11 +5,11 @@
 
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable.h"
 
-#include "codec.h"
-#include "detail.h"
+#include "../handler/codec.h"
+#include "../rows/detail.h"
+#include "../rows/route_counts.h"
+#include "../rows/stock_route.h"
 #include "inet_cidr_route_table.h"
-#include "route_counts.h"
-#include "stock_route.h"
 
 #define COLUMN_INETCIDRROUTENUMBER 6
 

@@ -2,9 +2,9 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../handler/codec.h"
 #include "../mirror.h"
 #include "../store/objects.h"
-#include "codec.h"
 #include "ip_addr_table.h"
 
 enum {
@@ -60,12 +60,7 @@ address_changed(const void *before, void *after)
 static void
 refresh(void)
 {
-    netsnmp_btree_cursor cursor;
-    netsnmp_mirror_address *address;
-
-    for (address = netsnmp_mirror_first(NETSNMP_MIRROR_ADDRESSES, NULL, &cursor);
-         address; address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
-        list(address, 1);
+    netsnmp_mirror_replay(NETSNMP_MIRROR_ADDRESSES, address_changed);
 }
 
 static const void *

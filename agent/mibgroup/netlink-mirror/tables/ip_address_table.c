@@ -11,10 +11,10 @@
 #include "ip-mib/ipAddressTable/ipAddressTable.h"
 #include "util_funcs.h"
 
+#include "../handler/codec.h"
+#include "../rows/address_rows.h"
+#include "../rows/detail.h"
 #include "../store/links.h"
-#include "address_rows.h"
-#include "codec.h"
-#include "detail.h"
 #include "ip_address_table.h"
 
 #ifdef NETSNMP_ENABLE_IPV6

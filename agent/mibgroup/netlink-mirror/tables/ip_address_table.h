@@ -3,7 +3,7 @@
 #define NETSNMP_MIRROR_IP_ADDRESS_TABLE_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/tables/address_rows);
+config_require(netlink-mirror/rows/address_rows);
 
 #include "../mirror.h"
 

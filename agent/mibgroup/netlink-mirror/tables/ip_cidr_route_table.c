@@ -6,11 +6,11 @@
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 #include "ip-forward-mib/ipCidrRouteTable/ipCidrRouteTable.h"
 
-#include "codec.h"
-#include "detail.h"
+#include "../handler/codec.h"
+#include "../rows/detail.h"
+#include "../rows/route_rows.h"
+#include "../rows/stock_route.h"
 #include "ip_cidr_route_table.h"
-#include "route_rows.h"
-#include "stock_route.h"
 
 static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 24, 4, 1 };
 

@@ -3,9 +3,9 @@
 #define NETSNMP_MIRROR_IP_CIDR_ROUTE_TABLE_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/tables/route_counts);
-config_require(netlink-mirror/tables/route_rows);
-config_require(netlink-mirror/tables/stock_route);
+config_require(netlink-mirror/rows/route_counts);
+config_require(netlink-mirror/rows/route_rows);
+config_require(netlink-mirror/rows/stock_route);
 
 void            netsnmp_mirror_serve_ip_cidr_route_table(void);
 

@@ -14,12 +14,12 @@
 #include "ip-mib/ipIfStatsTable/ipIfStatsTable_interface.h"
 #include "if-mib/ifTable/ifTable.h"
 
+#include "../handler/codec.h"
 #include "../kernel/ipv6_counters.h"
 #include "../mirror.h"
+#include "../rows/link_samples.h"
 #include "../store/objects.h"
-#include "codec.h"
 #include "ip_if_stats.h"
-#include "link_samples.h"
 
 #define IPV6_MINIMUM_MTU 1280
 

@@ -4,7 +4,7 @@
 
 config_require(netlink-mirror);
 config_require(netlink-mirror/kernel/ipv6_counters);
-config_require(netlink-mirror/tables/link_samples);
+config_require(netlink-mirror/rows/link_samples);
 
 void            netsnmp_mirror_serve_ip_if_stats_table(void);
 

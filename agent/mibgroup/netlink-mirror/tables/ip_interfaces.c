@@ -13,9 +13,9 @@
 
 #include "if-mib/ifTable/ifTable.h"
 
-#include "addressed_links.h"
-#include "codec.h"
-#include "if_rows.h"
+#include "../handler/codec.h"
+#include "../rows/addressed_links.h"
+#include "../rows/if_rows.h"
 #include "ip_interfaces.h"
 
 enum { V4_REASMMAXSIZE = 2, V4_ENABLESTATUS, V4_RETRANSMITTIME };

@@ -4,7 +4,7 @@
 
 config_require(netlink-mirror);
 config_require(netlink-mirror/store/link_set);
-config_require(netlink-mirror/tables/addressed_links);
+config_require(netlink-mirror/rows/addressed_links);
 
 /* Each takes stock's container, and the setter of its LastChange scalar. */
 void            netsnmp_mirror_serve_ipv4_interfaces(netsnmp_container *container,

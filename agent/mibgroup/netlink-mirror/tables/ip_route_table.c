@@ -4,9 +4,9 @@
 
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 
-#include "codec.h"
+#include "../handler/codec.h"
+#include "../rows/route_rows.h"
 #include "ip_route_table.h"
-#include "route_rows.h"
 
 enum {
     COLUMN_IPROUTEDEST = 1,

@@ -3,7 +3,7 @@
 #define NETSNMP_MIRROR_IP_ROUTE_TABLE_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/tables/route_rows);
+config_require(netlink-mirror/rows/route_rows);
 
 void            netsnmp_mirror_serve_ip_route_table(void);
 

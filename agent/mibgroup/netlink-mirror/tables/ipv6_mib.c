@@ -8,8 +8,8 @@
 
 #include <net/if.h>
 
-#include "addressed_links.h"
-#include "codec.h"
+#include "../handler/codec.h"
+#include "../rows/addressed_links.h"
 #include "ipv6_mib.h"
 
 enum {

@@ -10,9 +10,9 @@
 
 #include "ip-mib/inetNetToMediaTable/inetNetToMediaTable.h"
 
+#include "../handler/inet_key.h"
+#include "../rows/detail.h"
 #include "../store/objects.h"
-#include "detail.h"
-#include "inet_key.h"
 #include "net_to_physical.h"
 
 static const void *

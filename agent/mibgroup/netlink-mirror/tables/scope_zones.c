@@ -3,8 +3,8 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "addressed_links.h"
-#include "codec.h"
+#include "../handler/codec.h"
+#include "../rows/addressed_links.h"
 #include "scope_zones.h"
 
 enum { COLUMN_LINKLOCAL = 2, COLUMN_SCOPE_D = 13 };

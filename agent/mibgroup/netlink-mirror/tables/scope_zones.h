@@ -4,7 +4,7 @@
 
 config_require(netlink-mirror);
 config_require(netlink-mirror/store/link_set);
-config_require(netlink-mirror/tables/addressed_links);
+config_require(netlink-mirror/rows/addressed_links);
 
 void            netsnmp_mirror_serve_scope_zone_table(void);
 

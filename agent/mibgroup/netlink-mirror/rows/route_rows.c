@@ -6,8 +6,8 @@
 
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 
+#include "../handler/codec.h"
 #include "../store/live_routes.h"
-#include "codec.h"
 #include "detail.h"
 #include "route_rows.h"
 

@@ -8,7 +8,7 @@
 #ifndef NETSNMP_MIRROR_ADDRESS_ROWS_H
 #define NETSNMP_MIRROR_ADDRESS_ROWS_H
 
-#include "table.h"
+#include "../handler/table.h"
 
 typedef struct netsnmp_mirror_address_row {
     /* The index, a byte for each sub-identifier: type, length, address, zone. */

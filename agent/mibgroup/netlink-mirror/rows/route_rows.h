@@ -6,8 +6,8 @@
 #ifndef NETSNMP_MIRROR_ROUTE_ROWS_H
 #define NETSNMP_MIRROR_ROUTE_ROWS_H
 
+#include "../handler/table.h"
 #include "../store/routes.h"
-#include "table.h"
 
 typedef struct netsnmp_mirror_route_row {
     netsnmp_mirror_place place;

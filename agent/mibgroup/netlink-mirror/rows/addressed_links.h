@@ -2,7 +2,7 @@
 #ifndef NETSNMP_MIRROR_ADDRESSED_LINKS_H
 #define NETSNMP_MIRROR_ADDRESSED_LINKS_H
 
-#include "table.h"
+#include "../handler/table.h"
 
 enum netsnmp_mirror_address_kind {
     NETSNMP_MIRROR_ANY_IPV4,

@@ -6,9 +6,9 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../rows/detail.h"
 #include "../store/pump.h"
 #include "codec.h"
-#include "detail.h"
 
 #define COLUMN_LIMIT ((oid) 64)
 

@@ -4,7 +4,6 @@
 #include <net-snmp/data_access/interface.h>
 
 #include "mibII/mibII_common.h"
-#include "if-mib/data_access/interface_ioctl.h"
 #include "if-mib/ifTable/ifTable.h"
 
 #include "../kernel/abi.h"
@@ -14,23 +13,14 @@
 #include "../store/pump.h"
 #include "../timer.h"
 #include "detail.h"
+#include "if_entry.h"
+#include "if_fading.h"
 #include "if_rows.h"
 #include "if_values.h"
 
 #define FADED_AT_ONCE 256
 
-/* Fading rows are found by when their link went, and by its name. */
-struct fading_key {
-    uint8_t         since[8];
-    uint8_t         if_index[4];
-};
-
-struct name_key {
-    char            name[NETSNMP_MIRROR_NAME_SIZE];
-    uint8_t         if_index[4];
-};
-
-static netsnmp_btree *rows, *fading, *fading_names;
+static netsnmp_btree *rows;
 /* Rows that were removed while a SET held them. */
 static netsnmp_btree *orphans;
 static netsnmp_mirror_if_settings settings;
@@ -100,68 +90,6 @@ status_changed(const netsnmp_mirror_if_row *row, int was, int is)
 #endif
 }
 
-static void
-follow_name(netsnmp_interface_entry *entry, const netsnmp_mirror_link *link)
-{
-    char           *name = strdup(link->name), *description = strdup(link->name);
-
-    if (!name || !description) {
-        free(name);
-        free(description);
-        netsnmp_mirror_out_of_memory();
-        return;
-    }
-    free(entry->name);
-    free(entry->descr);
-    entry->name = name;
-    entry->descr = description;
-}
-
-static void
-describe_hardware(netsnmp_interface_entry *entry, const netsnmp_mirror_link *link)
-{
-    if (link->has_device || !link->kind[0])
-        netsnmp_linux_interface_describe(entry);
-}
-
-/* Samples from before now may be another link's, by index or by name. */
-static void
-outdate_counters(netsnmp_mirror_if_row *row)
-{
-    row->counters_at = netsnmp_mirror_now();
-    row->has_counters = 0;
-}
-
-/* What stock's loader would make of the link. */
-static void
-fill(netsnmp_mirror_if_row *row)
-{
-    const netsnmp_mirror_link *link = row->link;
-    netsnmp_interface_entry *entry = row->stock->data.ifentry;
-
-    if (strcmp(entry->name, link->name) != 0) {
-        follow_name(entry, link);
-        describe_hardware(entry, link);
-        outdate_counters(row);
-    }
-    memcpy(entry->paddr, link->hardware_address, sizeof(link->hardware_address));
-    entry->type = netsnmp_convert_arphrd_type(link->hardware_type);
-    netsnmp_process_link_flags(entry, link->flags & 0xffff);
-    entry->mtu = link->mtu;
-    entry->promiscuous = (link->flags & IFF_PROMISC) != 0;
-
-    row->asks_speed = entry->type == IANAIFTYPE_ETHERNETCSMACD;
-    if (!row->asks_speed)
-        netsnmp_access_interface_entry_guess_speed(entry);
-    if (netsnmp_mirror_full_detail) {
-        row->asks_speed = 1;
-        netsnmp_mirror_full_detail->refine_interface(entry, link);
-    }
-    netsnmp_access_interface_entry_overrides(entry);
-    if (netsnmp_access_interface_entry_overrides_get(entry->name))
-        row->asks_speed = 0;
-}
-
 /* The kernel announces a link's state once a second at most; it counts more. */
 static void
 follow_status(netsnmp_mirror_if_row *row, int was)
@@ -186,33 +114,9 @@ follow_status(netsnmp_mirror_if_row *row, int was)
 }
 
 static void
-make_keys(const netsnmp_mirror_if_row *row, struct fading_key *by_time,
-          struct name_key *by_name)
-{
-    netsnmp_mirror_put32(by_time->since, (uint32_t) (row->changed_at >> 32));
-    netsnmp_mirror_put32(by_time->since + 4, (uint32_t) row->changed_at);
-    memcpy(by_time->if_index, row->key, sizeof(row->key));
-    memset(by_name->name, 0, sizeof(by_name->name));
-    strlcpy(by_name->name, row->stock->data.ifentry->name, sizeof(by_name->name));
-    memcpy(by_name->if_index, row->key, sizeof(row->key));
-}
-
-static void
-stop_fading(const netsnmp_mirror_if_row *row)
-{
-    struct fading_key by_time;
-    struct name_key by_name;
-
-    make_keys(row, &by_time, &by_name);
-    netsnmp_btree_remove(fading, &by_time);
-    netsnmp_btree_remove(fading_names, &by_name);
-    row->stock->known_missing = 0;
-}
-
-static void
 remove_row(netsnmp_mirror_if_row *row)
 {
-    stop_fading(row);
+    netsnmp_mirror_fading_remove(row);
     if (!row->lent) {
         ifTable_release_rowreq_ctx(row->stock);
     } else {
@@ -238,13 +142,12 @@ fadeout(void)
 static void
 remove_faded(void)
 {
-    const struct fading_key *first;
     uint64_t        now = netsnmp_mirror_now();
+    uint32_t        oldest;
     int             count = 0;
 
-    while (fadeout() >= 0 &&
-           (first = netsnmp_btree_seek(fading, NULL, NULL)) != NULL) {
-        netsnmp_mirror_if_row *row = netsnmp_btree_find(rows, first->if_index);
+    while (fadeout() >= 0 && (oldest = netsnmp_mirror_fading_oldest()) != 0) {
+        netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_at(oldest);
         uint64_t        due = row->changed_at + NETSNMP_MIRROR_MS(1000) * fadeout();
 
         if (due > now || ++count > FADED_AT_ONCE) {
@@ -261,22 +164,17 @@ begin_fading(netsnmp_mirror_if_row *row)
     const netsnmp_mirror_counters *last = netsnmp_mirror_announced_counters();
     netsnmp_interface_entry *entry = row->stock->data.ifentry;
     int             was = (int) entry->oper_status;
-    struct fading_key by_time;
-    struct name_key by_name;
 
     if (last)
         netsnmp_mirror_if_set_counters(row, last);
     netsnmp_mirror_if_recall_speed(row);
     row->link = NULL;
     row->changed_at = netsnmp_mirror_now();
-    row->stock->known_missing = 1;
     entry->admin_status = IFADMINSTATUS_DOWN;
     entry->oper_status = IFOPERSTATUS_DOWN;
     status_changed(row, was, IFOPERSTATUS_DOWN);
 
-    make_keys(row, &by_time, &by_name);
-    if (fadeout() == 0 || !netsnmp_btree_insert(fading, &by_time, NULL) ||
-        !netsnmp_btree_insert(fading_names, &by_name, NULL))
+    if (fadeout() == 0 || netsnmp_mirror_fading_add(row) < 0)
         remove_row(row);
     else if (!fade_timer.due)
         remove_faded();
@@ -285,54 +183,17 @@ begin_fading(netsnmp_mirror_if_row *row)
 static void
 remove_namesakes(const netsnmp_mirror_link *link)
 {
-    struct name_key key;
-    const struct name_key *found;
+    uint32_t        if_index;
 
-    memset(&key, 0, sizeof(key));
-    strlcpy(key.name, link->name, sizeof(key.name));
-    while ((found = netsnmp_btree_seek(fading_names, &key, NULL)) != NULL &&
-           strcmp(found->name, key.name) == 0)
-        remove_row(netsnmp_btree_find(rows, found->if_index));
-}
-
-static ifTable_rowreq_ctx *
-make_stock_row(const netsnmp_mirror_link *link)
-{
-    netsnmp_interface_entry *entry =
-        netsnmp_access_interface_entry_create(link->name, link->if_index);
-    ifTable_rowreq_ctx *stock = NULL;
-
-    if (!entry)
-        return NULL;
-    entry->paddr_len = sizeof(link->hardware_address);
-    entry->paddr = malloc(entry->paddr_len);
-    if (entry->name && entry->descr && entry->paddr)
-        stock = ifTable_allocate_rowreq_ctx(entry);
-    if (!stock) {
-        netsnmp_access_interface_entry_free(entry);
-        return NULL;
-    }
-    entry->ns_flags = NETSNMP_INTERFACE_FLAGS_ACTIVE |
-        NETSNMP_INTERFACE_FLAGS_HAS_BYTES | NETSNMP_INTERFACE_FLAGS_HAS_DROPS |
-        NETSNMP_INTERFACE_FLAGS_HAS_MCAST_PKTS |
-        NETSNMP_INTERFACE_FLAGS_HAS_HIGH_SPEED |
-        NETSNMP_INTERFACE_FLAGS_HAS_HIGH_BYTES |
-        NETSNMP_INTERFACE_FLAGS_HAS_HIGH_PACKETS |
-        NETSNMP_INTERFACE_FLAGS_CALCULATE_UCAST;
-    entry->oper_status = IFOPERSTATUS_DOWN;
-    describe_hardware(entry, link);
-    /* What ifTable_indexes_set() does, without its trip through a varbind. */
-    stock->tbl_idx.ifIndex = (long) link->if_index;
-    stock->oid_tmp[0] = link->if_index;
-    stock->oid_idx.len = 1;
-    return stock;
+    while ((if_index = netsnmp_mirror_fading_named(link->name)) != 0)
+        remove_row(netsnmp_mirror_if_row_at(if_index));
 }
 
 static netsnmp_mirror_if_row *
 add_row(const netsnmp_mirror_link *link)
 {
-    ifTable_rowreq_ctx *stock =
-        netsnmp_mirror_short_of_memory() ? NULL : make_stock_row(link);
+    ifTable_rowreq_ctx *stock = netsnmp_mirror_short_of_memory() ? NULL :
+        netsnmp_mirror_if_entry_new(link);
     netsnmp_mirror_if_row *row = NULL;
 
     if (*settings.replace_old)
@@ -357,7 +218,7 @@ attach(netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
     netsnmp_interface_entry *entry = row->stock->data.ifentry;
 
     if (row->stock->known_missing) {
-        stop_fading(row);
+        netsnmp_mirror_fading_remove(row);
         memset(&entry->stats, 0, sizeof(entry->stats));
 #ifdef USING_IF_MIB_IFXTABLE_IFXTABLE_MODULE
         row->stock->data.ifCounterDiscontinuityTime = stamp();
@@ -366,7 +227,7 @@ attach(netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
     entry->lastchange = stamp();
     row->link = link;
     row->carrier_changes = (uint16_t) link->carrier_changes;
-    outdate_counters(row);
+    netsnmp_mirror_if_outdate_counters(row);
 }
 
 static void
@@ -389,7 +250,7 @@ show(const netsnmp_mirror_link *link, int announced)
         announced = 1;
     }
     was = (int) row->stock->data.ifentry->oper_status;
-    fill(row);
+    netsnmp_mirror_if_entry_fill(row);
     if (announced) {
         row->changed_at = netsnmp_mirror_now();
         follow_status(row, was);
@@ -412,14 +273,16 @@ link_changed(const void *before, void *after)
 }
 
 static void
+show_again(const void *before, void *link)
+{
+    (void) before;
+    show(link, 0);
+}
+
+static void
 refresh(void)
 {
-    netsnmp_btree_cursor cursor;
-    const netsnmp_mirror_link *link;
-
-    for (link = netsnmp_mirror_first(NETSNMP_MIRROR_LINKS, NULL, &cursor); link;
-         link = netsnmp_mirror_next(NETSNMP_MIRROR_LINKS, &cursor))
-        show(link, 0);
+    netsnmp_mirror_replay(NETSNMP_MIRROR_LINKS, show_again);
     remove_faded();
 }
 
@@ -439,7 +302,7 @@ netsnmp_mirror_if_row_reclaim(uint32_t if_index)
     if (!orphan && row && row->lent)
         row->lent--;
     if (row && row->link)
-        fill(row);
+        netsnmp_mirror_if_entry_fill(row);
 }
 
 void
@@ -448,7 +311,7 @@ netsnmp_mirror_if_rows_clear(void (*release)(void *, void *), void *context)
     netsnmp_mirror_if_row *row;
 
     while ((row = netsnmp_btree_seek(rows, NULL, NULL)) != NULL) {
-        stop_fading(row);
+        netsnmp_mirror_fading_remove(row);
         if (release)
             release(row->stock, context);
         netsnmp_btree_remove(rows, row);
@@ -461,11 +324,7 @@ netsnmp_mirror_if_rows_setup(const netsnmp_mirror_if_settings *stock_settings)
     settings = *stock_settings;
     rows = netsnmp_btree_create(sizeof(netsnmp_mirror_if_row), 4);
     orphans = netsnmp_btree_create(sizeof(netsnmp_mirror_if_row), 4);
-    fading = netsnmp_btree_create(sizeof(struct fading_key),
-                                  sizeof(struct fading_key));
-    fading_names = netsnmp_btree_create(sizeof(struct name_key),
-                                        sizeof(struct name_key));
-    if (!rows || !orphans || !fading || !fading_names)
+    if (!rows || !orphans || netsnmp_mirror_fading_setup() < 0)
         return -1;
     netsnmp_mirror_watch(NETSNMP_MIRROR_LINKS, link_changed);
     netsnmp_mirror_on_refresh(refresh);

@@ -15,5 +15,7 @@ void            netsnmp_mirror_if_recall_speed(netsnmp_mirror_if_row *row);
 
 void            netsnmp_mirror_if_set_counters(netsnmp_mirror_if_row *row,
                                                const netsnmp_mirror_counters *counters);
+/* Samples from before now may be another link's, by index or by name. */
+void            netsnmp_mirror_if_outdate_counters(netsnmp_mirror_if_row *row);
 
 #endif                          /* NETSNMP_MIRROR_IF_VALUES_H */

@@ -2,9 +2,9 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../handler/codec.h"
 #include "../mirror.h"
 #include "../store/live_routes.h"
-#include "codec.h"
 #include "route_counts.h"
 
 /* The rows of one prefix.  Mostly there is one, and nothing to compare. */

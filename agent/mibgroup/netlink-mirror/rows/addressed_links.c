@@ -2,11 +2,11 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../handler/codec.h"
 #include "../mirror.h"
 #include "../store/link_set.h"
 #include "../store/links.h"
 #include "addressed_links.h"
-#include "codec.h"
 
 static struct {
     int             tracked;
@@ -69,12 +69,7 @@ on_address(const void *before, void *after)
 static void
 refresh(void)
 {
-    const netsnmp_mirror_address *address;
-    netsnmp_btree_cursor cursor;
-
-    for (address = netsnmp_mirror_first(NETSNMP_MIRROR_ADDRESSES, NULL, &cursor);
-         address; address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
-        review_kinds_of(address);
+    netsnmp_mirror_replay(NETSNMP_MIRROR_ADDRESSES, on_address);
 }
 
 void

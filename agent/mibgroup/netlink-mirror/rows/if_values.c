@@ -65,6 +65,13 @@ netsnmp_mirror_if_max_age(void)
     return seconds > 0 ? NETSNMP_MIRROR_MS(1000) * seconds : 0;
 }
 
+void
+netsnmp_mirror_if_outdate_counters(netsnmp_mirror_if_row *row)
+{
+    row->counters_at = netsnmp_mirror_now();
+    row->has_counters = 0;
+}
+
 /* Returns whether the counter went backwards. */
 static int
 set_wide(struct counter64 *counter, uint64_t value)

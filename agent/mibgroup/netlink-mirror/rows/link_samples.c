@@ -16,7 +16,7 @@ netsnmp_feature_require(cache_find_by_oid);
 const netsnmp_mirror_if_row *
 netsnmp_mirror_if_row_of(const netsnmp_mirror_link *link)
 {
-#ifdef USING_NETLINK_MIRROR_TABLES_IF_ROWS_MODULE
+#ifdef USING_NETLINK_MIRROR_ROWS_IF_ROWS_MODULE
     return netsnmp_mirror_if_row_at(link->if_index);
 #else
     (void) link;

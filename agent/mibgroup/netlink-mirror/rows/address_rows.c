@@ -2,10 +2,10 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../handler/codec.h"
 #include "../mirror.h"
 #include "../store/links.h"
 #include "address_rows.h"
-#include "codec.h"
 #include "detail.h"
 
 #define INET_IPV6Z 4
@@ -215,12 +215,7 @@ link_changed(const void *old, void *new)
 static void
 refresh(void)
 {
-    const netsnmp_mirror_address *address;
-    netsnmp_btree_cursor cursor;
-
-    for (address = netsnmp_mirror_first(NETSNMP_MIRROR_ADDRESSES, NULL, &cursor);
-         address; address = netsnmp_mirror_next(NETSNMP_MIRROR_ADDRESSES, &cursor))
-        show(address);
+    netsnmp_mirror_replay(NETSNMP_MIRROR_ADDRESSES, address_changed);
 }
 
 void

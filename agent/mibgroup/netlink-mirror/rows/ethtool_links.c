@@ -55,12 +55,8 @@ on_link(const void *before, void *after)
 static void
 refresh(void)
 {
-    netsnmp_btree_cursor cursor;
-    void           *link;
-
-    for (link = netsnmp_mirror_first(NETSNMP_MIRROR_LINKS, NULL, &cursor);
-         link && in_use; link = netsnmp_mirror_next(NETSNMP_MIRROR_LINKS, &cursor))
-        on_link(NULL, link);
+    if (in_use)
+        netsnmp_mirror_replay(NETSNMP_MIRROR_LINKS, on_link);
 }
 
 static void

@@ -3,7 +3,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include <net-snmp/data_access/route.h>
 
-#include "codec.h"
+#include "../handler/codec.h"
 #include "route_rows.h"
 #include "stock_route.h"
 
