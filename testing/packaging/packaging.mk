@@ -29,9 +29,7 @@ $(SLOW_CHECKS): check-%:
 COMMA = ,
 sanitized = ASAN_OPTIONS=detect_leaks=0 $(DRIVER) variant $(1) '$(3)' \
 	'CC=$(CC) -fsanitize=$(2)' 'CFLAGS=-g -O1 -fno-omit-frame-pointer'
-# As a subagent, upstream code reads its freed AgentX session on the way out.
-SYSTEM_SUITE = --no-print-directory --old-file=patched --old-file=stock check-system \
-	PYTEST_ADDOPTS=--deselect=test_daemon.py::test_as_an_agentx_subagent
+SYSTEM_SUITE = --no-print-directory --old-file=patched --old-file=stock check-system
 
 check-asan: stock
 	@$(call sanitized,asan,address$(COMMA)undefined)

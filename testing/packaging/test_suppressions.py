@@ -55,17 +55,14 @@ def refused_set(name):
 def monitor(host, start):
     user = "createUser internal SHA authentic\nrouser internal\niquerySecName internal\n"
     agent = start(f"{user}monitor -r 1 watch {smoke.SYS_UP_TIME} > 0")
-    wait_until(agent.check, "a report")
+    with contextlib.suppress(AgentError):
+        wait_until(agent.check, "a report")
+    # It answers once it has written the whole stack.
+    agent.value(smoke.SYS_UP_TIME)
 
 
 def inform_probe(host, start):
     start("trapsess -Ci -v3 -l noAuthNoPriv -u informer -t 1 -r 0 127.0.0.1:16200")
-
-
-def subagent(host, start):
-    socket = f"agentXSocket tcp:127.0.0.1:{host.free_port()}\n"
-    start(f"master agentx\n{socket}", args=["-I", "vacm_conf,system_mib"])
-    start(socket, access="", args=["-X"]).stop()
 
 
 SCENARIOS = {
@@ -78,12 +75,10 @@ SCENARIOS = {
     "_mfd_inetCidrRouteTable_rowreq_from_index": refused_set("unreachable gateway"),
     "snmpv3_verify_msg": monitor,
     "asn1.c": inform_probe,
-    "agentx_close_session": subagent,
 }
 
 
-# A use after free cannot be suppressed, so check-asan leaves out the test that meets this one.
-@pytest.mark.parametrize("excused", [*EXCUSED, "agentx_close_session"])
+@pytest.mark.parametrize("excused", EXCUSED)
 def test_stock_shows_it(settings, excused):
     stock = Build("stock", settings.build / "asan-stock")
     with pytest.raises(AgentError) as report, Host() as host, Agents(host) as agents:
