@@ -11,6 +11,7 @@ import pytest
 
 import smoke
 from driver import debian
+from driver.deb import SUFFIX
 from driver.run import output, step
 from harness import Host, wait_until
 
@@ -62,6 +63,12 @@ def survey(host, root):
         return walks, ask("snmpget", str(smoke.MIRROR_MODE))
 
 
+def installed(root):
+    listing = output(["chroot", root, "dpkg-query", "-Wf", r"${Status} ${Package} ${Version}\n"])
+    rows = map(str.split, listing.decode().splitlines())
+    return {name: version for _, _, status, name, version in rows if status == "installed"}
+
+
 def test_upgrade_and_roll_back(settings, root):
     log = settings.logs / "check-deb.log"
     step("make deb", ["make", "deb", f"NET_SNMP={settings.source}"], log, settings.top.parent)
@@ -69,11 +76,15 @@ def test_upgrade_and_roll_back(settings, root):
     packages = settings.build / "deb"
     shutil.copytree(packages, root / packages.relative_to("/"))
     assert "libmnl-dev" in next(packages.glob("*.dsc")).read_text()
+    stock_packages = installed(root)
 
     def apt(command):
+        """Returns the packages that are ours afterwards."""
         quiet = {"DEBIAN_FRONTEND": "noninteractive"}
-        output(["chroot", root, *shlex.split(command), "-y"], env=quiet)
+        output(["chroot", root, "sh", "-c", f"{command} -y"], env=quiet)
         assert (root / "etc/snmp/snmpd.conf").read_text() == CONFIG
+        assert installed(root).keys() == stock_packages.keys() | {"libmnl0"}
+        return {name for name, version in installed(root).items() if SUFFIX in version}
 
     with Host(ipv6=False) as host:
         host.add_uplink()
@@ -84,10 +95,10 @@ def test_upgrade_and_roll_back(settings, root):
         assert "up0" in stock_walks[0]
         assert "No Such Object" in stock_mode
 
-        apt(install)
+        assert apt(install) >= {"snmp", "snmpd", "libsnmp-base"}
         walks, mode = survey(host, root)
         assert walks == stock_walks
         assert mode.endswith(f"INTEGER: {smoke.MIRROR}\n")
 
-        apt(roll_back)
+        assert apt(roll_back) == set()
         assert survey(host, root) == (stock_walks, stock_mode)

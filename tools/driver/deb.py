@@ -1,7 +1,9 @@
 """The distribution's own source package, rebuilt with the series after Debian's."""
 
 import email.utils
+import os
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -44,12 +46,20 @@ def build(settings: Settings) -> None:
 
     if (unmet := attempt(["dpkg-checkbuilddeps"], tree)).returncode:
         raise Failure(text(unmet.stderr).strip())
+    environment = {
+        "PATH": f"{_MASQUERADE}:/usr/sbin:/usr/bin:/sbin:/bin",
+        # Debian keeps these in another archive, so they could not be rolled back.
+        "DEB_BUILD_OPTIONS": f"{os.environ.get('DEB_BUILD_OPTIONS', '')} noautodbgsym".strip(),
+    }
+    if "libnl" not in control.read_text():
+        # configure would find the one that bootstrap installs, and TCP-MIB would change loaders.
+        environment["with_nl"] = "no"
     step(
         "building the packages (Debian's rules use one core)",
         ["dpkg-buildpackage", "--no-sign"],
         settings.logs / "deb.log",
         tree,
-        {"PATH": f"{_MASQUERADE}:/usr/sbin:/usr/bin:/sbin:/bin"},
+        environment,
     )
     shutil.rmtree(tree)
     _explain(directory, stock_version)
@@ -69,14 +79,11 @@ def _add_changelog_entry(tree: Path) -> str:
 
 
 def _explain(directory: Path, stock_version: str) -> None:
-    """The agent's code is in the library package, so snmpd alone would change nothing."""
-    files = [
-        file
-        for pattern in ("snmpd_*.deb", "libsnmp[0-9][0-9]_*.deb", "libsnmp[0-9][0-9]t64_*.deb")
-        for file in directory.glob(pattern)
-    ] + list(directory.glob("libsnmp-base_*.deb"))
-    pins = (f"{file.name.partition('_')[0]}={stock_version}" for file in files)
-    say(f"The packages are in {shown(directory)}. To install:")
-    say(f"  apt-get install {' '.join(map(str, files))}")
+    """The packages need each other's exact version, so apt would remove any that stayed behind."""
+    names = sorted(file.name.partition("_")[0] for file in directory.glob("*.deb"))
+    pins = (f"{name}={stock_version}" for name in names)
+    replace = "apt-get install --only-upgrade --no-remove"
+    say(f"The packages are in {shown(directory)}. To replace those that are installed:")
+    say(f"  {replace} {shlex.quote(str(directory))}/*.deb")
     say("To go back:")
-    say(f"  apt-get install --allow-downgrades {' '.join(pins)}")
+    say(f"  {replace} --allow-downgrades {' '.join(pins)}")
