@@ -11,9 +11,14 @@ from system import test_sets as sets
 
 SCOPE_ZONES = Oid(".1.3.6.1.2.1.4.36")
 IF_STATS = Oid(".1.3.6.1.2.1.4.31.3.1.3")
+MONITOR = (
+    "createUser internal SHA authentic\nrouser internal\niquerySecName internal\n"
+    f"monitor -r 1 watch {smoke.SYS_UP_TIME} > 0"
+)
+SUPPRESSIONS = Path(__file__).with_name("suppressions")
 EXCUSED = [
     line.partition(":")[2]
-    for file in sorted(Path(__file__).with_name("suppressions").iterdir())
+    for file in sorted(SUPPRESSIONS.iterdir())
     for line in file.read_text().splitlines()
     if not line.startswith("#")
 ]
@@ -53,12 +58,18 @@ def refused_set(name):
 
 
 def monitor(host, start):
-    user = "createUser internal SHA authentic\nrouser internal\niquerySecName internal\n"
-    agent = start(f"{user}monitor -r 1 watch {smoke.SYS_UP_TIME} > 0")
+    agent = start(MONITOR)
     with contextlib.suppress(AgentError):
         wait_until(agent.check, "a report")
     # It answers once it has written the whole stack.
     agent.value(smoke.SYS_UP_TIME)
+
+
+def monitor_until_exit(host, start):
+    """With UBSan's report excused, so that the agent is let to reach its leak check."""
+    excuses = f"suppressions={SUPPRESSIONS}/ubsan"
+    agent = start(MONITOR, env={"UBSAN_OPTIONS": excuses}, args=["-Ddisman:event:trigger"])
+    wait_until(lambda: agent.log_lines("Running trigger"), "the trigger to run")
 
 
 def inform_probe(host, start):
@@ -73,6 +84,8 @@ SCENARIOS = {
     "_ssll_insert": link_fades_out,
     "_mfd_ipAddressTable_rowreq_from_index": refused_set("address on no link"),
     "_mfd_inetCidrRouteTable_rowreq_from_index": refused_set("unreachable gateway"),
+    "mteTrigger_run": monitor_until_exit,
+    "netsnmp_iquery_session": monitor_until_exit,
     "snmpv3_verify_msg": monitor,
     "asn1.c": inform_probe,
 }
