@@ -1,5 +1,7 @@
 """SETs reach the kernel as stock's do, read back at once, and cause no full load."""
 
+import random
+
 import pytest
 
 from compare.addresses import inet_address
@@ -139,6 +141,41 @@ def test_an_alias_outlives_changes_to_its_link(host, agent):
     host.ip("link set up0 down\nlink set up0 mtu 1400 name wan0 alias other")
     agent.converges(LINKS, to=host.links)
     assert agent.value(mib.ifAlias(UP0)) == b"uplink"
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("order", [1, -1], ids=["ifTable-first", "ifXTable-first"])
+def test_one_set_names_a_link_in_both_tables(host, agents, mode, order):
+    """Stock crashes when ifXTable comes first."""
+    host.add_uplink()
+    agent = agents.start(MODES[mode])
+    agent.put(*[*CHANGES["link down"], *OTHERS["alias"]][::order])
+    assert agent.value(mib.ifAlias(UP0)) == b"uplink"
+    assert ("up0", False) in kernel(host)[0]
+    assert agent.log_lines("undo") == []
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("seed", range(3))
+def test_random_mixtures_of_sets_leave_the_tables_right(host, agents, mode, seed):
+    """One part may fail after another has acted, so this also covers undoing."""
+    furnish(host)
+    agent = agents.start(MODES[mode])
+    chance = random.Random(seed)
+    for _ in range(100):
+        other = chance.choice([OTHERS["alias"], chance.choice([*OTHERS.values()])])
+        parts = [*chance.sample([*CHANGES.values()], 2), other]
+        mixture = [assignment for part in parts for assignment in part]
+        chance.shuffle(mixture)
+        try:
+            agent.put(*mixture)
+        except SnmpError as error:
+            assert error.status, mixture
+        host.ip("link set up0 up\naddr replace 192.0.2.1/24 dev up0")
+    if mode == "mirror":
+        agent.converges(LINKS, to=host.links)
+        agent.converges(ADDRESSES, to=host.addresses)
+        agent.converges(ROUTES, to=host.routes)
 
 
 def test_a_refused_set_changes_no_table(host, agents):
