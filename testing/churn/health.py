@@ -2,8 +2,6 @@
 
 from harness import Agent, Oid, mib
 
-STORES = (mib.LINK_STORE, mib.ADDRESS_STORE, mib.ROUTE_STORE, mib.NEIGHBOUR_STORE)
-
 
 def by_store(agent: Agent, column: Oid) -> dict[int, int]:
     return {index[0]: value for index, value in agent.column(column).items()}

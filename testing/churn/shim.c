@@ -1,6 +1,6 @@
 /*
  * Preloaded into snmpd, this makes the kernel look older than it is, or
- * memory scarcer, or holds a dump half way.
+ * memory scarcer, or holds a dump half way, or times a signal badly.
  *
  * Each fault is a file in $SHIM_DIRECTORY that the test maps too (shim.py),
  * so it can be switched while the agent runs, and counts how often it struck.
@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -56,6 +57,7 @@ enum fault {
     LOSE_EVENT,                 /* each socket's next, once a setting */
     HOLD_DUMP,                  /* setting: message type | family << 16 */
     OUT_OF_MEMORY,              /* setting: one allocation in so many fails */
+    LATE_SIGNAL,                /* setting: its number; raised once */
     FAULT_COUNT
 };
 
@@ -73,6 +75,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [LOSE_EVENT] = "lose-event",
     [HOLD_DUMP] = "hold-dump",
     [OUT_OF_MEMORY] = "out-of-memory",
+    [LATE_SIGNAL] = "late-signal",
 };
 
 static struct control {
@@ -350,9 +353,12 @@ int
 select(int nfds, fd_set *readfds, fd_set *writefds, fd_set *exceptfds,
        struct timeval *timeout)
 {
-    int             ready = REAL(select)(nfds, readfds, writefds, exceptfds, timeout);
-    int             fd;
+    int             ready, fd;
 
+    /* After the main loop has looked at its flags, and before it sleeps. */
+    if (setting(LATE_SIGNAL))
+        raise((int) atomic_exchange(&controls[LATE_SIGNAL]->setting, 0));
+    ready = REAL(select)(nfds, readfds, writefds, exceptfds, timeout);
     serving_request = 0;
     for (fd = 0; ready > 0 && readfds && fd < nfds && fd < FD_SETSIZE; fd++)
         if (FD_ISSET(fd, readfds) && socket_option(fd, SO_DOMAIN) == AF_INET)

@@ -1,5 +1,6 @@
 """The patched snmpd is a good daemon, however it is started and whatever it is asked to run."""
 
+import contextlib
 import os
 import re
 import signal
@@ -17,6 +18,7 @@ from harness import (
     STOCK,
     Host,
     Oid,
+    SnmpError,
     mib,
     wait_until,
 )
@@ -157,6 +159,22 @@ def test_sigterm_ends_a_dump(host, agents):
 def test_sigterm_right_after_the_start(agents):
     for config in ("", "netlinkRoutes always") * 3:
         agents.start(config).stop()
+
+
+@pytest.mark.parametrize(
+    ("number", "logged"), [(signal.SIGTERM, "shutting down"), (signal.SIGHUP, " restarted")]
+)
+def test_a_signal_just_before_the_agent_sleeps_is_not_lost(agents, shim, number, logged):
+    """With these modules no timer would wake it."""
+    agent = agents.start(env=shim.env, args=["-I", "system_mib,vacm_conf"])
+    shim.set("late-signal", number)
+    # It may not have slept yet, and then goes without answering.
+    with contextlib.suppress(SnmpError):
+        agent.using("-v2c", "-cpublic", "-t1").value(mib.sysUpTime(0))
+    wait_until(lambda: agent.log_lines(logged), "the signal to take effect")
+    if number == signal.SIGTERM:
+        wait_until(lambda: agent.status == 0, "the agent to exit")
+        agent.kill()
 
 
 def test_our_descriptors_close_on_exec(host, agent, stock):

@@ -165,6 +165,7 @@ def test_a_lone_table_starts_the_mirror(host, agents, modules, view, truth):
     agent.converges(view, to=getattr(host, truth))
     host.add_uplink()
     agent.converges(view, to=getattr(host, truth))
+    assert agent.log_lines("netsnmp_assert") == []
 
 
 def test_an_agent_without_our_tables_starts_and_stops(agents):

@@ -1,6 +1,7 @@
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/data_access/interface.h>
 
 #include <errno.h>
 #ifdef __GLIBC__
@@ -78,6 +79,9 @@ decide(void)
         fall_back("netlinkMirror no", 0);
         return;
     }
+    mode = ACTIVE;
+    /* Under -I no module may have done this, and links go into its registry. */
+    netsnmp_access_interface_init();
     rc = netsnmp_mirror_timers_open();
     if (rc == 0)
         rc = netsnmp_mirror_pump_open();
@@ -86,7 +90,6 @@ decide(void)
         fall_back("cannot use a netlink socket", -rc);
         return;
     }
-    mode = ACTIVE;
     netsnmp_mirror_timer_set(&start_timer, 0);
 }
 
