@@ -499,10 +499,11 @@ def traffic(host: Host) -> None:
         link set wire0 address 02:00:00:00:00:02
         link add mv0 link wire0 type macvlan mode bridge
         link set mv0 up
-        link add idle0 type veth peer name idle1
-        link set idle0 up
-        addr add 198.51.100.1/24 dev idle0
-        neigh add 198.51.100.2 lladdr 02:00:00:00:00:03 dev idle0
+        link add lossy0 type veth peer name narrow0 mtu 68
+        link set lossy0 up
+        link set narrow0 up
+        addr add 198.51.100.1/24 dev lossy0
+        neigh add 198.51.100.2 lladdr 02:00:00:00:00:03 dev lossy0
         neigh add 192.0.2.2 lladdr 02:00:00:00:00:02 dev up0
         neigh add 2001:db8::2 lladdr 02:00:00:00:00:02 dev up0
     """)
