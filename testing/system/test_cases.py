@@ -155,13 +155,11 @@ class TestAResetIsNotAWrap:
     @pytest.mark.parametrize("config", ["", "interface_replace_old yes"])
     def test_a_link_made_again_with_the_same_index(self, host, agents, config):
         furnish(host, "traffic")
-        index = host.index("idle0")
-        host.ip("link set idle1 up")
-        settle(host)
+        index = host.index("up0")
         agent = agents.start(config)
         assert agent.value(mib.ifHCOutOctets(index)) > 0
         before = uptime(agent)
-        host.ip(f"link del idle0\nlink add idle0 index {index} type ifb")
+        host.ip(f"link del up0\nlink add up0 index {index} type ifb")
         wait_until(lambda: agent.value(mib.ifLastChange(index)) >= before, "ifLastChange")
         agent.converges(reads(mib.ifMtu(index)), to=1500)
         if not config:  # Otherwise it may be a new row, which needs no warning.
