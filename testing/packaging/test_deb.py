@@ -69,6 +69,11 @@ def installed(root):
     return {name: version for _, _, status, name, version in rows if status == "installed"}
 
 
+def agent_libraries(root):
+    listing = output(["chroot", root, "ldd", "/usr/sbin/snmpd"]).decode()
+    return set(re.findall(r"(\S+?)\.so\S* =>", listing))
+
+
 def test_upgrade_and_roll_back(settings, root):
     log = settings.logs / "check-deb.log"
     step("make deb", ["make", "deb", f"NET_SNMP={settings.source}"], log, settings.top.parent)
@@ -83,7 +88,7 @@ def test_upgrade_and_roll_back(settings, root):
         quiet = {"DEBIAN_FRONTEND": "noninteractive"}
         output(["chroot", root, "sh", "-c", f"{command} -y"], env=quiet)
         assert (root / "etc/snmp/snmpd.conf").read_text() == CONFIG
-        assert installed(root).keys() == stock_packages.keys() | {"libmnl0"}
+        assert installed(root).keys() >= stock_packages.keys()
         return {name for name, version in installed(root).items() if SUFFIX in version}
 
     with Host(ipv6=False) as host:
@@ -92,10 +97,12 @@ def test_upgrade_and_roll_back(settings, root):
         host.run("mount", "-t", "proc", "proc", root / "proc")
         host.run("mount", "-t", "sysfs", "sysfs", root / "sys")
         stock_walks, stock_mode = survey(host, root)
+        stock_libraries = agent_libraries(root)
         assert "up0" in stock_walks[0]
         assert "No Such Object" in stock_mode
 
         assert apt(install) >= {"snmp", "snmpd", "libsnmp-base"}
+        assert agent_libraries(root) - stock_libraries == {"libmnl"}
         walks, mode = survey(host, root)
         assert walks == stock_walks
         assert mode.endswith(f"INTEGER: {smoke.MIRROR}\n")
