@@ -94,9 +94,9 @@ def test_configuration(settings, everything, name):
     assert new_warnings(build, everything) == []
 
 
-def test_mini_agent(settings, everything):
-    flags = ["--enable-mini-agent", "--with-mib-modules="]
-    build = products.in_place(settings, "mini", everything, flags)
+@pytest.mark.parametrize("modules", [["--with-mib-modules="], []], ids=["bare", "our-modules"])
+def test_mini_agent(settings, everything, modules):
+    build = products.in_place(settings, "mini", everything, ["--enable-mini-agent", *modules])
     smoke.answers(settings.build / "mini")
     assert new_warnings(build, everything) == []
 

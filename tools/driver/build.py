@@ -12,11 +12,10 @@ from .settings import Settings
 from .tree import Tree
 
 # What Debian's rules ask for, as far as it shapes the agent's tables.
-MODULES = "host etherlike-mib/dot3StatsTable ucd-snmp/dlmod ucd-snmp/diskio disman/event-mib smux"
+MODULES = "host etherlike-mib/dot3StatsTable ucd-snmp/dlmod ucd-snmp/diskio disman/event-mib"
 DEFAULT_FLAGS = (
     "--with-defaults",
     "--enable-mfd-rewrites",
-    f"--with-mib-modules={MODULES}",
     "--with-openssl",
     "--enable-blumenthal-aes",
     "--with-systemd",
@@ -34,6 +33,13 @@ DEFAULT_FLAGS = (
 # configure reads these from a module's header, through the preprocessor.
 _MODULE_MACRO = re.compile(rb"^\s*config_[a-z_]+\s*\(.*", re.MULTILINE)
 _CONDITION = re.compile(rb"^\s*#\s*(?:if|el|endif).*", re.MULTILINE)
+
+
+def with_defaults(flags: Sequence[str]) -> list[str]:
+    """Of two flags with one name, configure takes the later."""
+    # Upstream's smux does not compile without SET support.
+    modules = MODULES if "--enable-read-only" in flags else f"{MODULES} smux"
+    return [*DEFAULT_FLAGS, f"--with-mib-modules={modules}", *flags]
 
 
 def digest(parts: Iterable[bytes | str]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import patches, series, sources
-from .build import DEFAULT_FLAGS, Build, Stamp
+from .build import Build, Stamp, with_defaults
 from .patches import Patch
 from .run import locked, say, shown, warn
 from .settings import Settings
@@ -30,7 +30,6 @@ def in_place(
     """Build into build/<name>, to run there with no environment."""
     prefix = settings.build / name
     flags = [
-        *DEFAULT_FLAGS,
         "--disable-manuals",
         "--disable-scripts",
         *(flag for flag in settings.flags if not _DIRECTORY_FLAG.match(flag)),
@@ -38,7 +37,7 @@ def in_place(
         f"--prefix={prefix}",
         f"--with-persistent-directory={prefix}/var",
     ]
-    build = Build(settings, name, flags)
+    build = Build(settings, name, with_defaults(flags))
     with locked(build.directory):
         source = _prepare(build, applied)
         build.compile()
@@ -49,7 +48,7 @@ def in_place(
 
 def install(settings: Settings, destdir: str) -> None:
     """Net-SNMP's own make install, from a tree configured for the real directories."""
-    build = Build(settings, "install", [*DEFAULT_FLAGS, *settings.flags])
+    build = Build(settings, "install", with_defaults(settings.flags))
     root = str(Path(destdir).absolute()) if destdir else ""
     with locked(build.directory):
         source = _prepare(build, whole_series(settings))
