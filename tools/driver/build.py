@@ -12,7 +12,9 @@ from .settings import Settings
 from .tree import Tree
 
 # What Debian's rules ask for, as far as it shapes the agent's tables.
-MODULES = "host etherlike-mib/dot3StatsTable ucd-snmp/dlmod ucd-snmp/diskio disman/event-mib"
+MODULES = "host etherlike-mib/dot3StatsTable ucd-snmp/dlmod ucd-snmp/diskio disman/event-mib smux"
+# Upstream's dot3StatsTable and smux do not compile without SET support.
+READ_ONLY_MODULES = "host ucd-snmp/dlmod ucd-snmp/diskio disman/event-mib"
 DEFAULT_FLAGS = (
     "--with-defaults",
     "--enable-mfd-rewrites",
@@ -37,8 +39,7 @@ _CONDITION = re.compile(rb"^\s*#\s*(?:if|el|endif).*", re.MULTILINE)
 
 def with_defaults(flags: Sequence[str]) -> list[str]:
     """Of two flags with one name, configure takes the later."""
-    # Upstream's smux does not compile without SET support.
-    modules = MODULES if "--enable-read-only" in flags else f"{MODULES} smux"
+    modules = READ_ONLY_MODULES if "--enable-read-only" in flags else MODULES
     return [*DEFAULT_FLAGS, f"--with-mib-modules={modules}", *flags]
 
 
