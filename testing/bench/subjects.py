@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from harness import PATCHED, STOCK, Agent, Host, mib
 
@@ -28,13 +28,19 @@ class Subject(Agent):
     """An agent that has just given its first answer from ifTable."""
 
     def __init__(
-        self, host: Host, kind: Kind = "mirror", config: str = "", patience: float = PATIENCE
+        self,
+        host: Host,
+        kind: Kind = "mirror",
+        config: str = "",
+        patience: float = PATIENCE,
+        **options: Any,
     ) -> None:
         self.host = host
         self.kind = kind
         config = V3_USER + ("netlinkMirror no\n" if kind == "loader fixes" else "") + config
         launched = time.monotonic()
-        super().__init__(host, config, build=STOCK if kind == "stock" else PATCHED, wait=False)
+        build = STOCK if kind == "stock" else PATCHED
+        super().__init__(host, config, build=build, wait=False, **options)
         try:
             knock = Script([get(mib.ifOperStatus(1))], timeout=0.001, retries=10**9)
             first = self.run(knock, patience)

@@ -1,6 +1,8 @@
 """Disturb a host, or its agent, while a test looks on."""
 
 import contextlib
+import os
+import resource
 import signal
 import threading
 import time
@@ -62,3 +64,16 @@ def stopped(agent: Agent) -> Iterator[None]:
         yield
     finally:
         agent.send_signal(signal.SIGCONT)
+
+
+@contextlib.contextmanager
+def no_more_descriptors(agent: Agent) -> Iterator[None]:
+    """Those that are open stay usable. poll() refuses more descriptors than the limit."""
+    held = {int(name) for name in os.listdir(f"/proc/{agent.pid}/fd")}
+    first_free = min(set(range(len(held) + 1)) - held)
+    limits = resource.prlimit(agent.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(agent.pid, resource.RLIMIT_NOFILE, (first_free, limits[1]))
+    try:
+        yield
+    finally:
+        resource.prlimit(agent.pid, resource.RLIMIT_NOFILE, limits)

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import resource
 import socket
 import struct
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from churn import health, scripts
-from churn.background import stopped
+from churn.background import no_more_descriptors, stopped
 from churn.compare import NO_FADEOUT, converges
 from harness import Oid, SnmpError, mib, wait_until
 
@@ -226,19 +225,6 @@ def does_not_spin(agent):
     before = agent.cpu_seconds()
     time.sleep(1)
     assert agent.cpu_seconds() - before < 0.5
-
-
-@contextlib.contextmanager
-def no_more_descriptors(agent):
-    """Those that are open stay usable. poll() refuses more descriptors than the limit."""
-    held = {int(name) for name in os.listdir(f"/proc/{agent.pid}/fd")}
-    first_free = min(set(range(len(held) + 1)) - held)
-    limits = resource.prlimit(agent.pid, resource.RLIMIT_NOFILE)
-    resource.prlimit(agent.pid, resource.RLIMIT_NOFILE, (first_free, limits[1]))
-    try:
-        yield
-    finally:
-        resource.prlimit(agent.pid, resource.RLIMIT_NOFILE, limits)
 
 
 def test_out_of_descriptors(host, start):

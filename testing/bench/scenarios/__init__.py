@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..lab import Lab
 from ..results import Result
-from . import links, polling, routes, scale, traps, values
+from . import links, polling, recovery, routes, scale, traps, values
 
 SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "small": links.small,
@@ -12,6 +12,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "reload": links.reload,
     "dense": links.dense,
     "link-churn": links.churn,
+    "recovery": recovery.recovery,
     "link-cycle": links.cycle,
     "pollers": polling.pollers,
     "managers": polling.managers,

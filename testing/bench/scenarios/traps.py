@@ -1,8 +1,10 @@
 """Many links going down together."""
 
+import contextlib
 import re
 import socket
 import time
+from collections.abc import Iterator
 
 from harness import mib, wait_until
 
@@ -33,8 +35,9 @@ def _receive(sink: socket.socket) -> list[tuple[float, bytes]]:
             traps.append((time.monotonic(), index[1]))
 
 
-def _outage(host: DenseHost, setting: str) -> tuple[int, int, float, int, float]:
-    """Traps, links that they name, their rate, GETs lost, and the worst GET."""
+@contextlib.contextmanager
+def _sending(host: DenseHost, setting: str) -> Iterator[tuple[Subject, socket.socket]]:
+    """An agent on a host whose links are all up, and its sink."""
     # The kernel brings operational states up a hundred a second, and a link not up sends nothing.
     wait_until(
         lambda: host.run("ip", "-o", "link").count(" state UP ") >= host.shape.links,
@@ -45,14 +48,37 @@ def _outage(host: DenseHost, setting: str) -> tuple[int, int, float, int, float]
         sink.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
         sink.bind(("127.0.0.1", port := host.free_port()))
         config = f"netlinkLinkTraps {setting}\ntrap2sink 127.0.0.1:{port} public"
-        with (
-            Subject(host, config=config) as agent,
-            agent.managers(loads.probe([mib.sysUpTime(0), mib.ifOperStatus(2)])) as managers,
-        ):
-            time.sleep(1)
-            with host.spawn("ip", "link", "set", "group", str(GROUP), "down"):
-                traps = _receive(sink)
-            gets = managers.stop()[0].sound()
+        with Subject(host, config=config) as agent:
+            yield agent, sink
+
+
+def _worst_delay(host: DenseHost) -> float:
+    """From before `ip` starts, so a little too long."""
+    delays = []
+    with _sending(host, "yes") as (_, sink):
+        sink.settimeout(SILENCE)
+        for link in range(0, 20, 2):
+            start = time.monotonic()
+            with host.spawn("ip", "link", "set", f"v{link}", "down"):
+                while LINK_DOWN not in sink.recv(2048):
+                    pass
+                delays.append(time.monotonic() - start)
+            # Its peer's trap must not pass for the next link's.
+            _receive(sink)
+    host.ip(f"link set group {GROUP} up")
+    return max(delays)
+
+
+def _outage(host: DenseHost, setting: str) -> tuple[int, int, float, int, float]:
+    """Traps, links that they name, their rate, GETs lost, and the worst GET."""
+    with (
+        _sending(host, setting) as (agent, sink),
+        agent.managers(loads.probe([mib.sysUpTime(0), mib.ifOperStatus(2)])) as managers,
+    ):
+        time.sleep(1)
+        with host.spawn("ip", "link", "set", "group", str(GROUP), "down"):
+            traps = _receive(sink)
+        gets = managers.stop()[0].sound()
     host.ip(f"link set group {GROUP} up")
     rate = (len(traps) - 1) / (traps[-1][0] - traps[0][0]) if len(traps) > 1 else 0
     return len(traps), len({link for _, link in traps}), rate, gets.lost, gets.worst
@@ -70,5 +96,6 @@ def traps(lab: Lab) -> Result:
         Target("Links that they name", links, "", host.shape.links, relation="="),
         Target("Pace", rate, "/s", 5000, relation=">="),
         Target("GETs lost", lost, "", 0, relation="="),
+        Target("Delay of a single link's trap, worst of 10", _worst_delay(host), "s", 0.050),
     )
     return result
