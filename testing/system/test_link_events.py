@@ -138,7 +138,7 @@ def test_global_setting(host, agent, setting, instance):
 def test_setting_of_a_link(host, agent, stock, setting, value, column):
     instance = getattr(mib, column)(host.index("up0"))
     if stock.value(instance) is None:
-        pytest.skip(f"{column} is not compiled in: it needs --enable-mfd-rewrites")
+        pytest.skip(f"{column} is not compiled in: --with-mib-modules must name its table")
     assert agent.value(instance) == stock.value(instance) != value
     host.sysctl(setting, value)
     agent.converges(lambda client: client.value(instance), value)
