@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections import Counter, defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from harness import Oid, Value, mib
@@ -118,6 +119,7 @@ class AddressJudge:
 
     def __init__(self, evidence: Evidence) -> None:
         entries = evidence.addresses
+        self._evidence = evidence
         self._seconds = evidence.seconds
         self._truth = address_tables(entries)
         self._mislabelled = {
@@ -159,7 +161,24 @@ class AddressJudge:
     def _concerns(self, difference: Difference, addresses: set[str]) -> bool:
         return bool(self._subjects(difference.oid) & addresses) and self._is_true(difference)
 
+    @cached_property
+    def _hidden_ipv4_links(self) -> Walk:
+        """ipv4InterfaceTable's rows for the links whose IPv4 addresses all have a foreign label."""
+        rows: Walk = {}
+        for link in self._evidence.links:
+            own = {entry["local"] for entry in link["addr_info"] if entry["family"] == "inet"}
+            if own and own <= self._mislabelled:
+                setting = f"/proc/sys/net/ipv4/neigh/{link['ifname']}/retrans_time_ms"
+                milliseconds = int(self._evidence.machine.run("cat", setting))
+                index, status = link["ifindex"], 1 if "UP" in link["flags"] else 2
+                rows[mib.ipv4InterfaceReasmMaxSize(index)] = Value("INTEGER", 65535)
+                rows[mib.ipv4InterfaceEnableStatus(index)] = Value("INTEGER", status)
+                rows[mib.ipv4InterfaceRetransmitTime(index)] = Value("Gauge32", milliseconds)
+        return rows
+
     def label(self, difference: Difference) -> bool:
+        if difference.oid.within(mib.ipv4InterfaceTable) and difference.stock is None:
+            return difference.patched == self._hidden_ipv4_links.get(difference.oid)
         return self._concerns(difference, self._mislabelled)
 
     def broadcast(self, difference: Difference) -> bool:

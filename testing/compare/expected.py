@@ -16,7 +16,12 @@ from .routes import RouteJudge
 from .walks import Difference, differences
 from .wide import WideJudge
 
-UPTIME_STAMPS = (*STAMPS, mib.ipNetToPhysicalLastUpdated)
+UPTIME_STAMPS = (
+    *STAMPS,
+    mib.ipNetToPhysicalLastUpdated,
+    mib.ipv4InterfaceTableLastChange,
+    mib.ipv6InterfaceTableLastChange,
+)
 COUNTDOWNS = (*LIFETIMES, mib.ipDefaultRouterLifetime)
 
 

@@ -115,6 +115,7 @@ inetCidrRouteMetric1 = inetCidrRouteTable(1, 12)
 inetCidrRouteStatus = inetCidrRouteTable(1, 17)
 
 ipv4InterfaceTable = mib2(4, 28)
+ipv4InterfaceReasmMaxSize = ipv4InterfaceTable(1, 2)
 ipv4InterfaceEnableStatus = ipv4InterfaceTable(1, 3)
 ipv4InterfaceRetransmitTime = ipv4InterfaceTable(1, 4)
 
