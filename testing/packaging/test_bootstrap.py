@@ -55,6 +55,18 @@ def test_installs_what_the_target_lacks_and_says_so(machine):
     assert calls[2:] == ["autoreconf -i", "configure --quiet", "make lint JOBS=1"]
 
 
+def test_it_reads_every_makefile_of_the_project(settings, machine):
+    wanted = []
+    for top in ("tools", "testing"):
+        for makefile in (settings.repository / top).rglob("*.mk"):
+            copy = machine.directory / makefile.relative_to(settings.repository)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            wanted.append(f"for-{makefile.stem}")
+            copy.write_text(f"# needs(all): {wanted[-1]}\n")
+    assert "for-lint" in wanted
+    assert set(wanted) <= set(machine.run()[1].split())
+
+
 def test_leaves_apt_alone_when_nothing_is_missing(machine):
     assert machine.run() == ["autoreconf -i", "configure --quiet", "make "]
 
