@@ -41,7 +41,7 @@ class Shim:
                 file.truncate(8)
                 self._controls[fault] = memoryview(mmap.mmap(file.fileno(), 8)).cast("I")
         self.env = {
-            "LD_PRELOAD": str(library),
+            "LD_PRELOAD": f"{library} {os.environ.get('LD_PRELOAD', '')}",
             "SHIM_DIRECTORY": str(directory),
             # ASan wants to come first, but works as well when our calls lead to it.
             "ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0",

@@ -40,7 +40,8 @@ check-asan: stock
 
 check-tsan: stock
 	@$(call sanitized,tsan,thread)
-	$(MAKE) $(SYSTEM_SUITE) SNMPD_PATCHED=$(BUILD)/tsan
+	@$(CC) -D_GNU_SOURCE -shared -fPIC -o $(BUILD)/tsan/signals.so $(PACKAGING)/deliver_signals.c
+	LD_PRELOAD=$(BUILD)/tsan/signals.so $(MAKE) $(SYSTEM_SUITE) SNMPD_PATCHED=$(BUILD)/tsan
 
 check-suppressions: stock
 	@$(call sanitized,asan-stock,address$(COMMA)undefined,none)
