@@ -20,4 +20,5 @@ def test_builds_after_those_before_it(settings, everything, name):
 def test_a_range_builds_alone(settings, everything, ranges):
     chosen = [patch for patch in everything if patch.name[:2] in ranges.split()]
     products.in_place(settings, "partial", chosen)
-    smoke.serves_a_host(settings.build / "partial", smoke.MIRROR if "04" in ranges else None)
+    mode = smoke.MIRROR if "04" in ranges else None
+    smoke.serves_a_host(settings.build / "partial", mode, reports_health="05" in ranges)

@@ -29,7 +29,9 @@ def uptime(agent):
 
 def complaints(agent, since):
     # Stock's host module complains about mounts that the namespace's own /sys hides.
-    return [line for line in agent.log_lines()[since:] if "Cannot statfs" not in line]
+    # It also wants /etc/mtab, which a container may lack.
+    lines = agent.log_lines()[since:]
+    return [line for line in lines if "Cannot statfs" not in line and "/etc/mtab" not in line]
 
 
 class TestLinksAreFoundByIndex:
