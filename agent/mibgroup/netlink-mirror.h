@@ -29,6 +29,7 @@ config_require(netlink-mirror/store/live_routes);
 config_require(netlink-mirror/store/objects);
 config_require(netlink-mirror/store/paths);
 config_require(netlink-mirror/store/pump);
+config_require(netlink-mirror/store/route_doubts);
 config_require(netlink-mirror/store/route_events);
 config_require(netlink-mirror/store/routes);
 config_require(netlink-mirror/store/sampler);

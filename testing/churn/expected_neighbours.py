@@ -39,8 +39,9 @@ def tables(kernel: Snapshot, full: bool) -> list[Table]:
         if state in TYPE_AND_STATE:
             index = (link, *inet_address(address))
             physical.add(index, neighbour.hardware_address, *TYPE_AND_STATE[state])
-        if state in IN_ARP_TABLES and address.version == 4:
-            hardware = bytes(6) if state == "PROXY" else neighbour.hardware_address
+        hardware = bytes(6) if state == "PROXY" else neighbour.hardware_address
+        # Stock cannot read a line of /proc/net/arp that has no hardware address, as on a tun.
+        if state in IN_ARP_TABLES and address.version == 4 and hardware:
             kind = STATIC if state in ("PERMANENT", "PROXY") else DYNAMIC
             media.add((link, *address.packed), hardware, kind)
             at.add((link, 1, *address.packed), hardware)

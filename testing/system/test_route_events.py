@@ -202,6 +202,26 @@ def test_ipv6_replacement_takes_the_routes_of_its_own_kind(routes):
     routes.follows(f"route replace {V6} {BOTH_HOPS_V6}")
 
 
+@pytest.mark.parametrize("protocol", ["boot", "ospf"])
+@pytest.mark.parametrize("path", ["dev up0", "nhid 6"])
+def test_an_ipv6_replacement_duplicates_a_later_rival(host, routes, path, protocol):
+    if "nhid" in path:
+        host.ip("nexthop add id 6 via 2001:db8::2 dev up0")
+    routes.follows(f"route add {V6} dev up1\nroute append {V6} {path}")
+    routes.follows(f"route replace {V6} proto {protocol} {path}")
+    routes.withstands(f"route del {V6} {path}")
+    assert V6 in host.run("ip", "-6", "route")
+    # An agent that had yet to apply the deletion would have passed too.
+    routes.follows("route add 2001:db8:200::/48 dev up0")
+    routes.follows(f"route del {V6} {path}")
+
+
+def test_the_first_ipv6_hop_hides_the_protocol_of_the_others(routes):
+    routes.follows(f"route add {V6} proto ospf via 2001:db8::2")
+    routes.follows(f"route append {V6} via 2001:db8:1::2")
+    routes.follows(f"route del {V6} via 2001:db8::2")
+
+
 def test_an_expired_route_leaves_when_the_kernel_collects_it(host, watch):
     host.sysctl("net/ipv6/route/gc_interval", 1)
     routes = watch(ROUTES)

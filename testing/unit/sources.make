@@ -5,7 +5,7 @@ MIRROR = agent/mibgroup/netlink-mirror
 # What runs on the mirror's threads, and so must stand without Net-SNMP.
 THREAD_SOURCES = snmplib/btree.c \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/$(MIRROR)/kernel/*.c)) \
-	$(addprefix $(MIRROR)/store/,paths.c routes.c route_events.c)
+	$(addprefix $(MIRROR)/store/,paths.c routes.c route_doubts.c route_events.c)
 MIRROR_HEADERS = $(srcdir)/include/net-snmp/library/btree.h \
 	$(wildcard $(srcdir)/$(MIRROR)/*.h $(srcdir)/$(MIRROR)/*/*.h)
 MIRROR_CFLAGS = -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(srcdir)/include \

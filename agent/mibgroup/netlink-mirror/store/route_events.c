@@ -3,23 +3,13 @@
  *
  * Routes with the same prefix, table, metric, TOS and source are rivals: the
  * kernel keeps them as a list, and a replacement names only the newcomer.
- *
- * Many routes leave with no event at all.  An IPv4 route whose only link goes
- * down is surely gone.  In the other cases the link, address or nexthop object
- * is put in doubt, and if routes still depend on it a little later, only a
- * resync can tell.
  */
 #include <net-snmp/net-snmp-config.h>
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 #include <sys/socket.h>
-#include <net/if.h>
 #include <linux/rtnetlink.h>
 
-#include "../kernel/abi.h"
 #include "routes_private.h"
 
 /* Positions this far out call for a resync, which numbers them afresh. */
@@ -40,7 +30,16 @@ is_rival(const netsnmp_mirror_path *held, const netsnmp_mirror_path *path)
         !netsnmp_mirror_path_dead(held);
 }
 
-/* IPv6 tells rivals apart by their hop alone, IPv4 by everything. */
+static int
+has_gateway(const netsnmp_mirror_path *path)
+{
+    return path->hop_count && NETSNMP_MIRROR_HOPS(path)->gateway_family;
+}
+
+/*
+ * IPv4 tells rivals apart by everything, IPv6 by their hop.  But an IPv6
+ * replacement without a gateway may overwrite one rival and duplicate another.
+ */
 static int
 is_same(const netsnmp_mirror_path *held, const netsnmp_mirror_path *path)
 {
@@ -49,6 +48,8 @@ is_same(const netsnmp_mirror_path *held, const netsnmp_mirror_path *path)
 
     return is_rival(held, path) && held->nexthop_id == path->nexthop_id &&
         held->hop_count == path->hop_count &&
+        (has_gateway(path) ||
+         (held->protocol == path->protocol && held->type == path->type)) &&
         memcmp((const char *) held + skipped, (const char *) path + skipped,
                NETSNMP_MIRROR_PATH_SIZE(path) - skipped) == 0;
 }
@@ -57,12 +58,6 @@ static int
 is_other_rival(const netsnmp_mirror_path *held, const netsnmp_mirror_path *path)
 {
     return is_rival(held, path) && !is_same(held, path);
-}
-
-static int
-has_gateway(const netsnmp_mirror_path *path)
-{
-    return path->hop_count && NETSNMP_MIRROR_HOPS(path)->gateway_family;
 }
 
 static int
@@ -75,6 +70,13 @@ static int
 is_gateway_rival(const netsnmp_mirror_path *held, const netsnmp_mirror_path *path)
 {
     return is_rival(held, path) && has_gateway(held);
+}
+
+static int
+is_rival_without_gateway(const netsnmp_mirror_path *held,
+                         const netsnmp_mirror_path *path)
+{
+    return is_rival(held, path) && !has_gateway(held);
 }
 
 /*
@@ -234,16 +236,23 @@ apply_ipv4(netsnmp_mirror_routes *routes, const netsnmp_mirror_route *news,
 static int
 make_way_ipv6(netsnmp_mirror_routes *routes, route *newcomer)
 {
-    route           found;
+    route           found, same;
     int             rc = 0;
 
-    /* A changed nexthop object has its routes announced again. */
-    if (newcomer->path->nexthop_id &&
-        find_in_lane(routes, newcomer, is_same, &found))
-        return 0;
+    if (!has_gateway(newcomer->path) && routes->has_twins)
+        rc = NETSNMP_MIRROR_SURPRISED;
+    if (!has_gateway(newcomer->path) &&
+        find_in_lane(routes, newcomer, is_same, &same) &&
+        find_first(routes, newcomer, is_rival_of_kind, &found)) {
+        if (found.position != same.position)
+            rc = NETSNMP_MIRROR_SURPRISED | NETSNMP_MIRROR_ORDER_MATTERED;
+        /* A changed nexthop object has its routes announced again. */
+        if (newcomer->path->nexthop_id)
+            return rc;
+    }
     if (find_first(routes, newcomer, is_odd_sibling, &found) &&
         found.path->protocol == RTPROT_RA)
-        rc = NETSNMP_MIRROR_SURPRISED;
+        rc |= NETSNMP_MIRROR_SURPRISED;
     if (!find_first(routes, newcomer, is_rival_of_kind, &found) &&
         !find_first(routes, newcomer, is_rival, &found))
         return rc;
@@ -254,6 +263,41 @@ make_way_ipv6(netsnmp_mirror_routes *routes, route *newcomer)
         netsnmp_mirror_routes_erase(routes, &found);
     return find_first(routes, newcomer, is_rival, &found) ?
         rc | NETSNMP_MIRROR_ORDER_MATTERED : rc;
+}
+
+/* A dump that repeats itself looks the same, which costs only some audits. */
+static void
+note_twin(netsnmp_mirror_routes *routes, const route *dumped)
+{
+    route           found;
+
+    if (!has_gateway(dumped->path) && find_in_lane(routes, dumped, is_same, &found))
+        routes->has_twins = 1;
+}
+
+/* A dump lists a new hop with its siblings, ahead of any rival in between. */
+static int
+judge_siblings(const netsnmp_mirror_routes *routes, const route *newcomer)
+{
+    route           found;
+
+    if (find_first(routes, newcomer, is_odd_sibling, &found))
+        return NETSNMP_MIRROR_SURPRISED | NETSNMP_MIRROR_MIXED_HOPS;
+    return find_first(routes, newcomer, is_rival_without_gateway, &found) ?
+        NETSNMP_MIRROR_SURPRISED : 0;
+}
+
+static int
+drop_ipv6(netsnmp_mirror_routes *routes, const route *leaver, int last_of_event)
+{
+    route           found;
+    int             rc = drop(routes, leaver);
+
+    if (!has_gateway(leaver->path))
+        return routes->has_twins ? rc | NETSNMP_MIRROR_SURPRISED : rc;
+    if (last_of_event && find_first(routes, leaver, is_gateway_rival, &found))
+        rc |= NETSNMP_MIRROR_LOST_HOP;
+    return rc;
 }
 
 static int
@@ -270,21 +314,22 @@ apply_ipv6(netsnmp_mirror_routes *routes, const netsnmp_mirror_route *news,
     single.path = news->path;
     single.path.hop_count = news->path.hop_count > 0;
     do {
-        route           newcomer, found;
+        route           newcomer;
         int             rc;
 
         if (single.path.hop_count)
             single.hop = NETSNMP_MIRROR_HOPS(&news->path)[i];
         describe(&newcomer, news, &single.path);
         if (flags & NETSNMP_MIRROR_REMOVED) {
-            outcome |= drop(routes, &newcomer);
+            outcome |= drop_ipv6(routes, &newcomer, i + 1 >= news->path.hop_count);
             continue;
         }
         if (i == 0 && (flags & NETSNMP_MIRROR_REPLACES))
             outcome |= make_way_ipv6(routes, &newcomer);
-        if (news->path.hop_count > 1 && !(flags & NETSNMP_MIRROR_DUMPED) &&
-            find_first(routes, &newcomer, is_odd_sibling, &found))
-            outcome |= NETSNMP_MIRROR_SURPRISED;
+        if (flags & NETSNMP_MIRROR_DUMPED)
+            note_twin(routes, &newcomer);
+        else if (news->path.hop_count > 1)
+            outcome |= judge_siblings(routes, &newcomer);
         rc = add(routes, &newcomer, flags);
         if (rc < 0)
             return rc;
@@ -293,62 +338,11 @@ apply_ipv6(netsnmp_mirror_routes *routes, const netsnmp_mirror_route *news,
     return outcome;
 }
 
-static int
-doubt(netsnmp_mirror_routes *routes, int dependency, uint32_t id, int if_skipping)
-{
-    netsnmp_mirror_doubt raised = { (uint32_t) dependency, id,
-                                    (uint32_t) if_skipping };
-
-    if (!netsnmp_mirror_paths_depend(&routes->paths, dependency, id))
-        return 0;
-    return netsnmp_btree_insert(routes->doubts, &raised, NULL) ? 0 : -ENOMEM;
-}
-
-static int
-apply_link(netsnmp_mirror_routes *routes, const netsnmp_mirror_link *link,
-           unsigned flags)
-{
-    unsigned        state = flags & NETSNMP_MIRROR_REMOVED ? 0 : link->flags;
-    int             failed = 0;
-
-    if (!(state & IFF_UP)) {
-        netsnmp_mirror_paths_kill(&routes->paths, link->if_index);
-        failed |= doubt(routes, NETSNMP_MIRROR_ON_IPV4_LINK, link->if_index, 0);
-        failed |= doubt(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index, 0);
-    }
-    if (!(state & IFF_RUNNING) || !(state & ABI_IFF_LOWER_UP))
-        failed |= doubt(routes, NETSNMP_MIRROR_ON_CARRIER, link->if_index, 0);
-    return failed ? -ENOMEM : 0;
-}
-
-static int
-apply_lost_address(netsnmp_mirror_routes *routes,
-                   const netsnmp_mirror_address *address)
-{
-    uint32_t        source;
-    int             failed;
-
-    /* The only sign that IPv6 was disabled on the link. */
-    if (address->family == NETSNMP_MIRROR_IPV6)
-        return doubt(routes, NETSNMP_MIRROR_ON_IPV6_LINK, address->if_index, 1);
-
-    memcpy(&source, address->local, sizeof(source));
-    failed = doubt(routes, NETSNMP_MIRROR_ON_SOURCE, source, 0);
-    /* A link's last address takes its routes along; a secondary is not last. */
-    if (!(address->flags & IFA_F_SECONDARY)) {
-        failed |= doubt(routes, NETSNMP_MIRROR_ON_SOLE_LINK, address->if_index, 0);
-        failed |= doubt(routes, NETSNMP_MIRROR_ON_IPV4_LINK, address->if_index, 0);
-    }
-    return failed ? -ENOMEM : 0;
-}
-
 int
 netsnmp_mirror_routes_apply(netsnmp_mirror_routes *routes,
                             const netsnmp_mirror_event *event)
 {
-    const void     *record = NETSNMP_MIRROR_RECORD(event);
-    const netsnmp_mirror_route *news = record;
-    int             removed = event->flags & NETSNMP_MIRROR_REMOVED;
+    const netsnmp_mirror_route *news = NETSNMP_MIRROR_RECORD(event);
 
     switch (event->type) {
     case NETSNMP_MIRROR_ROUTE_EVENT:
@@ -356,59 +350,12 @@ netsnmp_mirror_routes_apply(netsnmp_mirror_routes *routes,
             apply_ipv4(routes, news, event->flags) :
             apply_ipv6(routes, news, event->flags);
     case NETSNMP_MIRROR_NEXTHOP_EVENT:
-        if (!removed)
+        if (!(event->flags & NETSNMP_MIRROR_REMOVED))
             return netsnmp_mirror_routes_define(routes, &news->path);
         netsnmp_mirror_routes_undefine(routes, news->path.nexthop_id);
-        return doubt(routes, NETSNMP_MIRROR_ON_NEXTHOP, news->path.nexthop_id, 0);
-    case NETSNMP_MIRROR_LINK_EVENT:
-        return apply_link(routes, record, event->flags);
-    case NETSNMP_MIRROR_ADDRESS_EVENT:
-        return removed ? apply_lost_address(routes, record) : 0;
+        break;
     default:
-        return 0;
+        break;
     }
-}
-
-int
-netsnmp_mirror_routes_unsettled(const netsnmp_mirror_routes *routes)
-{
-    return routes->paths.dead || netsnmp_btree_size(routes->doubts);
-}
-
-/* In doubt, yes.  A kernel without the setting always announces. */
-static int
-ipv6_skips_events(void)
-{
-    int             fd = open("/proc/sys/net/ipv6/route/skip_notify_on_dev_down",
-                              O_RDONLY | O_CLOEXEC);
-    char            setting = '1';
-
-    if (fd < 0)
-        return errno != ENOENT;
-    if (read(fd, &setting, 1) != 1)
-        setting = '1';
-    close(fd);
-    return setting != '0';
-}
-
-int
-netsnmp_mirror_routes_settle(netsnmp_mirror_routes *routes)
-{
-    const netsnmp_mirror_doubt *first;
-    int             needed = 0, skips = -1;
-
-    while ((first = netsnmp_btree_seek(routes->doubts, NULL, NULL)) != NULL) {
-        netsnmp_mirror_doubt raised = *first;
-
-        netsnmp_btree_remove(routes->doubts, &raised);
-        if (raised.if_skipping && skips < 0)
-            skips = ipv6_skips_events();
-        if (!raised.if_skipping || skips)
-            needed |= netsnmp_mirror_paths_depend(&routes->paths,
-                                                  (int) raised.dependency,
-                                                  raised.id);
-        if (raised.dependency == NETSNMP_MIRROR_ON_NEXTHOP)
-            netsnmp_mirror_routes_forget(routes, raised.id);
-    }
-    return needed;
+    return netsnmp_mirror_routes_doubt(routes, event);
 }

@@ -1,4 +1,4 @@
-/* Between routes.c, which holds routes, and route_events.c, which edits them. */
+/* Between routes.c, which holds routes, and the files that edit them. */
 #ifndef NETSNMP_MIRROR_ROUTES_PRIVATE_H
 #define NETSNMP_MIRROR_ROUTES_PRIVATE_H
 
@@ -13,6 +13,8 @@ struct netsnmp_mirror_routes {
     netsnmp_btree  *doubts;
     /* The outermost positions given out. */
     uint32_t        first_position, last_position;
+    /* The kernel may hold two IPv6 routes where one record stands. */
+    int             has_twins;
     int             purge_shelf;
     netsnmp_mirror_route_cursor purge_at;
     netsnmp_mirror_route_observer *observer;
@@ -41,5 +43,9 @@ void            netsnmp_mirror_routes_forget(netsnmp_mirror_routes *routes,
                                              uint32_t id);
 void            netsnmp_mirror_routes_undefine(netsnmp_mirror_routes *routes,
                                                uint32_t id);
+
+/* Takes the event of a link, an address or a deleted nexthop object. */
+int             netsnmp_mirror_routes_doubt(netsnmp_mirror_routes *routes,
+                                            const netsnmp_mirror_event *event);
 
 #endif                          /* NETSNMP_MIRROR_ROUTES_PRIVATE_H */
