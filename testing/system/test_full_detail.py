@@ -8,7 +8,7 @@ import ipaddress
 import pytest
 
 from churn.compare import ADDRESSES, FULL_DETAIL, LINKS, NEIGHBOURS, ROUTES, converges
-from harness import mib, wait_until
+from harness import Host, mib, wait_until
 from harness.views import take, take_address
 
 REJECT, REMOTE, BLACKHOLE = 2, 4, 5
@@ -165,6 +165,19 @@ def test_speed_of_a_link_that_is_not_ethernet(host, watch):
     assert links.plain.value(mib.ifHighSpeed(tun0)) == 0
     links.full.converges(lambda client: client.value(mib.ifHighSpeed(tun0)), 2500)
     assert links.full.value(mib.ifSpeed(tun0)) == 2_500_000_000
+
+
+@pytest.mark.parametrize("meanwhile", ["link set mac0 mtu 1400", "link add e0 index 50 type ifb"])
+def test_a_parent_leaves_the_namespace_and_returns(host, watch, meanwhile):
+    """The link above it has no event either time."""
+    host.ip("link add base0 index 50 type veth\nlink add link base0 name mac0 type macvlan")
+    links = watch(LINKS)
+    with Host() as away:
+        links.follows(f"link set base0 netns {away.pid}")
+        links.follows(meanwhile)
+        away.ip(f"link set base0 netns {host.pid}")
+    links.follows()
+    assert links.full.value(mib.ifStackStatus(host.index("mac0"), host.index("base0"))) == 1
 
 
 def test_the_stack_of_a_port_and_a_macvlan(host, watch):

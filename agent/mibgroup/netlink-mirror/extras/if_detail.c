@@ -52,6 +52,12 @@ netsnmp_mirror_lower_link(const netsnmp_mirror_link *link)
     return link->parent && kind_of(link)->stacked ? link->parent : 0;
 }
 
+int
+netsnmp_mirror_lower_link_is_away(const netsnmp_mirror_link *link)
+{
+    return !link->parent && kind_of(link)->stacked;
+}
+
 static int
 reason_for_down(const netsnmp_mirror_link *link)
 {

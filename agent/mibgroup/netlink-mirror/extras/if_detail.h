@@ -11,5 +11,7 @@ int             netsnmp_mirror_promiscuous(const netsnmp_mirror_link *link);
 
 /* The link that this one is stacked on, as a VLAN is; else 0. */
 uint32_t        netsnmp_mirror_lower_link(const netsnmp_mirror_link *link);
+/* Whether that link is in another namespace. */
+int             netsnmp_mirror_lower_link_is_away(const netsnmp_mirror_link *link);
 
 #endif                          /* NETSNMP_MIRROR_IF_DETAIL_H */

@@ -9,12 +9,15 @@
 #include "../handler/codec.h"
 #include "../mirror.h"
 #include "../store/links.h"
+#include "../store/pump.h"
 #include "if_detail.h"
 #include "if_stack.h"
 
 #define COLUMN_IFSTACKSTATUS 3
 #define COLUMN_IFSTACKLASTCHANGE 6
 #define PAIR_SIZE 8
+/* In named_by, any parent in another namespace. */
+#define AWAY 0
 
 static const oid stack_entry[] = { 1, 3, 6, 1, 2, 1, 31, 1, 2, 1 };
 static const oid if_mib_objects[] = { 1, 3, 6, 1, 2, 1, 31, 1 };
@@ -112,6 +115,8 @@ note_names(const netsnmp_mirror_link *link, int present)
     const uint32_t  named[] = { link->master, netsnmp_mirror_lower_link(link) };
     size_t          i;
 
+    if (netsnmp_mirror_lower_link_is_away(link))
+        set_pair(named_by, AWAY, link->if_index, present);
     for (i = 0; i < sizeof(named) / sizeof(named[0]); i++) {
         if (!named[i])
             continue;
@@ -137,6 +142,10 @@ link_changed(const void *old, void *new)
         while ((other = next_partner(named_by, if_index, other)) != 0)
             settle_pair(if_index, other);
     settle_ends(if_index);
+    /* A link has no event when its parent leaves the namespace, or returns. */
+    if ((!before && built && next_partner(named_by, AWAY, 0)) ||
+        (!after && next_partner(named_by, if_index, 0)))
+        netsnmp_mirror_audit(NETSNMP_MIRROR_LINKS);
 }
 
 static void

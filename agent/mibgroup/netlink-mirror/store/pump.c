@@ -81,6 +81,15 @@ failed_to_apply(int store)
     netsnmp_mirror_timer_set(&timer, RETRY_DELAY);
 }
 
+void
+netsnmp_mirror_audit(int store)
+{
+    netsnmp_mirror_orders orders = { 0 };
+
+    orders.audit = NETSNMP_MIRROR_BIT(store);
+    netsnmp_mirror_queue_order(queue, &orders);
+}
+
 static void
 doubt_routes(int urgent)
 {
@@ -88,13 +97,13 @@ doubt_routes(int urgent)
 
     if (routes_coming)
         return;
-    if (urgent) {
-        routes_coming = 1;
-        orders.unannounced = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
-        doubted |= orders.unannounced;
-    } else {
-        orders.audit = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
+    if (!urgent) {
+        netsnmp_mirror_audit(NETSNMP_MIRROR_ROUTES);
+        return;
     }
+    routes_coming = 1;
+    orders.unannounced = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
+    doubted |= orders.unannounced;
     netsnmp_mirror_queue_order(queue, &orders);
 }
 

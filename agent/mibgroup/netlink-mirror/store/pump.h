@@ -20,6 +20,9 @@ int             netsnmp_mirror_need(unsigned stores);
 /* Applies what the kernel has announced so far, such as the result of a SET. */
 void            netsnmp_mirror_catch_up(void);
 
+/* Has a store read anew at the next quiet moment. */
+void            netsnmp_mirror_audit(int store);
+
 /* For watchers of links: the counters in the event being applied, or NULL. */
 const netsnmp_mirror_counters *netsnmp_mirror_announced_counters(void);
 
