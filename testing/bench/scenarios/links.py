@@ -14,7 +14,6 @@ from ..lab import Lab
 from ..manager import Script, get, walk
 from ..results import Cell, Result, Target
 from ..subjects import KINDS, PATIENCE, CutOff, Kind, Subject, cut_off, idle_cpu
-from ..tools import BenchError
 
 CHURN_GROUP = 2
 
@@ -70,7 +69,7 @@ def _bursts(agent: Agent) -> Iterator[float]:
                 yield last - before
             before = now
         last = now
-    raise BenchError("the agent does not reload, or never pauses")
+    raise CutOff("the agent does not reload, or never pauses")
 
 
 def reload(lab: Lab) -> Result:

@@ -142,6 +142,7 @@ fadeout(void)
 static void
 remove_faded(void)
 {
+    static size_t   freed;
     uint64_t        now = netsnmp_mirror_now();
     uint32_t        oldest;
     int             count = 0;
@@ -155,7 +156,10 @@ remove_faded(void)
             return;
         }
         remove_row(row);
+        freed++;
     }
+    netsnmp_mirror_trim(freed);
+    freed = 0;
 }
 
 static void
