@@ -71,6 +71,7 @@ netsnmp_mirror_live_routes_setup(void (*doubted)(int urgent))
 void
 netsnmp_mirror_live_routes_replace(netsnmp_mirror_routes *fresh)
 {
+    netsnmp_mirror_routes_inherit(fresh, routes);
     netsnmp_mirror_routes_free(routes);
     routes = fresh;
     netsnmp_mirror_routes_observe(routes, observer);
@@ -82,13 +83,9 @@ netsnmp_mirror_live_routes_replace(netsnmp_mirror_routes *fresh)
 int
 netsnmp_mirror_live_routes_apply(const netsnmp_mirror_event *event)
 {
-    static int      suspect = NETSNMP_MIRROR_SURPRISED;
     int             rc = netsnmp_mirror_routes_apply(routes, event);
 
-    /* From now on, the loss of a hop may uncover another protocol. */
-    if (rc > 0 && (rc & NETSNMP_MIRROR_MIXED_HOPS))
-        suspect |= NETSNMP_MIRROR_LOST_HOP;
-    if (rc > 0 && (rc & suspect))
+    if (rc > 0 && (rc & NETSNMP_MIRROR_SURPRISED))
         report_doubt(0);
     plan_upkeep();
     return rc < 0 ? -1 : 0;

@@ -277,12 +277,14 @@ note_twin(netsnmp_mirror_routes *routes, const route *dumped)
 
 /* A dump lists a new hop with its siblings, ahead of any rival in between. */
 static int
-judge_siblings(const netsnmp_mirror_routes *routes, const route *newcomer)
+judge_siblings(netsnmp_mirror_routes *routes, const route *newcomer)
 {
     route           found;
 
-    if (find_first(routes, newcomer, is_odd_sibling, &found))
-        return NETSNMP_MIRROR_SURPRISED | NETSNMP_MIRROR_MIXED_HOPS;
+    if (find_first(routes, newcomer, is_odd_sibling, &found)) {
+        routes->has_mixed_hops = 1;
+        return NETSNMP_MIRROR_SURPRISED;
+    }
     return find_first(routes, newcomer, is_rival_without_gateway, &found) ?
         NETSNMP_MIRROR_SURPRISED : 0;
 }
@@ -295,8 +297,10 @@ drop_ipv6(netsnmp_mirror_routes *routes, const route *leaver, int last_of_event)
 
     if (!has_gateway(leaver->path))
         return routes->has_twins ? rc | NETSNMP_MIRROR_SURPRISED : rc;
-    if (last_of_event && find_first(routes, leaver, is_gateway_rival, &found))
-        rc |= NETSNMP_MIRROR_LOST_HOP;
+    /* The loss of the first hop uncovers the protocol of the next. */
+    if (routes->has_mixed_hops && last_of_event &&
+        find_first(routes, leaver, is_gateway_rival, &found))
+        rc |= NETSNMP_MIRROR_SURPRISED;
     return rc;
 }
 
@@ -336,6 +340,13 @@ apply_ipv6(netsnmp_mirror_routes *routes, const netsnmp_mirror_route *news,
         outcome |= rc;
     } while (++i < news->path.hop_count);
     return outcome;
+}
+
+void
+netsnmp_mirror_routes_inherit(netsnmp_mirror_routes *routes,
+                              const netsnmp_mirror_routes *old)
+{
+    routes->has_mixed_hops |= old && old->has_mixed_hops;
 }
 
 int

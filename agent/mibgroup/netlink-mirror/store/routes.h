@@ -77,14 +77,14 @@ const netsnmp_mirror_hop *netsnmp_mirror_routes_hop(const netsnmp_mirror_routes 
 #define NETSNMP_MIRROR_SURPRISED      0x1
 /* it touched a list of equal routes, so replaying it is ambiguous */
 #define NETSNMP_MIRROR_ORDER_MATTERED 0x2
-/* it joined IPv6 hops of different protocols; a dump shows only the first's */
-#define NETSNMP_MIRROR_MIXED_HOPS     0x4
-/* it took some of an IPv6 route's hops */
-#define NETSNMP_MIRROR_LOST_HOP       0x8
 
 /* Takes route and nexthop events, and those of links and addresses. */
 int             netsnmp_mirror_routes_apply(netsnmp_mirror_routes *routes,
                                             const netsnmp_mirror_event *event);
+
+/* Takes over what only events can tell.  old may be NULL. */
+void            netsnmp_mirror_routes_inherit(netsnmp_mirror_routes *routes,
+                                              const netsnmp_mirror_routes *old);
 
 /*
  * Drops routes that surely went with their link, looking at no more than

@@ -15,6 +15,8 @@ struct netsnmp_mirror_routes {
     uint32_t        first_position, last_position;
     /* The kernel may hold two IPv6 routes where one record stands. */
     int             has_twins;
+    /* IPv6 hops of different protocols were joined; dumps show the first's. */
+    int             has_mixed_hops;
     int             purge_shelf;
     netsnmp_mirror_route_cursor purge_at;
     netsnmp_mirror_route_observer *observer;
