@@ -222,6 +222,12 @@ def test_the_first_ipv6_hop_hides_the_protocol_of_the_others(routes):
     routes.follows(f"route del {V6} via 2001:db8::2")
 
 
+def test_a_small_mtu_silently_takes_the_ipv6_routes_of_a_link_without_addresses(host, routes):
+    host.sysctl("net/ipv6/route/skip_notify_on_dev_down", 1)
+    routes.follows(f"link add bare0 up type veth\nroute add {V6} dev bare0")
+    routes.follows("link set bare0 mtu 1200")
+
+
 def test_an_expired_route_leaves_when_the_kernel_collects_it(host, watch):
     host.sysctl("net/ipv6/route/gc_interval", 1)
     routes = watch(ROUTES)

@@ -18,6 +18,8 @@
 #include "../kernel/abi.h"
 #include "routes_private.h"
 
+#define LEAST_IPV6_MTU 1280
+
 static int
 doubt(netsnmp_mirror_routes *routes, int dependency, uint32_t id, int if_skipping)
 {
@@ -41,6 +43,9 @@ apply_link(netsnmp_mirror_routes *routes, const netsnmp_mirror_link *link,
         failed |= doubt(routes, NETSNMP_MIRROR_ON_IPV4_LINK, link->if_index, 0);
         failed |= doubt(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index, 0);
     }
+    /* IPv6 leaves the link, which may have no address whose loss would tell. */
+    if (link->mtu < LEAST_IPV6_MTU)
+        failed |= doubt(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index, 1);
     if (!(state & IFF_RUNNING) || !(state & ABI_IFF_LOWER_UP))
         failed |= doubt(routes, NETSNMP_MIRROR_ON_CARRIER, link->if_index, 0);
     return failed ? -ENOMEM : 0;
