@@ -257,16 +257,27 @@ def test_an_edit_on_another_version_becomes_its_override(project):
     assert project.read("build/series/5.9.4/series") == ""
 
 
-@pytest.mark.parametrize(("lines", "allowed"), [(1500, True), (1501, False)])
-def test_upstream_lines_are_counted_and_limited(project, lines, allowed):
-    project.write("snmplib/a.c", "int a;\n" * 100)
-    project.add_new_file_patch("0101-big", "snmplib/a.c")
-    project.make("tree")
-    project.edited.write_text(SNMPD_C + "int more;\n" * lines)
-    project.make("refresh", "PATCH=0101")
+@pytest.mark.parametrize(
+    ("sizes", "limit"),
+    [
+        ({"0399": 1400, "0400": 300, "0501": 300}, None),
+        ({"0399": 1401, "0400": 300, "0501": 300}, 2000),
+        ({"0399": 1, "0400": 300, "0501": 301}, 600),
+    ],
+)
+def test_upstream_lines_are_counted_and_limited(project, sizes, limit):
+    for number, lines in sizes.items():
+        project.write(f"snmplib/a{number}.c", "int a;\n" * 100)
+        project.add_new_file_patch(f"{number}-big", f"snmplib/a{number}.c")
+        project.make("tree")
+        project.edited.write_text(project.edited.read_text() + f"int more{number};\n" * lines)
+        project.make("refresh", f"PATCH={number}")
     status, said = project.run("make", "series", f"SOURCES={project.toy}")
-    assert ["0101-big", str(lines)] in map(str.split, said.splitlines())
-    assert (status == 0) == allowed
+    for number, lines in sizes.items():
+        assert [f"{number}-big", str(lines)] in map(str.split, said.splitlines())
+    assert (status == 0) == (limit is None)
+    for each in (2000, 600):
+        assert (f"the limit is {each}" in said) == (each == limit)
 
 
 def test_rebase_reports_each_patch_and_stops_at_the_conflict(project):

@@ -10,7 +10,10 @@ from .settings import SUITES, Settings
 from .sources import Source
 from .store import raw
 
-UPSTREAM_LINE_LIMIT = 1500
+UPSTREAM_LINE_LIMIT = 2000
+# Patches from this number on are hooks for our own code, which upstream is least likely to take.
+FIRST_HOOK = "0400"
+HOOK_LINE_LIMIT = 600
 
 
 def complete_series(settings: Settings) -> list[Patch]:
@@ -42,6 +45,10 @@ def write(settings: Settings, source: Source, chosen: list[Patch], to: Path) -> 
     return counts
 
 
+def _hook_lines(counts: dict[str, int]) -> int:
+    return sum(lines for name, lines in counts.items() if name >= FIRST_HOOK)
+
+
 def export(settings: Settings, names: list[str]) -> None:
     everything = complete_series(settings)
     columns: dict[str, dict[str, int]] = {}
@@ -58,6 +65,7 @@ def export(settings: Settings, names: list[str]) -> None:
     rows = [
         ["Upstream lines changed", *columns],
         *([p.name, *(str(c.get(p.name, "-")) for c in columns.values())] for p in everything),
+        [f"{FIRST_HOOK} and up", *(str(_hook_lines(counts)) for counts in columns.values())],
         ["total", *(str(sum(counts.values())) for counts in columns.values())],
     ]
     for title, *cells in rows:
@@ -67,6 +75,11 @@ def export(settings: Settings, names: list[str]) -> None:
         if (total := sum(counts.values())) > UPSTREAM_LINE_LIMIT:
             problems.append(
                 f"the series changes {total} lines of {version}; the limit is {UPSTREAM_LINE_LIMIT}"
+            )
+        if (hooks := _hook_lines(counts)) > HOOK_LINE_LIMIT:
+            problems.append(
+                f"patches {FIRST_HOOK} and up change {hooks} lines of {version}; "
+                f"the limit is {HOOK_LINE_LIMIT}"
             )
     if problems:
         raise Failure("\n".join(problems))
