@@ -1,6 +1,7 @@
 """Runs the benchmark's scenarios, and merges their results into a JSON file."""
 
 import argparse
+import contextlib
 import datetime
 import os
 import signal
@@ -9,12 +10,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import HostError, SnmpError
+from harness import Build, HostError, SnmpError
 
-from . import machine, report, results
+from . import baseline, machine, report, results
 from .lab import Lab, Size
 from .results import Result, Target
 from .scenarios import SCENARIOS
+from .subjects import Subject
 from .tools import DIRECTORY, BenchError
 
 
@@ -33,6 +35,18 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--routes", type=between(1000, 5_000_000), default=Size.routes)
     parser.add_argument("--seconds", type=between(1, 1800), default=Size.seconds)
     parser.add_argument("--json", type=Path, default=DIRECTORY / "results.json")
+    parser.add_argument(
+        "--references",
+        choices=("yes", "no"),
+        default="yes",
+        help="no: measure stock and the loader fixes only where a target needs them",
+    )
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="PREFIX",
+        help="another patched build, to run each scenario on too and to compare with",
+    )
     parser.add_argument("scenarios", nargs="*", help=f"default: all of {' '.join(SCENARIOS)}")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.scenarios if name not in SCENARIOS]:
@@ -47,7 +61,7 @@ def run(name: str, lab: Lab) -> Result:
         result = SCENARIOS[name](lab)
     except (AssertionError, BenchError, HostError, SnmpError) as error:
         print(f"  {error}", file=sys.stderr)
-        lab.drop_host()
+        lab.drop_hosts()
         cause = str(error).partition("\n")[0]
         result = Result("Broke down", [Target("Failures", cause, "", 0, relation="=")])
     result.run = {
@@ -55,24 +69,45 @@ def run(name: str, lab: Lab) -> Result:
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
         "load": round(os.getloadavg()[0], 1),
         "seconds": round(time.monotonic() - start),
+        "size": [lab.size.links, lab.size.routes],
     }
     return result
+
+
+def run_baseline(name: str, lab: Lab, build: Build) -> Result:
+    current = Subject.patched, lab.kinds
+    Subject.patched, lab.kinds = build, ("mirror",)
+    try:
+        return run(name, lab)
+    finally:
+        Subject.patched, lab.kinds = current
 
 
 def main() -> int:
     arguments = parse_arguments()
     names = [name for name in SCENARIOS if name in (arguments.scenarios or SCENARIOS)]
     found: dict[str, Result] = {}
+    before: dict[str, Result] = {}
+    older = baseline.build_at(arguments.baseline) if arguments.baseline else None
     print(machine.describe())
     if (load := os.getloadavg()[0]) > (os.cpu_count() or 1):
         print(f"The load average is {load:.1f}: times will be too long.")
     with Lab(Size(arguments.links, arguments.routes, arguments.seconds)) as lab:
+        if arguments.references == "no":
+            lab.kinds = ("mirror",)
         for number, name in enumerate(names, 1):
             print(f"\n[{number}/{len(names)}] {name}", flush=True)
-            found[name] = result = run(name, lab)
-            results.merge_into(arguments.json, {name: result})
-            print(f"  {result.title} (took {result.run['seconds']} s)\n")
-            print(report.tables(result), flush=True)
+            with lab.keeping_hosts() if older else contextlib.nullcontext():
+                found[name] = result = run(name, lab)
+                results.merge_into(arguments.json, {name: result})
+                print(f"  {result.title} (took {result.run['seconds']} s)\n")
+                print(report.tables(result), flush=True)
+                if older:
+                    before[name] = run_baseline(name, lab, older)
+                    results.merge_into(arguments.json.with_suffix(".baseline.json"), before)
+                    print(f"\n  The baseline took {before[name].run['seconds']} s.", flush=True)
+    if older:
+        print(f"\nAgainst {older.prefix}:\n\n{baseline.ratios(before, found)}")
     print(f"\n{report.score(found)}\n\nResults: {arguments.json}")
     return 0 if all(target.met for result in found.values() for target in result.targets) else 1
 
@@ -82,7 +117,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main())
-    except (HostError, FileNotFoundError) as failure:
+    except (BenchError, HostError, FileNotFoundError) as failure:
         sys.exit(f"bench: {failure}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -27,7 +27,8 @@ demo: patched stock $(BENCH_TOOLS)
 
 bench: patched stock $(BENCH_TOOLS)
 	@$(BENCH_PYTHON) -m bench --json '$(BENCH_JSON)' $(addprefix --links=,$(LINKS)) \
-		$(addprefix --routes=,$(ROUTES)) $(addprefix --seconds=,$(DURATION)) $(SCENARIOS)
+		$(addprefix --routes=,$(ROUTES)) $(addprefix --seconds=,$(DURATION)) \
+		$(addprefix --references=,$(REFERENCES)) $(addprefix --baseline=,$(BASELINE)) $(SCENARIOS)
 
 bench-doc:
 	@$(BENCH_PYTHON) -m bench.document '$(BENCH_JSON)' '$(srcdir)/docs/performance.md'

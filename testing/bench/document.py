@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 from . import plot, report, results
+from .lab import Size
 from .results import Result
+from .subjects import REFERENCES
 
 BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.S)
 
@@ -30,7 +32,28 @@ def _figures(name: str, found: dict[str, Result]) -> str:
         return _summary(found)
     if name not in found:
         return "Not measured."
-    return f"{found[name].title}.\n\n{report.tables(found[name])}"
+    result = found[name]
+    parts = [f"{result.title}.", report.tables(result)]
+    if len({other.run["machine"] for other in found.values()}) > 1:
+        parts.append(f"Measured with {result.run['machine']}, on {result.run['date']}.")
+    if date := result.run.get("references_date"):
+        parts.append(f"Rows for stock or the loader fixes come from a run on {date}.")
+    return "\n\n".join(parts)
+
+
+def _keep_references(fresh: Result, published: Result) -> None:
+    """Fill in the agents that a run left out, if the page has them for the same hosts."""
+    usual = [Size.links, Size.routes]
+    alike = fresh.run["machine"] == published.run["machine"] and (
+        fresh.run.get("size", usual) == published.run.get("size", usual)
+    )
+    for table, old in zip(fresh.tables, published.tables, strict=False):
+        left_out = set(REFERENCES).difference(row[0] for row in table.rows)
+        rows = [row for row in old.rows if row[0] in left_out]
+        if rows and alike and table.columns == old.columns:
+            table.rows[:0] = rows
+            date = published.run.get("references_date", published.run["date"])
+            fresh.run["references_date"] = date
 
 
 def main() -> None:
@@ -45,7 +68,11 @@ def main() -> None:
     text, fresh = page.read_text(), results.read(arguments.results)
     if homeless := fresh.keys() - {block[2] for block in BLOCK.finditer(text)}:
         sys.exit(f"{page} has no place for the figures of: {', '.join(sorted(homeless))}")
-    found = results.merge_into(page.with_suffix(".json"), fresh)
+    record = page.with_suffix(".json")
+    published = results.read(record) if record.exists() else {}
+    for name in fresh.keys() & published.keys():
+        _keep_references(fresh[name], published[name])
+    found = results.merge_into(record, fresh)
     page.write_text(BLOCK.sub(lambda b: f"{b[1]}{_figures(b[2], found)}\n{b[3]}", text))
     if "scaling" in found and found["scaling"].tables:
         page.with_suffix(".svg").write_text(plot.svg(found["scaling"].tables[0]))

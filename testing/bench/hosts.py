@@ -5,7 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, IPv6Address
 
 from harness import Host
 from harness.machine import system_path
@@ -15,6 +15,8 @@ from .tools import ROUTEGEN
 GROUP = 1
 FIRST_ADDRESS = IPv4Address("10.0.0.1")
 SUBNET_SIZE = 16
+#: The IPv6 routes leave by the first link.
+ROUTE_BLOCK6, GATEWAY6 = IPv6Address("2a00::"), IPv6Address("2001:db8::2")
 #: Half of the IPv4 routes leave by each of the first two links.
 ROUTE_BLOCKS = (IPv4Address("32.0.0.0"), IPv4Address("80.0.0.0"))
 
@@ -113,7 +115,7 @@ class DenseHost(Host):
         if self.shape.routes6:
             self.sysctl("net/ipv6/conf/v0/disable_ipv6", 0)
             self.ip("addr add 2001:db8::1/64 dev v0 nodad")
-            self.run(ROUTEGEN, "fill", "2a00::", str(self.shape.routes6), "2001:db8::2")
+            self.run(ROUTEGEN, "fill", str(ROUTE_BLOCK6), str(self.shape.routes6), str(GATEWAY6))
 
     def route_block(self, link: int) -> list[str]:
         """The routes that leave by link 0 or 1, as routegen's arguments."""

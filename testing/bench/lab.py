@@ -1,9 +1,11 @@
 """The sizes of a run, and the hosts that its scenarios share."""
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .hosts import EMPTY, DenseHost, Shape
+from .subjects import KINDS, Kind
 
 
 @dataclass(frozen=True)
@@ -47,18 +49,32 @@ class Lab(contextlib.ExitStack):
     def __init__(self, size: Size) -> None:
         super().__init__()
         self.size = size
+        #: The agents to measure, besides those that a target needs.
+        self.kinds: tuple[Kind, ...] = KINDS
         self.empty = self.enter_context(DenseHost(EMPTY))
-        self._dense: DenseHost | None = None
-        self.callback(self.drop_host)
+        self._dense: dict[Shape, DenseHost] = {}
+        self._kept: set[Shape] | None = None
+        self.callback(self.drop_hosts)
 
     def host(self, shape: Shape) -> DenseHost:
-        if self._dense is None or self._dense.shape != shape:
-            self.drop_host()
+        if self._kept is not None:
+            self._kept.add(shape)
+        for unwanted in self._dense.keys() - (self._kept or {shape}):
+            self._dense.pop(unwanted).close()
+        if shape not in self._dense:
             print(f"  building a host: {shape}", flush=True)
-            self._dense = DenseHost(shape)
-        return self._dense
+            self._dense[shape] = DenseHost(shape)
+        return self._dense[shape]
 
-    def drop_host(self) -> None:
-        host, self._dense = self._dense, None
-        if host:
-            host.close()
+    @contextlib.contextmanager
+    def keeping_hosts(self) -> Iterator[None]:
+        """So that a scenario with several hosts builds each once, though it runs twice."""
+        self._kept = set()
+        try:
+            yield
+        finally:
+            self._kept = None
+
+    def drop_hosts(self) -> None:
+        while self._dense:
+            self._dense.popitem()[1].close()

@@ -74,6 +74,11 @@ def probe(oids: Iterable[Oid], rate: float = 200) -> Script:
     return Script([get(oid) for oid in oids], timeout=1, rate=rate, repeat=True)
 
 
+def bystander(oids: Iterable[Oid]) -> Script:
+    """Steady GETs that wait however long it takes, so that the worst is the whole of a stall."""
+    return Script([get(oid) for oid in oids], rate=200, repeat=True)
+
+
 def link_and_address(host: DenseHost) -> list[Oid]:
     last = host.shape.links - 1
     return [mib.ifOperStatus(host.index(f"v{last}")), mib.ipAdEntIfIndex(str(host.address(last)))]

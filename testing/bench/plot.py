@@ -24,13 +24,15 @@ set key top left Left reverse samplen 2
 
 def _panel(table: Table, column: str, heading: str, unit: int) -> list[str]:
     position = list(table.columns).index(column)
+    kinds = [kind for kind in COLOURS if any(row[0] == kind for row in table.rows)]
     styles = [
         f'"-" with linespoints linewidth 2 pointtype {5 + 2 * n} pointsize 0.6 '
         f'linecolor "{colour}" title "{kind}"'
         for n, (kind, colour) in enumerate(COLOURS.items())
+        if kind in kinds
     ]
     lines = [f'set title "{heading}"', f"plot {', '.join(styles)}"]
-    for kind in COLOURS:
+    for kind in kinds:
         points = ((row[1], row[position]) for row in table.rows if row[0] == kind)
         lines += [f"{links} {cost / unit}" for links, cost in points if not isinstance(cost, str)]
         lines.append("e")

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
-from harness import PATCHED, STOCK, Agent, Host, mib
+from harness import PATCHED, STOCK, Agent, Build, Host, mib
 
 from .manager import V2C, V3_USER, Managers, Script, Tally, get
 from .results import Cell, Target
 from .tools import BenchError
 
 Kind = Literal["stock", "loader fixes", "mirror"]
-KINDS: tuple[Kind, ...] = ("stock", "loader fixes", "mirror")
+#: The agents that are mostly measured for comparison.
+REFERENCES: tuple[Kind, ...] = ("stock", "loader fixes")
+KINDS: tuple[Kind, ...] = (*REFERENCES, "mirror")
 #: Seconds after which an agent is cut off.
 PATIENCE = 60
 
@@ -27,6 +29,9 @@ class CutOff(BenchError):
 class Subject(Agent):
     """An agent that has just given its first answer from ifTable."""
 
+    #: What every kind but stock runs; a baseline takes its turn here.
+    patched: ClassVar[Build] = PATCHED
+
     def __init__(
         self,
         host: Host,
@@ -39,7 +44,7 @@ class Subject(Agent):
         self.kind = kind
         config = V3_USER + ("netlinkMirror no\n" if kind == "loader fixes" else "") + config
         launched = time.monotonic()
-        build = STOCK if kind == "stock" else PATCHED
+        build = STOCK if kind == "stock" else self.patched
         super().__init__(host, config, build=build, wait=False, **options)
         try:
             knock = Script([get(mib.ifOperStatus(1))], timeout=0.001, retries=10**9)
@@ -73,6 +78,9 @@ class Subject(Agent):
             tally = managers.wait()[0]
         self.check()
         return tally
+
+    def count_routes(self) -> int:
+        return self.run(Script([get(mib.inetCidrRouteNumber(0))])).sound().last_integer
 
     def cost(
         self, script: Script, seconds: float = PATIENCE, credentials: Sequence[str] = V2C

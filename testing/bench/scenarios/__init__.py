@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..lab import Lab
 from ..results import Result
-from . import links, polling, recovery, routes, scale, traps, values
+from . import audit, links, parking, polling, recovery, route_costs, routes, scale, traps, values
 
 SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "small": links.small,
@@ -13,6 +13,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "dense": links.dense,
     "link-churn": links.churn,
     "recovery": recovery.recovery,
+    "audit": audit.audit,
     "link-cycle": links.cycle,
     "pollers": polling.pollers,
     "managers": polling.managers,
@@ -25,4 +26,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "routes-unasked": routes.unasked,
     "route-churn": routes.churn,
     "route-flap": routes.flap,
+    "audit-large": audit.large,
+    "parking": parking.parking,
+    "route-costs": route_costs.route_costs,
 }

@@ -79,6 +79,8 @@ def reload(lab: Lab) -> Result:
     cost: dict[tuple[Kind, Shape], float] = {}
     for shape in shapes:
         for kind, count in zip(KINDS[:2], (1, 3), strict=True):
+            if (kind, shape) == ("stock", shapes[1]) and kind not in lab.kinds:
+                continue
             try:
                 with Subject(lab.host(shape), kind) as agent:
                     bursts = _bursts(agent)
@@ -116,7 +118,7 @@ def dense(lab: Lab) -> Result:
     with Subject(host) as agent, Subject(lab.empty) as baseline, baseline.managers(gets) as beside:
         ours = agent.run(gets, lab.size.watch).sound()
         empty = beside.stop()[0].sound()
-    for kind in KINDS[:2]:
+    for kind in lab.kinds[:-1]:
         try:
             with Subject(host, kind) as agent:
                 seen = agent.run(gets, lab.size.watch / 3).sound()

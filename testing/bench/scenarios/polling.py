@@ -12,7 +12,7 @@ from ..hosts import veth_pairs
 from ..lab import Lab
 from ..manager import V2C, V3, Script, Tally, walk
 from ..results import Cell, Result, Target
-from ..subjects import KINDS, PATIENCE, CutOff, Kind, Subject, cut_off
+from ..subjects import PATIENCE, CutOff, Kind, Subject, cut_off
 
 FLAP_GROUP = 2
 
@@ -103,7 +103,7 @@ def managers(lab: Lab) -> Result:
             "Agent CPU": "%",
         }
     )
-    for kind in KINDS:
+    for kind in lab.kinds:
         seconds = lab.size.seconds if kind == "mirror" else lab.size.seconds / 4
         try:
             seen, cpu, pace = _crowd(lab, kind, seconds)

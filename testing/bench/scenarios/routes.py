@@ -7,17 +7,13 @@ from harness import Oid, mib
 from .. import loads
 from ..hosts import ROUTE_BLOCKS, DenseHost
 from ..lab import Lab
-from ..manager import Script, get, walk
+from ..manager import Script, walk
 from ..results import Cell, Result, Target
-from ..subjects import KINDS, Subject, cut_off, idle_as_on_empty_host, idle_cpu
+from ..subjects import Subject, cut_off, idle_as_on_empty_host, idle_cpu
 from ..tools import BenchError
 
 ROUTE_COLUMNS = (mib.inetCidrRouteIfIndex, mib.ipCidrRouteIfIndex, mib.ipRouteIfIndex)
 PATIENCE = 15
-
-
-def _count(agent: Subject) -> int:
-    return agent.run(Script([get(mib.inetCidrRouteNumber(0))])).sound().last_integer
 
 
 def _load_routes(agent: Subject, routes: int) -> tuple[Cell, Cell]:
@@ -30,7 +26,7 @@ def _load_routes(agent: Subject, routes: int) -> tuple[Cell, Cell]:
     if rest.cut_off:
         return first.seconds, cut_off(PATIENCE)
     memory = agent.memory() - before
-    if (count := _count(agent)) < routes:
+    if (count := agent.count_routes()) < routes:
         raise BenchError(f"{agent.kind} holds {count} of {routes} routes")
     return first.seconds, memory / routes
 
@@ -39,7 +35,7 @@ def first_answer(lab: Lab) -> Result:
     host = lab.host(lab.size.router)
     result = Result(str(host.shape))
     table = result.table({"Agent": "", "First route answer": "s", "Memory a route": "B"})
-    for kind in KINDS:
+    for kind in lab.kinds:
         with Subject(host, kind) as agent:
             wait, memory = _load_routes(agent, host.shape.routes + host.shape.routes6)
         table.add(kind, wait, memory)
@@ -89,7 +85,7 @@ def churn(lab: Lab) -> Result:
         host.spawn("ip", "-rcvbuf", str(4 << 20), "monitor", "route") as monitor,
     ):
         try:
-            routes = _count(agent)
+            routes = agent.count_routes()
             before = agent.cpu_seconds()
             with (
                 loads.route_churn(host, rate) as pace,
@@ -101,7 +97,7 @@ def churn(lab: Lab) -> Result:
             monitor_share = _process_cpu(monitor.pid) / mixed.seconds
         finally:
             monitor.terminate()
-        agent.converges(lambda _: _count(agent), to=routes)
+        agent.converges(lambda _: agent.count_routes(), to=routes)
     result.expect(pace.target("route changes"))
     loads.judge_churn_probes(result, mixed, counters)
     result.expect(
@@ -119,7 +115,7 @@ def _first_route(host: DenseHost, link: int) -> Oid:
 def _time_until_right(host: DenseHost, agent: Subject, routes: int) -> Cell:
     start = time.monotonic()
     while (waited := time.monotonic() - start) < PATIENCE:
-        if _count(agent) == routes:
+        if agent.count_routes() == routes:
             waited = time.monotonic() - start
             kept, dropped = (agent.value(_first_route(host, link)) for link in range(2))
             if kept is not None and dropped is None:
@@ -133,7 +129,7 @@ def flap(lab: Lab) -> Result:
     dropped = host.shape.routes // 2
     result = Result(f"{host.shape}; a link flap silently drops {dropped:,} routes")
     with Subject(host, config="netlinkRoutes always") as agent:
-        routes = _count(agent) - dropped
+        routes = agent.count_routes() - dropped
         with agent.managers(loads.probe(loads.link_and_address(host))) as managers:
             time.sleep(1)
             host.ip("link set v1 down\nlink set v1 up")

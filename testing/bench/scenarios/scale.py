@@ -9,7 +9,7 @@ from ..hosts import EMPTY, DenseHost, Shape
 from ..lab import Lab
 from ..manager import Script, get, walk
 from ..results import Cell, Result, Target
-from ..subjects import KINDS, CutOff, Kind, Subject, cut_off, idle_as_on_empty_host, idle_cpu
+from ..subjects import CutOff, Kind, Subject, cut_off, idle_as_on_empty_host, idle_cpu
 
 SHARES = (0.05, 0.15, 0.5, 1.5, 5)
 PATIENCE = 20
@@ -46,8 +46,8 @@ def _best(costs: list[Cost]) -> Cost:
 def scaling(lab: Lab) -> Result:
     sizes = [lab.size.of_links(share) for share in SHARES]
     result = Result(f"{sizes[0]:,} to {sizes[-1]:,} links, with two addresses each")
-    costs: dict[Kind, dict[int, Cost]] = {kind: {} for kind in KINDS}
-    for links, kind in itertools.product(sizes, KINDS):
+    costs: dict[Kind, dict[int, Cost]] = {kind: {} for kind in lab.kinds}
+    for links, kind in itertools.product(sizes, lab.kinds):
         if any(isinstance(cost.start, str) for cost in costs[kind].values()):
             costs[kind][links] = Cost("not tried", "", "")
         else:
@@ -59,7 +59,7 @@ def scaling(lab: Lab) -> Result:
     table = result.table(
         {"Agent": "", "Links": "", "First answer": "s", "Walk": "s", "Memory": "B"}
     )
-    for kind, links in itertools.product(KINDS, sizes):
+    for kind, links in itertools.product(lab.kinds, sizes):
         table.add(kind, links, *costs[kind][links])
     smaller, larger = (lab.size.of_links(share) for share in (0.5, 5))
     for name, low, high in zip(
@@ -72,6 +72,8 @@ def scaling(lab: Lab) -> Result:
         result.expect(
             Target(f"{name}, growth from {smaller:,} to {larger:,} links", growth, "", 12)
         )
+    memory = costs["mirror"][larger].memory or "cut off"
+    result.expect(Target(f"Memory at {larger:,} links", memory, "B", 60 << 20))
     return result
 
 
