@@ -39,6 +39,7 @@ begin_link(unsigned type, int if_index, const char *name)
 
     header->ifi_index = if_index;
     mnl_attr_put_strz(message, IFLA_IFNAME, name);
+    mnl_attr_put_u32(message, IFLA_MTU, 1500);
     return header;
 }
 

@@ -75,7 +75,7 @@ leave_line(void)
 static int
 is_up(struct status status)
 {
-    return status.oper == IFOPERSTATUS_UP;
+    return !NETSNMP_MIRROR_IS_DOWN(status.oper);
 }
 
 static void

@@ -13,6 +13,7 @@
 #define MAX_TABLES 48
 
 static const netsnmp_mirror_table *tables[MAX_TABLES];
+static NetsnmpCacheFree *free_lent_rows[MAX_TABLES];
 static size_t   table_count;
 static int      set_in_progress;
 
@@ -28,6 +29,16 @@ netsnmp_mirror_set_in_progress(void)
     return set_in_progress;
 }
 
+static size_t
+number_of(const netsnmp_mirror_table *table)
+{
+    size_t          i = 0;
+
+    while (tables[i] != table)
+        i++;
+    return i;
+}
+
 static netsnmp_cache *
 cache_in(const netsnmp_mib_handler *handler)
 {
@@ -40,12 +51,17 @@ cache_in(const netsnmp_mib_handler *handler)
 #ifndef NETSNMP_NO_WRITE_SUPPORT
 static void
 lend_rows(const netsnmp_mirror_table *table, netsnmp_cache *cache,
-          netsnmp_request_info *request)
+          netsnmp_agent_request_info *reqinfo, netsnmp_request_info *request)
 {
     netsnmp_container *container = NULL;
 
     if (cache && !table->keeps_cache) {
-        cache->free_cache(cache, cache->magic);
+        /* A registration inside the table has it called once for each side. */
+        if (!netsnmp_agent_get_list_data(reqinfo, table->name)) {
+            free_lent_rows[number_of(table)](cache, cache->magic);
+            netsnmp_agent_add_list_data(reqinfo,
+                netsnmp_create_data_list(table->name, cache, NULL));
+        }
         container = cache->magic;
     }
     for (; request; request = request->next) {
@@ -102,7 +118,7 @@ pass_set(const netsnmp_mirror_table *table, netsnmp_mib_handler *handler,
     if (mode == MODE_SET_RESERVE1 && table->lend_row) {
         if (!netsnmp_mirror_need(table->needs))
             return SNMP_ERR_RESOURCEUNAVAILABLE;
-        lend_rows(table, cache_in(handler), requests);
+        lend_rows(table, cache_in(handler), reqinfo, requests);
     }
     set_in_progress++;
     rc = netsnmp_call_next_handler(handler, reginfo, reqinfo, requests);
@@ -134,6 +150,12 @@ load_nothing(netsnmp_cache *cache, void *magic)
 {
     (void) cache, (void) magic;
     return 0;
+}
+
+static void
+free_nothing(netsnmp_cache *cache, void *magic)
+{
+    (void) cache, (void) magic;
 }
 
 static void
@@ -176,6 +198,11 @@ front(const netsnmp_mirror_table *table, netsnmp_handler_registration *reginfo)
     netsnmp_inject_handler_before(reginfo, ours, replaced->handler_name);
     if (cache && !table->keeps_cache)
         switch_off(cache);
+    /* nsCacheStatus can empty a cache, even in the SET that uses its rows. */
+    if (cache && cache->free_cache != free_nothing) {
+        free_lent_rows[number_of(table)] = cache->free_cache;
+        cache->free_cache = free_nothing;
+    }
 }
 
 static int

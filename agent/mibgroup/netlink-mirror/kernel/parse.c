@@ -44,6 +44,20 @@ netsnmp_mirror_parse_counters(const struct nlattr *attribute,
     return 1;
 }
 
+/* Cuts a long one before the UTF-8 character that does not fit. */
+static void
+parse_alias(const struct nlattr *alias, netsnmp_mirror_link *link)
+{
+    size_t          limit = sizeof(link->alias) - 1, end = limit;
+
+    netsnmp_mirror_attribute_copy(alias, link->alias, sizeof(link->alias));
+    while (end > limit - 3 && (link->alias[end] & 0xc0) == 0x80)
+        end--;
+    if ((link->alias[end] & 0xc0) != 0xc0)
+        end = limit;
+    memset(link->alias + end, 0, sizeof(link->alias) - end);
+}
+
 static size_t
 parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
 {
@@ -54,10 +68,11 @@ parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
 
     /*
      * Other families tell of one aspect of a link.  AF_BRIDGE even sends
-     * RTM_DELLINK for a port that only left its bridge.
+     * RTM_DELLINK for a port that only left its bridge.  A Wi-Fi scan names
+     * the link and tells nothing of it.
      */
     if (!header || header->ifi_family != AF_UNSPEC || header->ifi_index <= 0 ||
-        !found.of[IFLA_IFNAME])
+        !found.of[IFLA_IFNAME] || !found.of[IFLA_MTU])
         return 0;
 
     memset(news, 0, sizeof(*news));
@@ -80,8 +95,7 @@ parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
                                   sizeof(link->hardware_address));
     netsnmp_mirror_attribute_text(found.of[IFLA_IFNAME], link->name,
                                   sizeof(link->name));
-    netsnmp_mirror_attribute_text(found.of[IFLA_IFALIAS], link->alias,
-                                  sizeof(link->alias));
+    parse_alias(found.of[IFLA_IFALIAS], link);
     netsnmp_mirror_split_nest(found.of[IFLA_LINKINFO], &info);
     netsnmp_mirror_attribute_text(info.of[IFLA_INFO_KIND], link->kind,
                                   sizeof(link->kind));

@@ -74,14 +74,17 @@ netsnmp_mirror_fading_oldest(void)
 }
 
 uint32_t
-netsnmp_mirror_fading_named(const char *name)
+netsnmp_mirror_fading_named(const char *name, uint32_t except)
 {
+    netsnmp_btree_cursor cursor;
     const struct name_key *found;
     struct name_key key;
 
     memset(&key, 0, sizeof(key));
     strlcpy(key.name, name, sizeof(key.name));
-    found = netsnmp_btree_seek(names, &key, NULL);
+    found = netsnmp_btree_seek(names, &key, &cursor);
+    if (found && netsnmp_mirror_get32(found->if_index) == except)
+        found = netsnmp_btree_next(&cursor);
     return found && strcmp(found->name, key.name) == 0 ?
         netsnmp_mirror_get32(found->if_index) : 0;
 }

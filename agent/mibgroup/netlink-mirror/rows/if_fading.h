@@ -13,6 +13,6 @@ void            netsnmp_mirror_fading_remove(const netsnmp_mirror_if_row *row);
 
 /* These return an ifIndex, or 0 if there is no such row. */
 uint32_t        netsnmp_mirror_fading_oldest(void);
-uint32_t        netsnmp_mirror_fading_named(const char *name);
+uint32_t        netsnmp_mirror_fading_named(const char *name, uint32_t except);
 
 #endif                          /* NETSNMP_MIRROR_IF_FADING_H */

@@ -60,7 +60,7 @@ netsnmp_mirror_send_link_trap(uint32_t if_index, int admin_status,
 {
     oid             trap[] = { 1, 3, 6, 1, 6, 3, 1, 1, 5, 3 };
 
-    if (oper_status == IFOPERSTATUS_UP)
+    if (!NETSNMP_MIRROR_IS_DOWN(oper_status))
         trap[OID_LENGTH(trap) - 1] = 4;
     send_linkUpDownNotifications(trap, OID_LENGTH(trap), (int) if_index,
                                  admin_status, oper_status);
@@ -72,13 +72,36 @@ stamp(void)
     return loaded ? netsnmp_mirror_stamp(NETSNMP_MIRROR_LINKS) : 0;
 }
 
+static uint32_t
+seconds_now(void)
+{
+    return (uint32_t) (netsnmp_mirror_now() / NETSNMP_MIRROR_MS(1000));
+}
+
+/* Stock misses what passes between two reloads, such as a deletion's own down. */
 static void
-status_changed(const netsnmp_mirror_if_row *row, int was, int is)
+end_status(netsnmp_mirror_if_row *row, int was)
+{
+    uint32_t        now = seconds_now();
+
+    if (now - row->status_since > IFTABLE_CACHE_TIMEOUT &&
+        was != row->lasting_status) {
+        if (row->lasting_status)
+            row->lasting_since = row->status_since;
+        row->lasting_status = (uint8_t) was;
+    }
+    row->status_since = now;
+}
+
+static void
+status_changed(netsnmp_mirror_if_row *row, int was, int is)
 {
     netsnmp_interface_entry *entry = row->stock->data.ifentry;
 
     entry->lastchange = stamp();
-    if (!loaded || (was == IFOPERSTATUS_UP) == (is == IFOPERSTATUS_UP))
+    end_status(row, was);
+    if (!loaded || NETSNMP_MIRROR_IS_DOWN(was) == NETSNMP_MIRROR_IS_DOWN(is) ||
+        was == IFOPERSTATUS_NOTPRESENT || is == IFOPERSTATUS_NOTPRESENT)
         return;
     if (netsnmp_mirror_status_listener &&
         netsnmp_mirror_status_listener(row, is))
@@ -178,7 +201,10 @@ begin_fading(netsnmp_mirror_if_row *row)
     entry->oper_status = IFOPERSTATUS_DOWN;
     status_changed(row, was, IFOPERSTATUS_DOWN);
 
-    if (fadeout() == 0 || netsnmp_mirror_fading_add(row) < 0)
+    /* As in stock, a status that outlasted the fade-out leaves no row behind. */
+    if ((fadeout() >= 0 &&
+         seconds_now() - row->lasting_since >= (uint32_t) fadeout()) ||
+        netsnmp_mirror_fading_add(row) < 0)
         remove_row(row);
     else if (!fade_timer.due)
         remove_faded();
@@ -189,7 +215,8 @@ remove_namesakes(const netsnmp_mirror_link *link)
 {
     uint32_t        if_index;
 
-    while ((if_index = netsnmp_mirror_fading_named(link->name)) != 0)
+    /* The link's own row may be among them, and is then about to return. */
+    while ((if_index = netsnmp_mirror_fading_named(link->name, link->if_index)))
         remove_row(netsnmp_mirror_if_row_at(if_index));
 }
 
@@ -200,8 +227,6 @@ add_row(const netsnmp_mirror_link *link)
         netsnmp_mirror_if_entry_new(link);
     netsnmp_mirror_if_row *row = NULL;
 
-    if (*settings.replace_old)
-        remove_namesakes(link);
     if (stock)
         row = netsnmp_btree_insert(rows, link->key, NULL);
     if (!row) {
@@ -230,6 +255,8 @@ attach(netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
     }
     entry->lastchange = stamp();
     row->link = link;
+    row->lasting_since = row->status_since = seconds_now();
+    row->lasting_status = 0;
     row->carrier_changes = (uint16_t) link->carrier_changes;
     netsnmp_mirror_if_outdate_counters(row);
 }
@@ -237,9 +264,12 @@ attach(netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
 static void
 show(const netsnmp_mirror_link *link, int announced)
 {
-    netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_at(link->if_index);
+    netsnmp_mirror_if_row *row;
     int             was;
 
+    if (*settings.replace_old && !link->hidden)
+        remove_namesakes(link);
+    row = netsnmp_mirror_if_row_at(link->if_index);
     if (link->hidden) {
         if (row)
             remove_row(row);

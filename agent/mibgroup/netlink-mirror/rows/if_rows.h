@@ -22,6 +22,9 @@ typedef struct netsnmp_mirror_if_row {
     struct ifTable_rowreq_ctx_s *stock;
     const netsnmp_mirror_link *link;    /* NULL while the row fades out */
     uint64_t        changed_at; /* the link's last event, or its removal */
+    /* Seconds.  The last status that stood for a reload of stock's, and since. */
+    uint32_t        lasting_since, status_since;
+    uint8_t         lasting_status;
     uint64_t        counters_at;        /* none taken earlier will do */
 } netsnmp_mirror_if_row;
 
@@ -46,8 +49,14 @@ void            netsnmp_mirror_if_rows_clear(void (*release)(void *, void *),
 /* Takes a row back from a SET and makes it show the kernel's state again. */
 void            netsnmp_mirror_if_row_reclaim(uint32_t if_index);
 
+/* RFC 2863 ties linkDown and linkUp to entering and leaving these. */
+#define NETSNMP_MIRROR_IS_DOWN(oper_status) \
+    ((oper_status) == IFOPERSTATUS_DOWN || \
+     (oper_status) == IFOPERSTATUS_LOWERLAYERDOWN || \
+     (oper_status) == IFOPERSTATUS_NOTPRESENT)
+
 /*
- * Hears that a row's ifOperStatus has come up or left up, and replaces
+ * Hears that a row's ifOperStatus has entered or left down, and replaces
  * ifTable's own trap sender unless it returns 0.  A new row was down.
  */
 typedef int     netsnmp_mirror_status_fn(const netsnmp_mirror_if_row *row,
