@@ -9,16 +9,21 @@ SNMPD_STOCK ?= $(BUILD)/stock
 # Most tests wait rather than compute, so more workers than cores pay off.
 PYTEST_JOBS ?= 4
 PYTEST_FLAGS ?=
+# Files or tests in testing/system; all of them if it is empty.
+SYSTEM_TESTS ?=
 
 HARNESS_PYTHON = SNMPD_PATCHED='$(SNMPD_PATCHED)' SNMPD_STOCK='$(SNMPD_STOCK)' \
 	PYTHONPATH='$(srcdir)/testing' $(PYTHON) -B
 SYSTEM_PYTEST = $(HARNESS_PYTHON) -m pytest -q -n $(PYTEST_JOBS) --dist loadgroup $(PYTEST_FLAGS)
 
+# $(call system_tests,a b) is test_a.py test_b.py, as far as they exist.
+system_tests = $(notdir $(wildcard $(patsubst %,$(srcdir)/testing/system/test_%.py,$(1))))
+
 CHECKS += check-system
 .PHONY: check-system check-compare
 
 check-system: patched stock
-	$(SYSTEM_PYTEST) $(srcdir)/testing/system
+	$(SYSTEM_PYTEST) $(addprefix $(srcdir)/testing/system/,$(or $(SYSTEM_TESTS),.))
 
 check-compare: patched stock
 	$(SYSTEM_PYTEST) -m compare $(srcdir)/testing/system

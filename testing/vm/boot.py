@@ -2,7 +2,7 @@
 
 The guest sees this machine's files through a read-only share and keeps its
 own writes in memory, so the programs and builds that are here run there
-unchanged.  It has one PCI NIC, which is connected to nothing.
+unchanged.  It has one PCI NIC and two simulated radios, connected to nothing.
 """
 
 from __future__ import annotations
@@ -17,8 +17,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+
+from driver.run import Failure, main, output, say
+from driver.settings import Settings
+from harness import PATCHED, STOCK
+
+from . import kernels
+from .kernels import Kernel
 
 QEMU = "qemu-system-x86_64"
 PACKAGE_OF = {
@@ -41,87 +47,32 @@ MODULES = {
     "dummy": "numdummies=0",
     "ifb": "numifbs=0",
     "ip_gre": "",
+    "ip6_gre": "",
     "ipip": "",
+    "ipvlan": "",
+    "mac80211_hwsim": "radios=2",
     "macvlan": "",
     "tun": "",
     "veth": "",
     "vrf": "",
     "vxlan": "",
 }
-PASSED_ENVIRONMENT = re.compile(r"PATH|CC|PYTHON.*|(SNMPD|HARNESS|MODEL)_.*")
+KERNEL_OPTIONS = (
+    *("console=ttyS0", "loglevel=1", "panic=-1", "fb_tunnels=none"),
+    # Hardening and self-tests, which are dear under emulation.
+    *("mitigations=off", "init_on_alloc=0", "hardened_usercopy=off", "lsm=capability"),
+    *("audit=0", "cryptomgr.notests"),
+    # Else every reading of the clock is a system call to an emulated HPET.
+    *("clocksource=tsc", "tsc=reliable"),
+    # Else qemu translates every program anew each time that it runs.
+    "norandmaps",
+)
+# Each opening of a shared file is a round trip to qemu, so the guest keeps these in its memory.
+BUSY_PROGRAMS = ("ip", "mount", "nsenter", "sh", "unshare")
+BUSY_SNMP_PROGRAMS = ("snmpd", "snmpget", "snmpbulkwalk")
+PASSED_ENVIRONMENT = re.compile(r"PATH|CC|PYTHON.*|PYTEST_.*|(SNMPD|HARNESS|MODEL)_.*")
 STATUS_LINE = re.compile(r"guest command exited with (\d+)")
 KVM_PROBE_SECONDS = 10
-
-
-class VmError(Exception):
-    """The guest could not be prepared, or did not finish."""
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """An unpacked linux-image package."""
-
-    root: Path
-    release: str
-
-    @property
-    def image(self) -> Path:
-        return self.root / "boot" / f"vmlinuz-{self.release}"
-
-    def module_files(self, name: str) -> list[Path]:
-        """The files to load for a module, in order; none if it is built in."""
-        plan = run(
-            "modprobe",
-            "-C",
-            os.devnull,
-            "-d",
-            self.root,
-            "-S",
-            self.release,
-            "--show-depends",
-            name,
-        )
-        return [Path(line.split()[1]) for line in plan.splitlines() if line.startswith("insmod ")]
-
-
-def run(*command: str | Path, cwd: Path | None = None, stdin: str = "") -> str:
-    done = subprocess.run(
-        command, cwd=cwd, input=stdin, capture_output=True, text=True, check=False
-    )
-    if done.returncode:
-        raise VmError(f"{shlex.join(map(str, command))} failed:\n{done.stderr}")
-    return done.stdout
-
-
-def download_kernel(directory: Path) -> Path:
-    depends = re.search(
-        r"Depends: (linux-image-\S+)", run("apt-cache", "depends", "linux-image-amd64")
-    )
-    if not depends:
-        raise VmError("apt knows no linux-image-amd64: run apt-get update, or give --kernel-deb")
-    pattern = f"{depends[1]}_*.deb"
-    if not any(directory.glob(pattern)):
-        print(f"Downloading {depends[1]}", flush=True)
-        run("apt-get", "download", depends[1], cwd=directory)
-    return max(directory.glob(pattern))
-
-
-def unpack_kernel(deb: Path, directory: Path) -> Kernel:
-    root = directory / deb.stem
-    finished = root / "unpacked"
-    if not finished.exists():
-        print(f"Unpacking {deb.name}", flush=True)
-        run("dpkg-deb", "-x", deb, root)
-    images = list(root.glob("boot/vmlinuz-*"))
-    if not images:
-        raise VmError(f"{deb} holds no kernel image")
-    kernel = Kernel(root, images[0].name.removeprefix("vmlinuz-"))
-    if not finished.exists():
-        if not (root / "lib").exists():
-            (root / "lib").symlink_to("usr/lib")
-        run("depmod", "-b", root, kernel.release)
-        finished.touch()
-    return kernel
 
 
 def guest_script(command: list[str]) -> str:
@@ -133,54 +84,58 @@ def guest_script(command: list[str]) -> str:
     return "\n".join([*exports, f"cd {shlex.quote(os.getcwd())} && exec {shlex.join(command)}", ""])
 
 
+def busy_files() -> set[Path]:
+    """The programs that tests start all the time, with their libraries."""
+    programs = [sys.executable, *(str(shutil.which(name)) for name in BUSY_PROGRAMS)]
+    programs += [
+        str(build.program(name)) for build in (PATCHED, STOCK) for name in BUSY_SNMP_PROGRAMS
+    ]
+    libraries = re.findall(r"(/\S+) \(0x", output(["ldd", *programs]).decode())
+    return {Path(file).resolve() for file in (*programs, *libraries, "/etc/ld.so.cache")}
+
+
 def build_initramfs(kernel: Kernel, command: list[str], directory: Path) -> Path:
     tree = directory / "tree"
     (tree / "modules").mkdir(parents=True)
     shutil.copy(str(shutil.which("busybox")), tree / "busybox")
     shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
     (tree / "command").write_text(guest_script(command))
+    (tree / "busy-files").write_text("".join(f"{file}\n" for file in busy_files()))
 
-    load_order: dict[str, str] = {}
-    for module in MODULES:
-        for path in kernel.module_files(module):
+    with (tree / "load-order").open("w") as load_order:
+        for path in kernel.module_files(list(MODULES)):
             name = path.name.partition(".")[0]
             content = path.read_bytes()
             (tree / "modules" / name).write_bytes(
                 lzma.decompress(content) if path.suffix == ".xz" else content
             )
-            load_order[name] = MODULES.get(name, "")
-    (tree / "load-order").write_text(
-        "".join(f"{name} {options}\n" for name, options in load_order.items())
-    )
+            print(name, MODULES.get(name, ""), file=load_order)
 
     archive = directory / "initramfs"
     names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
-    run("cpio", "--quiet", "-o", "-H", "newc", "-O", archive, cwd=tree, stdin=names)
+    output(["cpio", "--quiet", "-o", "-H", "newc", "-O", archive], tree, stdin=names.encode())
     return archive
 
 
-def qemu_command(kernel: Kernel, accelerator: str) -> list[str]:
+def qemu_command(kernel: Kernel, accelerator: str, cpus: int) -> list[str]:
     return [
         QEMU,
         *("-nodefaults", "-no-reboot", "-display", "none", "-serial", "stdio"),
         *("-accel", accelerator, "-cpu", "host" if accelerator == "kvm" else "qemu64"),
-        *("-m", "2048", "-smp", "2"),
+        *("-m", "2048", "-smp", str(cpus)),
         *("-kernel", str(kernel.image)),
-        # Without norandmaps qemu translates every program anew each time that it runs.
-        *(
-            "-append",
-            "console=ttyS0 loglevel=1 panic=-1 mitigations=off norandmaps fb_tunnels=none",
-        ),
+        *("-append", " ".join(KERNEL_OPTIONS)),
     ]
 
 
 def kvm_works(kernel: Kernel) -> bool:
     """Nested KVM may open and then hang, so boot as far as the missing root file system."""
-    if not os.access("/dev/kvm", os.R_OK | os.W_OK):
+    extensions = re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
+    if not extensions or not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return False
     try:
         probe = subprocess.run(
-            qemu_command(kernel, "kvm"),
+            qemu_command(kernel, "kvm", 1),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=KVM_PROBE_SECONDS,
@@ -191,13 +146,15 @@ def kvm_works(kernel: Kernel) -> bool:
     return b"Unable to mount root fs" in probe.stdout
 
 
-def boot(kernel: Kernel, initramfs: Path, timeout: int) -> int:
+def boot(kernel: Kernel, initramfs: Path, cpus: int | None, timeout: int) -> int:
     """Copy the guest's console to our output and return its command's exit status."""
     accelerator = "kvm" if kvm_works(kernel) else "tcg"
-    print(f"Booting Linux {kernel.release} with {accelerator}", flush=True)
+    # A second emulated CPU costs more, in locks and TLB flushes, than it gives.
+    cpus = cpus or (2 if accelerator == "kvm" else 1)
+    say(f"Booting Linux {kernel.release} with {accelerator}")
     command = [
         *("timeout", "--foreground", str(timeout)),
-        *qemu_command(kernel, accelerator),
+        *qemu_command(kernel, accelerator, cpus),
         *("-initrd", str(initramfs)),
         *("-device", "e1000,romfile="),
         *("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"),
@@ -207,59 +164,53 @@ def boot(kernel: Kernel, initramfs: Path, timeout: int) -> int:
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, errors="replace"
     ) as qemu:
         for line in qemu.stdout or ():
-            print(line, end="", flush=True)
+            say(f"{kernel.release.partition('-')[0]}| {line.rstrip()}")
             if exited := STATUS_LINE.match(line):
                 status = int(exited[1])
     if status is None:
-        raise VmError(f"the guest crashed, or its command ran for more than {timeout} s")
+        raise Failure(f"the guest crashed, or its command ran for more than {timeout} s")
     return status
 
 
 def check_machine() -> None:
     if platform.machine() != "x86_64":
-        raise VmError(
+        raise Failure(
             f"the guest runs this machine's programs on x86-64, not on {platform.machine()}"
         )
     missing = [package for program, package in PACKAGE_OF.items() if not shutil.which(program)]
     if missing:
-        raise VmError(f"install {' '.join(missing)}")
+        raise Failure(f"install {' '.join(missing)}")
     if (
         subprocess.run(
             ["ldd", str(shutil.which("busybox"))], capture_output=True, check=False
         ).returncode
         == 0
     ):
-        raise VmError("busybox is linked dynamically: install busybox-static")
+        raise Failure("busybox is linked dynamically: install busybox-static")
 
 
-def main() -> int:
+def run_guest() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "--cache", type=Path, required=True, help="where to keep the unpacked kernel"
-    )
-    parser.add_argument(
-        "--kernel-deb", type=Path, help="a linux-image package to use in place of apt's"
-    )
+    which = parser.add_mutually_exclusive_group(required=True)
+    which.add_argument("--suite", help="the Debian release whose kernel to boot")
+    which.add_argument("--kernel-deb", type=Path, help="a linux-image package to boot")
+    parser.add_argument("--cpus", type=int, help="default: two with KVM, and one without")
     parser.add_argument("--timeout", type=int, default=7200, help="seconds to give the guest")
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
 
     os.environ["PATH"] += ":/usr/sbin:/sbin"
-    cache = options.cache.resolve()
-    try:
-        check_machine()
-        cache.mkdir(parents=True, exist_ok=True)
-        kernel = unpack_kernel(options.kernel_deb or download_kernel(cache), cache)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            return boot(
-                kernel, build_initramfs(kernel, options.command, Path(scratch)), options.timeout
-            )
-    except VmError as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 1
+    check_machine()
+    settings = Settings.from_environment()
+    cache = settings.top / "vm"
+    kernel = kernels.unpack(options.kernel_deb or kernels.package(settings, options.suite), cache)
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        initramfs = build_initramfs(kernel, options.command, Path(scratch))
+        if status := boot(kernel, initramfs, options.cpus, options.timeout):
+            raise Failure(f"on Linux {kernel.release} the command exited with {status}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main(run_guest)

@@ -16,6 +16,10 @@ mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /h
 mount -t tmpfs tmpfs /memory
 mkdir /memory/upper /memory/work
 mount -t overlay -o lowerdir=/host,upperdir=/memory/upper,workdir=/memory/work overlay /guest
+# Opening a file for writing copies it to the overlay's memory.
+while read -r file; do
+    : >>"/guest$file"
+done </busy-files
 mount -t proc proc /guest/proc
 mount -t sysfs sysfs /guest/sys
 mount -t devtmpfs devtmpfs /guest/dev
@@ -28,6 +32,6 @@ cp /busybox /command /guest/run
 # shellcheck disable=SC2016
 exec switch_root /guest /run/busybox sh -c '
     /run/busybox ip link set lo up
-    HOME=/run GUEST_SPARE_NIC=eth0 /bin/sh /run/command </dev/null
+    HOME=/run GUEST_SPARE_NIC=eth0 GUEST_SPARE_PHY=phy0 /bin/sh /run/command </dev/null
     printf "\nguest command exited with %d\n" $?
     /run/busybox poweroff -f'

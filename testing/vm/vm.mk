@@ -1,15 +1,31 @@
-# The comparison with stock and the model test on Debian's packaged kernel, under qemu.
-# KERNEL_DEB=linux-image-....deb boots another; VM_TESTS names other tests in testing/system.
+# The event tests, the model test and the comparison with stock on Debian's kernels, under qemu.
 #
-# needs(check-vm): qemu-system-x86 busybox-static cpio kmod pci.ids +check-system
+#   KERNELS=bullseye                  boots only that release's kernel
+#   KERNEL_DEB=linux-image-....deb    boots that package instead
+#   VM_TESTS=test_model.py            names other tests in testing/system
+#   VM_CPUS=2                         lets the kernel and the agent race, at a cost in speed
+#
+# needs(check-vm): qemu-system-x86 busybox-static cpio kmod pci.ids iw +check-system
 
-VM_TESTS ?= test_pci_nic.py test_full_detail.py::test_type_and_connector test_model.py \
-	test_compare.py test_compare_counters.py
+KERNELS ?= bullseye bookworm
+VM_TESTS ?= $(call system_tests,link_events address_events route_events dump_races link_traps \
+	audit silent_changes model pci_nic compare compare_counters) \
+	test_full_detail.py::test_type_and_connector
 
-.PHONY: check-vm
+GUESTS = $(addprefix guest-,$(if $(KERNEL_DEB),deb,$(KERNELS)))
+# Emulation is some twenty times slower than the machine, hence the long deadline.
+VM_ENV = $(DRIVER_ENV) HARNESS_DEADLINE=$${HARNESS_DEADLINE:-120} \
+	PYTHONPYCACHEPREFIX=$(TOP)/vm/pycache PYTHONDONTWRITEBYTECODE= PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+VM_PYTEST = $(PYTHON) -m pytest -p xdist.plugin --color=no $(PYTEST_FLAGS) \
+	$(addprefix $(srcdir)/testing/system/,$(VM_TESTS))
 
-# Emulation is some twenty times slower than the machine, hence the patience.
+.PHONY: check-vm $(GUESTS)
+
+# Collecting the tests here compiles them, which would take each guest a minute.
 check-vm: patched stock
-	HARNESS_DEADLINE=120 $(HARNESS_PYTHON) $(srcdir)/testing/vm/boot.py --cache $(BUILD)/vm \
-	    $(if $(KERNEL_DEB),--kernel-deb '$(KERNEL_DEB)') -- \
-	    $(PYTHON) -m pytest -v --color=no -n 2 $(addprefix $(srcdir)/testing/system/,$(VM_TESTS))
+	@$(VM_ENV) $(VM_PYTEST) --collect-only -qq
+	@$(MAKE) --no-print-directory --keep-going -j$(JOBS) $(GUESTS)
+
+$(GUESTS): guest-%:
+	@$(VM_ENV) $(PYTHON) -m vm.boot $(if $(KERNEL_DEB),--kernel-deb '$(KERNEL_DEB)',--suite $*) \
+	    $(addprefix --cpus=,$(VM_CPUS)) -- $(VM_PYTEST) -v -n 2 --dist loadgroup

@@ -1,0 +1,1 @@
+"""A virtual machine that runs our tests under another kernel."""
