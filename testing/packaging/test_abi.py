@@ -60,7 +60,8 @@ def test_a_module_built_against_stock_loads(tmp_path, mirror):
     module = tmp_path / "probe.so"
     source = Path(__file__).with_name("dlmod_module.c")
     # The loaders' headers are not installed; modules that use them take them from the source.
-    include = [f"-I{STOCK.prefix}/include", f"-I{STOCK.prefix.parent}/tree/stock/include"]
+    tree = STOCK.prefix.parent / "tree" / STOCK.prefix.name
+    include = [f"-I{STOCK.prefix}/include", f"-I{tree}/include"]
     output(["cc", "-shared", "-fPIC", *include, "-o", module, source])
     with Host(ipv6=False) as host:
         host.add_uplink()

@@ -1,5 +1,6 @@
 """Changes to links and their settings that the kernel announces oddly, or not at all."""
 
+import os
 import socket
 import struct
 
@@ -135,10 +136,14 @@ def test_global_setting(host, agent, setting, instance):
         ("net/ipv4/neigh/up0/retrans_time_ms", 700, "ipv4InterfaceRetransmitTime"),
     ],
 )
-def test_setting_of_a_link(host, agent, stock, setting, value, column):
+@pytest.mark.compare
+def test_setting_of_a_link(host, agent, setting, value, column):
     instance = getattr(mib, column)(host.index("up0"))
-    if stock.value(instance) is None:
-        pytest.skip(f"{column} is not compiled in: --with-mib-modules must name its table")
-    assert agent.value(instance) == stock.value(instance) != value
+    if agent.get(instance)[0].value.type == "noSuchObject" and not os.environ.get("SNMPD_OPTIONAL"):
+        pytest.skip(f"{column} is not compiled in; `make check-optional-tables` has it")
+    before = int(host.read(f"/proc/sys/{setting}"))
+    if column == "ipv6InterfaceForwarding":
+        before = TRUE if before else FALSE
+    assert agent.value(instance) == before != value
     host.sysctl(setting, value)
     agent.converges(lambda client: client.value(instance), value)

@@ -1,0 +1,64 @@
+# The system suite on other builds: with sanitizers, and with the modules that Debian leaves out.
+#
+# needs(sanitized optional-tables): +both
+
+.PHONY: sanitized asan tsan check-asan check-tsan check-sanitized check-suppressions
+.PHONY: optional-tables optional optional-stock check-optional-tables
+
+# Runs a check on the builds that SNMPD_PATCHED and SNMPD_STOCK name, as they are.
+AS_BUILT = --no-print-directory --old-file=patched --old-file=stock
+
+COMMA = ,
+sanitized = ASAN_OPTIONS=detect_leaks=0 $(DRIVER) variant $(1) '$(3)' \
+	'CC=$(CC) -fsanitize=$(2)' 'CFLAGS=-g -O1 -fno-omit-frame-pointer'
+
+sanitized: asan tsan
+
+asan:
+	@$(call sanitized,asan,address$(COMMA)undefined)
+
+tsan:
+	@$(call sanitized,tsan,thread)
+	@$(CC) -D_GNU_SOURCE -shared -fPIC -o $(BUILD)/tsan/signals.so $(PACKAGING)/deliver_signals.c
+
+# The system suite's harness fails a test whose agent leaves a sanitizer's report.
+check-asan: asan stock
+	ASAN_OPTIONS=detect_stack_use_after_return=1 \
+	LSAN_OPTIONS=suppressions=$(PACKAGING)/suppressions/lsan:print_suppressions=0 \
+	UBSAN_OPTIONS=suppressions=$(PACKAGING)/suppressions/ubsan:print_stacktrace=1 \
+		$(MAKE) $(AS_BUILT) check-system SNMPD_PATCHED=$(BUILD)/asan
+
+check-tsan: tsan stock
+	LD_PRELOAD=$(BUILD)/tsan/signals.so \
+		$(MAKE) $(AS_BUILT) check-system SNMPD_PATCHED=$(BUILD)/tsan
+
+# CI's share: where the threads meet, and for ASan also where rows and requests are freed.
+THREADED_TESTS = $(call system_tests,audit parking dump_races faults walks_during_churn health)
+MEMORY_TESTS = $(THREADED_TESTS) $(call system_tests,sets set_mixtures stock_faults daemon model \
+	link_events address_events route_events silent_changes link_traps full_detail)
+
+check-sanitized:
+	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(MEMORY_TESTS)'
+	@$(MAKE) --no-print-directory check-tsan SYSTEM_TESTS='$(THREADED_TESTS)'
+
+check-suppressions: stock
+	@$(call sanitized,asan-stock,address$(COMMA)undefined,none)
+	@UBSAN_OPTIONS=print_stacktrace=1 $(PACKAGING_PYTEST) -q $(PACKAGING)/test_suppressions.py
+
+USUAL_MODULES = $(shell $(DRIVER_ENV) $(PYTHON) -Bc 'import driver.build; print(driver.build.MODULES)')
+with_optional_tables = $(DRIVER) variant $(1) '$(2)' \
+	'--with-mib-modules=$(USUAL_MODULES) ip-mib/ipv4InterfaceTable ip-mib/ipv6InterfaceTable'
+
+optional-tables: optional optional-stock
+
+optional:
+	@$(call with_optional_tables,$@)
+
+optional-stock:
+	@$(call with_optional_tables,$@,none)
+
+# With SNMPD_OPTIONAL, a test of these tables fails rather than skips where they are missing.
+OPTIONAL_CHECKS ?= check-compare
+check-optional-tables: optional-tables
+	SNMPD_OPTIONAL=yes $(MAKE) $(AS_BUILT) $(OPTIONAL_CHECKS) \
+		SNMPD_PATCHED=$(BUILD)/optional SNMPD_STOCK=$(BUILD)/optional-stock
