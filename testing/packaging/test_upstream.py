@@ -2,12 +2,21 @@
 
 import re
 import shutil
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from driver.run import step
 from harness import PATCHED, STOCK, Host
+
+KNOWN_FAILURES = Path(__file__).with_name("upstream_failures.toml")
+REASONS = {
+    test: cause["reason"]
+    for cause in tomllib.loads(KNOWN_FAILURES.read_text())["cause"]
+    for test in cause["tests"]
+}
 
 
 def run_group(settings, build, group, scratch):
@@ -46,8 +55,12 @@ def test_same_results(settings, tmp_path, group):
     for name, results in (("stock", stock), ("patched", patched)):
         counts = {kind: list(results.values()).count(kind) for kind in sorted({*results.values()})}
         print(f"{group} on {name}: {counts}; logs in {settings.logs}/upstream-{name}")
+    on_both = [test for test in stock if stock[test] == patched.get(test) == "failed"]
+    for test in on_both:
+        print(f"fails on both: {test}: {REASONS.get(test, 'NOT KNOWN')}")
 
     assert "passed" in stock.values()
     assert {test: patched.get(test) for test in stock} == stock
     ours = {test: result for test, result in patched.items() if test not in stock}
     assert {test: result for test, result in ours.items() if result != "passed"} == {}
+    assert set(on_both) - REASONS.keys() == set(), f"{KNOWN_FAILURES.name} lacks these"
