@@ -1,19 +1,16 @@
 # The event tests, the model test and the comparison with stock on Debian's kernels, under qemu.
-#
-#   KERNELS=bullseye                  boots only that release's kernel
-#   KERNEL_DEB=linux-image-....deb    boots that package instead
-#   VM_TESTS=test_model.py            names other tests in testing/system
-#   VM_CPUS=2                         lets the kernel and the agent race, at a cost in speed
+# docs/packaging.md describes KERNELS, KERNEL_DEB, VM_TESTS and VM_CPUS.
 #
 # needs(check-vm): qemu-system-x86 busybox-static cpio kmod pci.ids iw +check-system
 
 KERNELS ?= bullseye bookworm
-VM_TESTS ?= $(call system_tests,link_events address_events route_events dump_races link_traps \
-	audit silent_changes model pci_nic compare compare_counters) \
-	test_full_detail.py::test_type_and_connector
+EVENT_TESTS = $(call system_tests,silent_changes audit link_events address_events route_events \
+	dump_races link_traps)
+VM_TESTS ?= $(EVENT_TESTS) test_model.py test_pci_nic.py \
+	test_full_detail.py::test_type_and_connector test_compare.py test_compare_counters.py
 
 GUESTS = $(addprefix guest-,$(if $(KERNEL_DEB),deb,$(KERNELS)))
-# Emulation is some twenty times slower than the machine, hence the long deadline.
+# Emulation is some fifteen times slower than the machine, hence the long deadline.
 VM_ENV = $(DRIVER_ENV) HARNESS_DEADLINE=$${HARNESS_DEADLINE:-120} \
 	PYTHONPYCACHEPREFIX=$(TOP)/vm/pycache PYTHONDONTWRITEBYTECODE= PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 VM_PYTEST = $(PYTHON) -m pytest -p xdist.plugin --color=no $(PYTEST_FLAGS) \
