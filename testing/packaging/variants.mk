@@ -58,7 +58,9 @@ optional-stock:
 	@$(call with_optional_tables,$@,none)
 
 # With SNMPD_OPTIONAL, a test of these tables fails rather than skips where they are missing.
+# Stock crashes if -I starts ifTable without them, which leaves nothing to compare with.
 OPTIONAL_CHECKS ?= check-compare
 check-optional-tables: optional-tables
-	SNMPD_OPTIONAL=yes $(MAKE) $(AS_BUILT) $(OPTIONAL_CHECKS) \
+	SNMPD_OPTIONAL=yes PYTEST_ADDOPTS='--deselect=test_directives.py::test_module_lists[ifTable' \
+		$(MAKE) $(AS_BUILT) $(OPTIONAL_CHECKS) \
 		SNMPD_PATCHED=$(BUILD)/optional SNMPD_STOCK=$(BUILD)/optional-stock
