@@ -256,14 +256,14 @@ def test_answers_cut_by_a_limit(small_router, oids, limit):
 
 
 @pytest.mark.parametrize("size", [484, 700, 1472])
-def test_a_v3_answer_over_the_managers_limit_is_refused(pair, size):
-    """Stock never cuts one either, and spins for ever on some."""
+def test_a_v3_answer_over_the_managers_limit_is_cut(pair, size):
+    """Stock refuses some, and spins for ever on others."""
     client = pair.patched.using(*VERSIONS["v3"]("rows"), f"--sendMessageMaxSize={size}")
+    unlimited = pair.patched.using(*VERSIONS["v2c"]("rows"))
     for repetitions in (5, 20, 40, 100):
-        found = answer(client, lambda c, n=repetitions: c.get_bulk(mib.ifDescr, repetitions=n))
-        assert "genError" in found or found == pair.patched.using(
-            *VERSIONS["v2c"]("rows")
-        ).get_bulk(mib.ifDescr, repetitions=repetitions)
+        found = client.get_bulk(mib.ifDescr, repetitions=repetitions)
+        assert len(found) >= min(repetitions, size // 50)
+        assert found == unlimited.get_bulk(mib.ifDescr, repetitions=repetitions)[: len(found)]
 
 
 def test_a_read_only_view_refuses_sets(pair):
