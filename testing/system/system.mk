@@ -16,8 +16,9 @@ HARNESS_PYTHON = SNMPD_PATCHED='$(SNMPD_PATCHED)' SNMPD_STOCK='$(SNMPD_STOCK)' \
 	PYTHONPATH='$(srcdir)/testing' $(PYTHON) -B
 SYSTEM_PYTEST = $(HARNESS_PYTHON) -m pytest -q -n $(PYTEST_JOBS) --dist loadgroup $(PYTEST_FLAGS)
 
-# $(call system_tests,a b) is test_a.py test_b.py, as far as they exist.
-system_tests = $(notdir $(wildcard $(patsubst %,$(srcdir)/testing/system/test_%.py,$(1))))
+# $(call system_tests,a b) is test_a.py test_b.py, with a warning in place of one that is missing.
+system_tests = $(foreach file,$(1:%=test_%.py), \
+	$(if $(wildcard $(srcdir)/testing/system/$(file)),$(file),$(warning there is no $(file))))
 
 CHECKS += check-system
 .PHONY: check-system check-compare
