@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from harness import PATCHED, Agent, Build, Host
+from harness.agent import RepairError
 from harness.waiting import DEADLINE
 
 from .compare import FULL_DETAIL, NO_FADEOUT, Drift, converges
@@ -63,7 +64,7 @@ class Trial:
         """Run a script on fresh hosts. If the agent drifts, return the lines up to there."""
         with (
             self.hosts() as (home, away),
-            Agent(home, self.config, build=self.build, env=self.env) as agent,
+            Agent(home, self.config, build=self.build, env=self.env, repairs=False) as agent,
         ):
             script, start = [COMPARE, *script, COMPARE], 0
             for position, line in enumerate(script):
@@ -73,6 +74,9 @@ class Trial:
                         converges(agent, home, full=self.full, timeout=patience)
                     except Drift as drift:
                         return script[1:position], drift
+                    except RepairError as repair:
+                        agent.kill()
+                        return script[1:position], Drift(str(repair).replace(": ", "[", 1))
                 if line == COMPARE:
                     start = position + 1
         return None

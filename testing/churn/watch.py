@@ -10,10 +10,10 @@ from .snapshot import Snapshot
 class Watch:
     """Both agents follow the given parts, or all, from construction on."""
 
-    def __init__(self, host: Host, agents: Agents, *parts: Part) -> None:
+    def __init__(self, host: Host, agents: Agents, *parts: Part, repairs: bool = False) -> None:
         self.host = host
-        self.plain = agents.start(NO_FADEOUT)
-        self.full = agents.start(FULL_DETAIL)
+        self.plain = agents.start(NO_FADEOUT, repairs=repairs)
+        self.full = agents.start(FULL_DETAIL, repairs=repairs)
         self._parts = parts or EVERYTHING
         self.settles()
 

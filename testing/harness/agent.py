@@ -14,8 +14,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from .builds import PATCHED, Build
+from .builds import PATCHED, STOCK, Build
 from .machine import Machine, system_path
+from .repairs import unexplained
 from .snmp import Client
 from .waiting import DEADLINE, attempts
 
@@ -25,6 +26,7 @@ PR_SET_CHILD_SUBREAPER = 36
 STARTED = "NET-SNMP version "
 SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|runtime error:")
+DEBUG_LINE = re.compile(r"^(registered debug token netlinkMirror|netlinkMirror: ).*\n", re.MULTILINE)
 OPEN_ACCESS = """\
 com2sec tester 127.0.0.1 public
 com2secunix tester default public
@@ -39,13 +41,18 @@ class AgentError(AssertionError):
     """The agent did not start, crashed, exited uncleanly or upset a sanitizer."""
 
 
+class RepairError(AgentError):
+    """An audit found what the events should have told."""
+
+
 class Agent(Client):
     """One snmpd, running from construction to `stop`, and a client for it.
 
     `config` follows `access`, which by default lets the community `public` read and write.
     `transport="unix"` keeps requests out of the host's counters. `wrapper` is a command that
     executes snmpd in its own process, such as setpriv. `persistent` is a saved snmpd.conf to start
-    from. With `wait=False` the constructor does not wait for the agent to be ready.
+    from. With `wait=False` the constructor does not wait for the agent to be ready. With
+    `repairs=False` it fails if an audit repairs anything that the kernel should have announced.
     """
 
     def __init__(
@@ -62,6 +69,7 @@ class Agent(Client):
         daemon: bool = False,
         persistent: str | None = None,
         wait: bool = True,
+        repairs: bool = True,
         timeout: float = 3 * DEADLINE,
     ) -> None:
         self.build = build
@@ -73,6 +81,10 @@ class Agent(Client):
         if persistent is not None:
             self.persistent_file.write_text(persistent)
         self._access = access
+        self._repairs = repairs or build is STOCK
+        self._hides_debugging = not self._repairs and "-DnetlinkMirror" not in args
+        if self._hides_debugging:
+            args = [*args, "-DnetlinkMirror"]
         self._status: int | None = None
         self._stopped = False
         self.configure(config)
@@ -139,7 +151,8 @@ class Agent(Client):
 
     @property
     def log(self) -> str:
-        return self._read("log")
+        log = self._read("log")
+        return DEBUG_LINE.sub("", log) if self._hides_debugging else log
 
     def log_lines(self, containing: str = "") -> list[str]:
         return [line for line in self.log.splitlines() if containing in line]
@@ -205,13 +218,15 @@ class Agent(Client):
         raise AssertionError(f"no convergence in {timeout:g} s\n{_contrast(seen, wanted)}")
 
     def check(self) -> None:
-        """Fail if a sanitizer has spoken, or if the agent has gone without being told to."""
+        """Fail on a sanitizer report, a repair, or an agent that has gone without being told to."""
         status = self.status
         reports = [path.read_text(errors="replace") for path in self.directory.glob("sanitizer.*")]
         if SANITIZER_REPORT.search(output := self._read("output")):
             reports.append(output)
         if reports:
             raise AgentError(self._describe("has a sanitizer report\n" + "\n".join(reports)))
+        if not self._repairs and (repairs := unexplained(self._read("log").split("\n")[:-1])):
+            raise RepairError("\n".join(["an audit had to repair:", *repairs[:10]]))
         if status is not None and not self._stopped:
             raise AgentError(self._describe(f"ended by itself with {_outcome(status)}"))
 
@@ -261,12 +276,14 @@ class Agent(Client):
 class Agents(contextlib.ExitStack):
     """Starts agents on one host, and closes them all on exit."""
 
-    def __init__(self, host: Machine) -> None:
+    def __init__(self, host: Machine, **defaults: Any) -> None:
         super().__init__()
+        self._defaults = defaults
         self._host = host
         self.started: list[Agent] = []
 
     def start(self, config: str = "", **options: Any) -> Agent:
+        options = self._defaults | options
         self.started.append(agent := self.enter_context(Agent(self._host, config, **options)))
         return agent
 

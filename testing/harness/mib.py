@@ -205,6 +205,9 @@ nsCacheStatus = Oid(".1.3.6.1.4.1.8072.1.5.3.1.3")
 mirrorHealth = Oid(".1.3.6.1.4.1.8072.9999.1161")
 mirrorMode = mirrorHealth(1)
 mirrorFallbackReason = mirrorHealth(2)
+mirrorLongestStall = mirrorHealth(5)
+mirrorRequestsParked = mirrorHealth(6)
+mirrorRequestsTimedOut = mirrorHealth(7)
 
 mirrorStoreTable = mirrorHealth(3)
 mirrorStoreState = mirrorStoreTable(1, 2)
@@ -214,6 +217,8 @@ mirrorStoreOverruns = mirrorStoreTable(1, 5)
 mirrorStoreResyncs = mirrorStoreTable(1, 6)
 mirrorStoreLastResync = mirrorStoreTable(1, 7)
 mirrorStoreLastResyncLength = mirrorStoreTable(1, 8)
+mirrorStoreAudits = mirrorStoreTable(1, 9)
+mirrorStoreRepairs = mirrorStoreTable(1, 10)
 
 # Values of mirrorMode, indexes of mirrorStoreTable, and values of mirrorStoreState.
 MIRROR, LOADERS = 1, 2

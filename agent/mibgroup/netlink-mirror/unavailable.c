@@ -1,11 +1,9 @@
-/* Stands in for mirror.c in a build without libmnl. */
+/* Stands in for module.c in a build without libmnl. */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "mirror.h"
-#include "settings.h"
-#include "store/pump.h"
+#include "module.h"
 
 const char     *
 netsnmp_mirror_fallback_reason(void)
@@ -14,16 +12,9 @@ netsnmp_mirror_fallback_reason(void)
 }
 
 void
-netsnmp_mirror_get_status(int store, netsnmp_mirror_status *status)
+netsnmp_mirror_get_state(netsnmp_mirror_state *state)
 {
-    (void) store;
-    memset(status, 0, sizeof(*status));
-}
-
-int
-netsnmp_mirror_need(unsigned stores)
-{
-    return !stores;
+    state->fallback_reason = netsnmp_mirror_fallback_reason();
 }
 
 static int
@@ -37,7 +28,7 @@ explain(int major, int minor, void *server, void *client)
 void
 netsnmp_mirror_setup(void)
 {
-    netsnmp_mirror_register_settings();
+    netsnmp_mirror_register_directives();
     snmp_register_callback(SNMP_CALLBACK_LIBRARY,
                            SNMP_CALLBACK_POST_PREMIB_READ_CONFIG, explain, NULL);
 }

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum {
-    ABI_SOL_NETLINK = 270,
+    ABI_NETLINK_GET_STRICT_CHK = 12,
     ABI_RTNLGRP_NEXTHOP = 32,
     ABI_RTM_NEWSTATS = 92,
     ABI_RTM_GETSTATS = 94,

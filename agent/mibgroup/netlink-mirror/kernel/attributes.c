@@ -5,29 +5,23 @@
 
 #include "attributes.h"
 
+static int
+note(const struct nlattr *attribute, void *found)
+{
+    unsigned        type = mnl_attr_get_type(attribute);
+
+    if (type < NETSNMP_MIRROR_ATTRIBUTE_TYPES)
+        ((netsnmp_mirror_attributes *) found)->of[type] = attribute;
+    return MNL_CB_OK;
+}
+
 void
 netsnmp_mirror_split_bytes(const void *bytes, size_t size,
                            netsnmp_mirror_attributes *found)
 {
-    const char     *at = bytes;
-
     memset(found, 0, sizeof(*found));
-    /* Not mnl_attr_for_each: four library calls an attribute slow a dump. */
-    while (size >= sizeof(struct nlattr)) {
-        const struct nlattr *attribute = (const void *) at;
-        size_t          step = MNL_ALIGN((size_t) attribute->nla_len);
-        unsigned        type = attribute->nla_type & NLA_TYPE_MASK;
-
-        if (attribute->nla_len < sizeof(*attribute) ||
-            attribute->nla_len > size)
-            return;
-        if (type < NETSNMP_MIRROR_ATTRIBUTE_TYPES)
-            found->of[type] = attribute;
-        if (step >= size)
-            return;
-        at += step;
-        size -= step;
-    }
+    if (size)
+        mnl_attr_parse_payload(bytes, size, note, found);
 }
 
 const void     *
@@ -47,7 +41,7 @@ netsnmp_mirror_split_message(const struct nlmsghdr *message,
 size_t
 netsnmp_mirror_attribute_size(const struct nlattr *attribute)
 {
-    return attribute ? attribute->nla_len - sizeof(*attribute) : 0;
+    return attribute ? mnl_attr_get_payload_len(attribute) : 0;
 }
 
 void
@@ -83,16 +77,12 @@ netsnmp_mirror_attribute_text(const struct nlattr *attribute, char *to,
 uint32_t
 netsnmp_mirror_attribute_u32(const struct nlattr *attribute)
 {
-    uint32_t        value = 0;
-
-    if (netsnmp_mirror_attribute_size(attribute) >= sizeof(value))
-        memcpy(&value, attribute + 1, sizeof(value));
-    return value;
+    return netsnmp_mirror_attribute_size(attribute) >= sizeof(uint32_t) ?
+        mnl_attr_get_u32(attribute) : 0;
 }
 
 uint8_t
 netsnmp_mirror_attribute_u8(const struct nlattr *attribute)
 {
-    return netsnmp_mirror_attribute_size(attribute) ?
-        *(const uint8_t *) (attribute + 1) : 0;
+    return netsnmp_mirror_attribute_size(attribute) ? mnl_attr_get_u8(attribute) : 0;
 }

@@ -1,9 +1,11 @@
-/* Bounds-checked reading of netlink attributes, for the parsers. */
+/* What libmnl leaves to its user: attributes that are absent or too short. */
 #ifndef NETSNMP_MIRROR_ATTRIBUTES_H
 #define NETSNMP_MIRROR_ATTRIBUTES_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+#pragma GCC visibility push(hidden)
 
 struct nlattr;
 struct nlmsghdr;
@@ -33,5 +35,7 @@ void            netsnmp_mirror_attribute_text(const struct nlattr *attribute,
                                               char *to, size_t size);
 uint32_t        netsnmp_mirror_attribute_u32(const struct nlattr *attribute);
 uint8_t         netsnmp_mirror_attribute_u8(const struct nlattr *attribute);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_ATTRIBUTES_H */

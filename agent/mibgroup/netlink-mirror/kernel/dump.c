@@ -2,82 +2,34 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
-#include <net-snmp/library/btree.h>
-
-#include "../store/routes.h"
+#include "../model/routes.h"
 #include "abi.h"
-#include "batch.h"
 #include "dump.h"
+#include "proc.h"
 #include "socket.h"
 
-#define MAX_NOTED ((size_t) 64 * 1024 * 1024)
 #define LARGEST_DATAGRAM 32768
 #define DATAGRAM_STEP 2900
-
-/* The requests that make up a store.  A family of 0 ends each list. */
-struct part {
-    unsigned        type;
-    size_t          header_size;
-    uint8_t         family;
-};
-
-#define ANY_FAMILY 0xff
-#define BOTH_FAMILIES(type, header) \
-    {type, sizeof(header), AF_INET}, {type, sizeof(header), AF_INET6}
-
-static const struct part parts[NETSNMP_MIRROR_STORES][4] = {
-    {{RTM_GETLINK, 0, ANY_FAMILY}},
-    {BOTH_FAMILIES(RTM_GETADDR, struct ifaddrmsg)},
-    {{ABI_RTM_GETNEXTHOP, sizeof(struct abi_nhmsg), ANY_FAMILY},
-     BOTH_FAMILIES(RTM_GETROUTE, struct rtmsg)},
-    {BOTH_FAMILIES(RTM_GETNEIGH, struct ndmsg)}
-};
-
-struct netsnmp_mirror_dump {
-    int             store;
-    unsigned        passes, max_passes;
-    const struct part *part;    /* being read; NULL between passes */
-    netsnmp_mirror_socket *sock;
-    netsnmp_mirror_parsed *scratch;
-    void           *contents;
-    netsnmp_mirror_batch noted;
-    uint32_t        arrival;
-    int             disturbed;
-    int             error;
-};
-
-void
-netsnmp_mirror_contents_free(int store, void *contents)
-{
-    if (store == NETSNMP_MIRROR_ROUTES)
-        netsnmp_mirror_routes_free(contents);
-    else
-        netsnmp_btree_free(contents);
-}
+#define RT6_STATS_ROUTES 3      /* the field's number */
 
 netsnmp_mirror_dump *
-netsnmp_mirror_dump_new(int store, unsigned max_passes,
-                        netsnmp_mirror_parsed *scratch)
+netsnmp_mirror_dump_new(int store)
 {
-    netsnmp_mirror_dump *dump = calloc(1, sizeof(*dump));
+    const netsnmp_mirror_layout *layout = netsnmp_mirror_layout_of(store);
+    netsnmp_mirror_dump *dump = malloc(sizeof(*dump));
 
     if (!dump)
         return NULL;
+    memset(dump, 0, offsetof(netsnmp_mirror_dump, scratch));
     dump->store = store;
-    dump->max_passes = max_passes;
-    dump->scratch = scratch;
-    if (store == NETSNMP_MIRROR_ROUTES) {
+    if (store == NETSNMP_MIRROR_ROUTES)
         dump->contents = netsnmp_mirror_routes_new();
-    } else {
-        const netsnmp_mirror_layout *layout = netsnmp_mirror_layout_of(store);
-
-        dump->contents = netsnmp_btree_create(layout->facts, layout->key);
-    }
+    else
+        dump->contents = netsnmp_btree_create(layout->whole, layout->key);
     if (dump->contents)
         return dump;
     free(dump);
@@ -85,50 +37,37 @@ netsnmp_mirror_dump_new(int store, unsigned max_passes,
 }
 
 void
-netsnmp_mirror_dump_free(netsnmp_mirror_dump *dump)
+netsnmp_mirror_dump_free(void *dump)
 {
-    if (!dump)
-        return;
-    netsnmp_mirror_socket_close(dump->sock);
-    netsnmp_mirror_contents_free(dump->store, dump->contents);
-    netsnmp_mirror_batch_free(&dump->noted);
-    free(dump);
+    netsnmp_mirror_dump *held = dump;
+
+    if (held && held->store == NETSNMP_MIRROR_ROUTES)
+        netsnmp_mirror_routes_free(held->contents);
+    else if (held)
+        netsnmp_btree_free(held->contents);
+    free(held);
 }
 
-/* Whether the change can make the kernel lose its place in a dump. */
-static int
-disturbs(const netsnmp_mirror_dump *dump, const netsnmp_mirror_event *event)
+int
+netsnmp_mirror_disturbs_dump(const netsnmp_mirror_event *event)
 {
     const netsnmp_mirror_route *route = NETSNMP_MIRROR_RECORD(event);
     int             removed = event->flags & NETSNMP_MIRROR_REMOVED;
 
-    switch (dump->store) {
-    case NETSNMP_MIRROR_NEIGHBOURS:
+    switch (event->type) {
+    case NETSNMP_MIRROR_NEIGHBOUR_EVENT:
         return 1;               /* additions too: they grow the hash table */
-    case NETSNMP_MIRROR_ROUTES:
+    case NETSNMP_MIRROR_ROUTE_EVENT:
         /* IPv4 resumes by key; IPv6 restarts and skips by count. */
-        return event->type == NETSNMP_MIRROR_ROUTE_EVENT &&
-            route->path.family == NETSNMP_MIRROR_IPV6 &&
-            (removed || (event->flags & NETSNMP_MIRROR_REPLACES)) &&
-            (!dump->part || dump->part->family == AF_INET6);
+        return route->path.family == NETSNMP_MIRROR_IPV6 &&
+            (removed || (event->flags & NETSNMP_MIRROR_REPLACES));
     default:
         return removed;
     }
 }
 
-void
-netsnmp_mirror_dump_note(netsnmp_mirror_dump *dump,
-                         const netsnmp_mirror_event *event)
-{
-    if (dump->noted.used > MAX_NOTED ||
-        netsnmp_mirror_batch_add(&dump->noted, event) < 0)
-        dump->error = -ENOMEM;
-    if (dump->passes && disturbs(dump, event))
-        dump->disturbed = 1;
-}
-
-static int
-apply(netsnmp_mirror_dump *dump, const netsnmp_mirror_event *event)
+int
+netsnmp_mirror_dump_apply(netsnmp_mirror_dump *dump, const netsnmp_mirror_event *event)
 {
     const void     *facts = NETSNMP_MIRROR_RECORD(event);
     void           *record;
@@ -144,7 +83,7 @@ apply(netsnmp_mirror_dump *dump, const netsnmp_mirror_event *event)
         return -ENOMEM;
     memcpy(record, facts, netsnmp_mirror_layout_of(dump->store)->facts);
     if (dump->store == NETSNMP_MIRROR_ADDRESSES)
-        ((netsnmp_mirror_address *) record)->arrival = ++dump->arrival;
+        ((netsnmp_mirror_address *) record)->rank = ++dump->arrivals;
     return 0;
 }
 
@@ -152,132 +91,174 @@ static int
 take_message(const struct nlmsghdr *message, void *context)
 {
     netsnmp_mirror_dump *dump = context;
-    netsnmp_mirror_parsed *parsed = dump->scratch;
-    int             rc;
+    const netsnmp_mirror_event *event = &dump->scratch.event;
 
-    if ((message->nlmsg_flags & NLM_F_DUMP_INTR) &&
-        dump->store != NETSNMP_MIRROR_ROUTES)
-        dump->disturbed = 1;
-    if (!netsnmp_mirror_parse(message, parsed) ||
-        parsed->event.store != dump->store)
+    if (message->nlmsg_type == RTM_NEWROUTE &&
+        message->nlmsg_len >= NLMSG_LENGTH(sizeof(struct rtmsg)) &&
+        ((const struct rtmsg *) (message + 1))->rtm_table == RT_TABLE_LOCAL)
+        dump->saw_local_table = 1;
+    if (!netsnmp_mirror_parse(message, &dump->scratch) || event->store != dump->store)
         return 0;
-    rc = apply(dump, &parsed->event);
-    return rc < 0 ? rc : 0;
+    dump->hops_lost |= event->flags & NETSNMP_MIRROR_HOPS_LOST;
+    return netsnmp_mirror_dump_apply(dump, event);
 }
 
 /* A kernel without IPv6 would answer for every family it has instead. */
 static int
-kernel_lacks(const struct part *part)
+kernel_has_ipv6(void)
 {
     int             fd;
 
-    if (part->family != AF_INET6)
-        return 0;
     if (!netsnmp_mirror_parse_family(AF_INET6))
-        return 1;
+        return 0;
     fd = socket(AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (fd >= 0)
         close(fd);
-    return fd < 0 && errno == EAFNOSUPPORT;
+    return fd >= 0 || errno != EAFNOSUPPORT;
 }
 
-/* Returns 1 once the part is requested, or 0 when the pass has no more. */
 static int
-request_part(netsnmp_mirror_dump *dump, const struct part *part)
+read_all(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock, unsigned type,
+         size_t header_size, uint8_t family)
 {
     netsnmp_mirror_request request;
     int             rc;
 
-    if (!part->family || kernel_lacks(part)) {
-        dump->part = NULL;
-        return 0;
-    }
-    dump->part = part;
-    if (part->type == RTM_GETLINK) {
+    if (type == RTM_GETLINK)
         netsnmp_mirror_request_link(&request, 0, 0);
-    } else {
-        uint8_t        *family =
-            netsnmp_mirror_request_begin(&request, part->type, 1,
-                                         part->header_size);
-
-        *family = part->family == ANY_FAMILY ? AF_UNSPEC : part->family;
-    }
-    rc = netsnmp_mirror_socket_send(dump->sock, &request);
-    return rc < 0 ? rc : 1;
+    else
+        *(uint8_t *) netsnmp_mirror_request_begin(&request, type, 1, header_size) =
+            family;
+    rc = netsnmp_mirror_socket_query(sock, &request, take_message, dump);
+    dump->interrupted |= netsnmp_mirror_socket_interrupted(sock);
+    return rc;
 }
 
 static int
-begin_pass(netsnmp_mirror_dump *dump)
+read_both_families(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock,
+                   unsigned type, size_t header_size)
 {
-    const struct part *first = parts[dump->store];
-    netsnmp_mirror_request barrier;
-    int             rc;
+    int             rc = read_all(dump, sock, type, header_size, AF_INET);
 
-    netsnmp_mirror_socket_close(dump->sock);
-    rc = netsnmp_mirror_socket_open(&dump->sock, NETLINK_ROUTE);
-    if (rc < 0)
-        return rc;
-    if (dump->passes && dump->store != NETSNMP_MIRROR_LINKS)
-        netsnmp_mirror_socket_limit(dump->sock, LARGEST_DATAGRAM -
-                                    dump->passes * (size_t) DATAGRAM_STEP);
-    /*
-     * An event is sent before the flush that it sets off, and a dump can get
-     * in between.  Asking for one link waits for the lock that covers both.
-     */
-    netsnmp_mirror_request_link(&barrier, 1, 0);
-    rc = netsnmp_mirror_socket_query(dump->sock, &barrier, NULL, NULL);
-    if (rc < 0 && rc != -ENODEV && rc != -EMSGSIZE)
-        return rc;
-
-    if (dump->passes++ && dump->store == NETSNMP_MIRROR_ROUTES)
-        first += 2;             /* only IPv6 is ever disturbed */
-    dump->disturbed = 0;
-    return request_part(dump, first);
+    return rc == 0 && kernel_has_ipv6() ?
+        read_all(dump, sock, type, header_size, AF_INET6) : rc;
 }
 
-int
+/*
+ * A route too large for a datagram ends the dump, mostly with success.  The
+ * local table comes last, so that has happened if it has routes that never came.
+ */
+static int
+local_table_was_left_out(netsnmp_mirror_dump *dump, uint8_t family)
+{
+    netsnmp_mirror_request request;
+    netsnmp_mirror_socket *sock;
+    struct rtmsg   *header =
+        netsnmp_mirror_request_begin(&request, RTM_GETROUTE, 1, sizeof(*header));
+
+    if (dump->saw_local_table || netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE) < 0)
+        return 0;
+    header->rtm_family = family;
+    header->rtm_table = RT_TABLE_LOCAL;
+    if (netsnmp_mirror_socket_strict(sock))
+        netsnmp_mirror_socket_query(sock, &request, take_message, dump);
+    netsnmp_mirror_socket_close(sock);
+    return dump->saw_local_table;
+}
+
+static int
+read_routes_of(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock, uint8_t family)
+{
+    int             rc;
+
+    dump->saw_local_table = 0;
+    rc = read_all(dump, sock, RTM_GETROUTE, sizeof(struct rtmsg), family);
+    /* Later passes have smaller datagrams, and only add to the first. */
+    if (dump->passes == 1 &&
+        (rc == -EMSGSIZE || (rc == 0 && local_table_was_left_out(dump, family))))
+        dump->cut_families |= NETSNMP_MIRROR_BIT(netsnmp_mirror_parse_family(family));
+    return rc == -EMSGSIZE ? 0 : rc;
+}
+
+static int
+counts_other_ipv6_routes(const netsnmp_mirror_routes *routes)
+{
+    char            text[NETSNMP_MIRROR_PROC_FILE_SIZE], *at = text;
+    unsigned long   count = 0;
+    int             field;
+
+    if (!netsnmp_mirror_read_proc("/proc/net/rt6_stats", text))
+        return 0;
+    for (field = 0; field <= RT6_STATS_ROUTES; field++)
+        count = strtoul(at, &at, 16);
+    return count != netsnmp_mirror_routes_size(routes, NETSNMP_MIRROR_IPV6);
+}
+
+static int
+read_routes(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
+{
+    int             rc =
+        read_all(dump, sock, ABI_RTM_GETNEXTHOP, sizeof(struct abi_nhmsg), AF_UNSPEC);
+
+    if (rc == -EOPNOTSUPP || rc == -EINVAL)
+        rc = 0;                 /* a kernel older than nexthop objects */
+    /* IPv4's dump is never disturbed. */
+    if (rc == 0 && dump->passes == 1)
+        rc = read_routes_of(dump, sock, AF_INET);
+    if (rc == 0 && kernel_has_ipv6()) {
+        rc = read_routes_of(dump, sock, AF_INET6);
+        dump->lacks_ipv6 = counts_other_ipv6_routes(dump->contents);
+    }
+    return rc;
+}
+
+static int
+read_store(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
+{
+    switch (dump->store) {
+    case NETSNMP_MIRROR_LINKS:
+        return read_all(dump, sock, RTM_GETLINK, 0, AF_UNSPEC);
+    case NETSNMP_MIRROR_ADDRESSES:
+        return read_both_families(dump, sock, RTM_GETADDR, sizeof(struct ifaddrmsg));
+    case NETSNMP_MIRROR_ROUTES:
+        return read_routes(dump, sock);
+    default:
+        return read_both_families(dump, sock, RTM_GETNEIGH, sizeof(struct ndmsg));
+    }
+}
+
+/*
+ * A dump can get between an event and the flush that it sets off, or between a
+ * change and its event.  Asking for one link waits for the lock over both.
+ */
+static int
+wait_for_rtnl(netsnmp_mirror_socket *sock)
+{
+    netsnmp_mirror_request request;
+    int             rc;
+
+    netsnmp_mirror_request_link(&request, 1, 0);
+    rc = netsnmp_mirror_socket_query(sock, &request, NULL, NULL);
+    return rc == -ENODEV || rc == -EMSGSIZE ? 0 : rc;
+}
+
+void
 netsnmp_mirror_dump_read(netsnmp_mirror_dump *dump)
 {
-    int             rc;
+    uint64_t        cpu = netsnmp_mirror_thread_cpu();
+    netsnmp_mirror_socket *sock;
+    int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
 
-    if (dump->error)
-        return dump->error;
-    if (!dump->part)
-        return begin_pass(dump);
-    rc = netsnmp_mirror_socket_answer(dump->sock, take_message, dump);
-    if (dump->part->type == ABI_RTM_GETNEXTHOP &&
-        (rc == -EOPNOTSUPP || rc == -EINVAL))
-        rc = 0;                 /* a kernel older than nexthop objects */
-    return rc != 0 ? rc : request_part(dump, dump->part + 1);
-}
-
-int
-netsnmp_mirror_dump_repeat(const netsnmp_mirror_dump *dump)
-{
-    return dump->disturbed && dump->passes < dump->max_passes;
-}
-
-int
-netsnmp_mirror_dump_finish(netsnmp_mirror_dump *dump,
-                           netsnmp_mirror_snapshot *snapshot)
-{
-    const netsnmp_mirror_event *event;
-    int             inexact = dump->disturbed;
-
-    if (dump->error)
-        return dump->error;
-    while ((event = netsnmp_mirror_batch_take(&dump->noted)) != NULL) {
-        int             rc = apply(dump, event);
-
-        if (rc < 0)
-            return rc;
-        if (rc & NETSNMP_MIRROR_ORDER_MATTERED)
-            inexact = 1;
-    }
-    if (dump->store == NETSNMP_MIRROR_ROUTES)
-        netsnmp_mirror_routes_purge(dump->contents, (size_t) -1);
-    snapshot->contents = dump->contents;
-    snapshot->passes = dump->passes;
-    dump->contents = NULL;
-    return inexact;
+    if (rc == 0 && dump->passes && dump->store != NETSNMP_MIRROR_LINKS)
+        netsnmp_mirror_socket_limit(sock, LARGEST_DATAGRAM -
+                                    dump->passes * (size_t) DATAGRAM_STEP);
+    dump->passes++;
+    dump->interrupted = 0;
+    if (rc == 0)
+        rc = wait_for_rtnl(sock);
+    if (rc == 0)
+        rc = read_store(dump, sock);
+    dump->error = rc == 0 ? wait_for_rtnl(sock) : rc;
+    netsnmp_mirror_socket_close(sock);
+    dump->cpu += netsnmp_mirror_thread_cpu() - cpu;
 }

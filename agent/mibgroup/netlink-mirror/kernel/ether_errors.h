@@ -4,6 +4,8 @@
 
 #include "samples.h"
 
+#pragma GCC visibility push(hidden)
+
 /* The low halves of these fields of struct rtnl_link_stats64. */
 typedef struct netsnmp_mirror_link_errors {
     uint32_t        rx_errors, rx_dropped, rx_missed_errors, rx_crc_errors;
@@ -43,5 +45,7 @@ extern const netsnmp_mirror_source netsnmp_mirror_ethtool_errors;
 void            netsnmp_mirror_parse_statistic(const void *name, size_t size,
                                                uint64_t value,
                                                netsnmp_mirror_driver_errors *to);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_ETHER_ERRORS_H */

@@ -8,6 +8,8 @@
 
 #include "samples.h"
 
+#pragma GCC visibility push(hidden)
+
 #define NETSNMP_MIRROR_SNMP6_DIRECTORY "/proc/net/dev_snmp6"
 
 enum netsnmp_mirror_ipv6_counter {
@@ -31,5 +33,7 @@ extern const netsnmp_mirror_source netsnmp_mirror_snmp6_files;
 /* Reads the complete lines of one file's text. */
 void            netsnmp_mirror_parse_snmp6(const char *text, size_t size,
                                            netsnmp_mirror_ipv6_counters *to);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_IPV6_COUNTERS_H */

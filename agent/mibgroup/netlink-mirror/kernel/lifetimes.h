@@ -9,17 +9,20 @@
 
 #include "socket.h"
 
+#pragma GCC visibility push(hidden)
+
 typedef struct netsnmp_mirror_lifetime {
     uint8_t         gateway[16];        /* the key runs from here... */
     uint8_t         link_key[4];
     uint8_t         table_key[4];
     uint8_t         metric_key[4];      /* ...to here */
-    uint32_t        expires;    /* 0 if it never does */
+    uint8_t         expires;    /* 0 if it never does */
+    uint8_t         multipath;
     uint64_t        deadline;   /* netsnmp_mirror_now() */
 } netsnmp_mirror_lifetime;
 
 /*
- * Fills a tree of these with the routes that have one gateway.  Naming their
+ * Fills a tree of these with the gateways of the routes.  Naming their
  * RTPROT_ value, not 0, spares the kernel from sending a full routing table.
  */
 int             netsnmp_mirror_fetch_lifetimes(netsnmp_mirror_socket *sock,
@@ -29,5 +32,7 @@ int             netsnmp_mirror_fetch_lifetimes(netsnmp_mirror_socket *sock,
 /* A netsnmp_mirror_message_fn, for a context of that tree. */
 int             netsnmp_mirror_take_lifetime(const struct nlmsghdr *message,
                                              void *lifetimes);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_LIFETIMES_H */

@@ -4,12 +4,17 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <net/if.h>
 #include <linux/ethtool.h>
 #include <linux/genetlink.h>
+#include <linux/mii.h>
+#include <linux/sockios.h>
 
 #include "abi.h"
 #include "attributes.h"
 #include "samples.h"
+
+#define ETHERNET 1              /* ARPHRD_ETHER */
 
 static void
 set_mode(netsnmp_mirror_link_mode *mode, uint32_t megabits, uint8_t duplex)
@@ -18,6 +23,36 @@ set_mode(netsnmp_mirror_link_mode *mode, uint32_t megabits, uint8_t duplex)
     mode->megabits = megabits == 0xffff || megabits == 0xffffffff ? 0 : megabits;
     mode->duplex = duplex;
     mode->supported = 1;
+}
+
+/* For NICs older than ethtool: the registers of IEEE 802.3, clause 22. */
+static uint32_t
+mii_megabits(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link)
+{
+    struct ifreq    request;
+    struct mii_ioctl_data *mii = (void *) &request.ifr_ifru;
+    unsigned        value[MII_LPA + 1], number, shared;
+
+    memset(&request, 0, sizeof(request));
+    memcpy(request.ifr_name, link->name, sizeof(request.ifr_name));
+    if (netsnmp_mirror_link_ioctl(sock, SIOCGMIIPHY, &request) < 0)
+        return 0;
+    for (number = 0; number <= MII_LPA; number++) {
+        mii->reg_num = (uint16_t) number;
+        if (netsnmp_mirror_link_ioctl(sock, SIOCGMIIREG, &request) < 0)
+            return 0;
+        value[number] = mii->val_out;
+    }
+    if ((value[MII_BMSR] & (BMSR_LSTATUS | BMSR_JCD | BMSR_RFAULT)) != BMSR_LSTATUS)
+        return 0;
+    if (!(value[MII_BMCR] & BMCR_ANENABLE))
+        return value[MII_BMCR] & BMCR_SPEED100 ? 100 : 10;
+    shared = value[MII_LPA];
+    if (shared & LPA_LPACK)
+        shared &= value[MII_ADVERTISE];
+    if (shared & LPA_100)
+        return 100;
+    return shared & (LPA_10FULL | LPA_10HALF) ? 10 : 0;
 }
 
 static int
@@ -46,7 +81,10 @@ fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
     rc = netsnmp_mirror_ethtool(sock, link->name, &legacy);
     if (rc == 0)
         set_mode(mode, ethtool_cmd_speed(&legacy), legacy.duplex);
-    return rc == -ENOMEM ? rc : 0;
+    else if (!link->kind[0] && link->hardware_type == ETHERNET)
+        ((netsnmp_mirror_link_mode *) mode)->megabits = mii_megabits(sock, link);
+    /* Any other refusal is the driver's answer. */
+    return rc == -ENOMEM || rc == -EMFILE || rc == -ENFILE ? rc : 0;
 }
 
 static int
@@ -122,6 +160,6 @@ fetch_all(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
 
 const netsnmp_mirror_source netsnmp_mirror_link_modes = {
     sizeof(netsnmp_mirror_link_mode),
-    NETSNMP_MIRROR_ABSENT_IS_ZERO | NETSNMP_MIRROR_KEEP_OLD,
+    NETSNMP_MIRROR_OMITS_ZERO | NETSNMP_MIRROR_KEEP_OLD,
     NETLINK_ROUTE, NETLINK_GENERIC, fetch_one, fetch_all
 };

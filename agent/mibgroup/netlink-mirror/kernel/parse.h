@@ -2,7 +2,9 @@
 #ifndef NETSNMP_MIRROR_PARSE_H
 #define NETSNMP_MIRROR_PARSE_H
 
-#include "records.h"
+#include "../model/records.h"
+
+#pragma GCC visibility push(hidden)
 
 struct nlattr;
 struct nlmsghdr;
@@ -40,5 +42,7 @@ size_t          netsnmp_mirror_parse_route(const struct nlmsghdr *message,
                                            netsnmp_mirror_parsed *parsed);
 size_t          netsnmp_mirror_parse_nexthop(const struct nlmsghdr *message,
                                              netsnmp_mirror_parsed *parsed);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_PARSE_H */

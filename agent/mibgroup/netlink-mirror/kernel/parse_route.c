@@ -25,8 +25,10 @@ add_hop(netsnmp_mirror_parsed *parsed)
     netsnmp_mirror_path *path = &parsed->as.routing.route.path;
     netsnmp_mirror_hop *hop;
 
-    if (path->hop_count == NETSNMP_MIRROR_MAX_HOPS)
+    if (path->hop_count == NETSNMP_MIRROR_MAX_HOPS) {
+        parsed->event.flags |= NETSNMP_MIRROR_HOPS_LOST;
         return NULL;
+    }
     hop = &parsed->as.routing.hops[path->hop_count++];
     memset(hop, 0, sizeof(*hop));
     return hop;
@@ -163,7 +165,8 @@ netsnmp_mirror_parse_route(const struct nlmsghdr *message,
 
         netsnmp_mirror_attribute_copy(found.of[RTA_CACHEINFO], &times,
                                       sizeof(times));
-        path->expires = times.rta_expires != 0;
+        /* Before Linux 6.9 a router's lifetime is set after its event. */
+        path->expires = times.rta_expires != 0 || path->protocol == RTPROT_RA;
     }
 
     if (path->nexthop_id) {

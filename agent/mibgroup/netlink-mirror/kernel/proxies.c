@@ -7,7 +7,7 @@
 
 #include "attributes.h"
 #include "proxies.h"
-#include "records.h"
+#include "../model/records.h"
 
 int
 netsnmp_mirror_take_proxy(const struct nlmsghdr *message, void *proxies)

@@ -6,6 +6,8 @@
 
 #include "socket.h"
 
+#pragma GCC visibility push(hidden)
+
 /* Fills a tree of netsnmp_mirror_neighbour.  There is no filter. */
 int             netsnmp_mirror_fetch_proxies(netsnmp_mirror_socket *sock,
                                              unsigned filter,
@@ -14,5 +16,7 @@ int             netsnmp_mirror_fetch_proxies(netsnmp_mirror_socket *sock,
 /* A netsnmp_mirror_message_fn, for a context of that tree. */
 int             netsnmp_mirror_take_proxy(const struct nlmsghdr *message,
                                           void *proxies);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_PROXIES_H */

@@ -36,10 +36,10 @@ netsnmp_mirror_samples_new(const netsnmp_mirror_source *source)
 }
 
 void
-netsnmp_mirror_samples_free(netsnmp_mirror_samples *samples)
+netsnmp_mirror_samples_free(void *samples)
 {
     if (samples)
-        netsnmp_btree_free(samples->tree);
+        netsnmp_btree_free(((netsnmp_mirror_samples *) samples)->tree);
     free(samples);
 }
 
@@ -88,6 +88,16 @@ netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
         return -1;
     memcpy(room, value, samples->source->value_size);
     return 0;
+}
+
+void
+netsnmp_mirror_samples_remove(netsnmp_mirror_samples *samples,
+                              const netsnmp_mirror_link *link)
+{
+    uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
+
+    make_key(samples, link->if_index, link->name, key);
+    netsnmp_btree_remove(samples->tree, key);
 }
 
 const void     *

@@ -1,12 +1,14 @@
 /*
  * Values of a link that change with no event, and how a worker thread asks
- * the kernel for them.  store/sampler.h decides when.
+ * the kernel for them.  netns/sampler.h decides when.
  */
 #ifndef NETSNMP_MIRROR_SAMPLES_H
 #define NETSNMP_MIRROR_SAMPLES_H
 
-#include "records.h"
+#include "../model/records.h"
 #include "socket.h"
+
+#pragma GCC visibility push(hidden)
 
 struct nlattr;
 
@@ -14,8 +16,8 @@ typedef struct netsnmp_mirror_samples netsnmp_mirror_samples;
 
 /* Samples are keyed by the link's name, not its index. */
 #define NETSNMP_MIRROR_BY_NAME        0x1
-/* fetch_all leaves out the links whose value is all zero. */
-#define NETSNMP_MIRROR_ABSENT_IS_ZERO 0x2
+/* fetch_all leaves out the links whose value is all zero, and others by mishap. */
+#define NETSNMP_MIRROR_OMITS_ZERO     0x2
 /* Old samples stay, as a last resort, instead of being freed. */
 #define NETSNMP_MIRROR_KEEP_OLD       0x4
 
@@ -35,7 +37,7 @@ typedef struct netsnmp_mirror_source {
 
 /* NULL when out of memory.  Samples added count as taken now. */
 netsnmp_mirror_samples *netsnmp_mirror_samples_new(const netsnmp_mirror_source *source);
-void            netsnmp_mirror_samples_free(netsnmp_mirror_samples *samples);
+void            netsnmp_mirror_samples_free(void *samples);
 
 /* Room for a link's value, or NULL.  Only the key in use need be given. */
 void           *netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples,
@@ -44,6 +46,8 @@ void           *netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples,
 int             netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
                                            const netsnmp_mirror_link *link,
                                            const void *value, uint64_t taken);
+void            netsnmp_mirror_samples_remove(netsnmp_mirror_samples *samples,
+                                              const netsnmp_mirror_link *link);
 const void     *netsnmp_mirror_samples_find(const netsnmp_mirror_samples *samples,
                                             const netsnmp_mirror_link *link,
                                             uint64_t *taken);
@@ -66,11 +70,11 @@ int             netsnmp_mirror_parse_proc_line(const char *line, size_t size,
                                                char name[NETSNMP_MIRROR_NAME_SIZE],
                                                netsnmp_mirror_counters *to);
 
-/* What ethtool says of a link; all zero if its driver does not answer. */
+/* What ethtool, or else MII, says of a link; all zero if neither answers. */
 typedef struct netsnmp_mirror_link_mode {
     uint32_t        megabits;   /* 0 when unknown */
     uint8_t         duplex;     /* DUPLEX_* */
-    uint8_t         supported;
+    uint8_t         supported;  /* by ethtool */
 } netsnmp_mirror_link_mode;
 
 extern const netsnmp_mirror_source netsnmp_mirror_link_modes;
@@ -80,5 +84,7 @@ int             netsnmp_mirror_take_counters(const struct nlmsghdr *message,
                                              void *samples);
 int             netsnmp_mirror_take_link_mode(const struct nlmsghdr *message,
                                               void *samples);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_SAMPLES_H */

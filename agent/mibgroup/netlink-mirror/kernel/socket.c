@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <sys/ioctl.h>
 #include <net/if.h>
 #include <libmnl/libmnl.h>
@@ -23,7 +24,9 @@
 
 struct netsnmp_mirror_socket {
     struct mnl_socket *mnl;
+    int             ioctl_fd;   /* -1 until it is needed */
     uint32_t        sequence;
+    int             interrupted;
     size_t          limit;
     void           *buffer;
 };
@@ -77,6 +80,7 @@ netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened, int protocol)
     if (!sock)
         return -ENOMEM;
     errno = ENOMEM;
+    sock->ioctl_fd = -1;
     sock->limit = BUFFER_SIZE;
     sock->buffer = malloc(BUFFER_SIZE);
     if (sock->buffer)
@@ -97,6 +101,8 @@ netsnmp_mirror_socket_close(netsnmp_mirror_socket *sock)
         return;
     if (sock->mnl)
         mnl_socket_close(sock->mnl);
+    if (sock->ioctl_fd >= 0)
+        close(sock->ioctl_fd);
     free(sock->buffer);
     free(sock);
 }
@@ -122,6 +128,15 @@ netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock, int group)
 {
     return mnl_socket_setsockopt(sock->mnl, NETLINK_ADD_MEMBERSHIP, &group,
                                  sizeof(group)) < 0 ? -errno : 0;
+}
+
+int
+netsnmp_mirror_socket_strict(netsnmp_mirror_socket *sock)
+{
+    int             on = 1;
+
+    return mnl_socket_setsockopt(sock->mnl, ABI_NETLINK_GET_STRICT_CHK, &on,
+                                 sizeof(on)) == 0;
 }
 
 void
@@ -172,13 +187,13 @@ netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
     return rc;
 }
 
-int
-netsnmp_mirror_socket_send(netsnmp_mirror_socket *sock,
-                           netsnmp_mirror_request *request)
+static int
+send_request(netsnmp_mirror_socket *sock, netsnmp_mirror_request *request)
 {
     struct nlmsghdr *message = (struct nlmsghdr *) request;
 
     message->nlmsg_seq = ++sock->sequence;
+    sock->interrupted = 0;
     return mnl_socket_sendto(sock->mnl, message, message->nlmsg_len) < 0 ?
         -errno : 0;
 }
@@ -194,9 +209,10 @@ final_status(const struct nlmsghdr *message)
     return status < 0 ? status : 0;
 }
 
-int
-netsnmp_mirror_socket_answer(netsnmp_mirror_socket *sock,
-                             netsnmp_mirror_message_fn *take, void *context)
+/* Reads one datagram: 1 if more will follow, 0 at the end. */
+static int
+read_answer(netsnmp_mirror_socket *sock, netsnmp_mirror_message_fn *take,
+            void *context)
 {
     const struct nlmsghdr *message = sock->buffer;
     int             left = receive(sock, 0);
@@ -209,6 +225,7 @@ netsnmp_mirror_socket_answer(netsnmp_mirror_socket *sock,
 
         if (message->nlmsg_seq != sock->sequence)
             continue;
+        sock->interrupted |= (message->nlmsg_flags & NLM_F_DUMP_INTR) != 0;
         if (message->nlmsg_type == NLMSG_ERROR ||
             message->nlmsg_type == NLMSG_DONE)
             return final_status(message);
@@ -234,16 +251,33 @@ netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
                             netsnmp_mirror_request *request,
                             netsnmp_mirror_message_fn *take, void *context)
 {
-    int             rc = netsnmp_mirror_socket_send(sock, request);
+    int             rc = send_request(sock, request);
 
     if (rc < 0)
         return rc;
     do
-        rc = netsnmp_mirror_socket_answer(sock, take, context);
+        rc = read_answer(sock, take, context);
     while (rc > 0);
     if (rc < 0)
         discard_rest(sock);
     return rc;
+}
+
+int
+netsnmp_mirror_socket_interrupted(const netsnmp_mirror_socket *sock)
+{
+    return sock->interrupted;
+}
+
+int
+netsnmp_mirror_link_ioctl(netsnmp_mirror_socket *sock, unsigned command,
+                          struct ifreq *request)
+{
+    /* A netlink socket passes none on before Linux 4.6. */
+    if (sock->ioctl_fd < 0)
+        sock->ioctl_fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return sock->ioctl_fd < 0 || ioctl(sock->ioctl_fd, command, request) < 0 ?
+        -errno : 0;
 }
 
 int
@@ -255,6 +289,5 @@ netsnmp_mirror_ethtool(netsnmp_mirror_socket *sock, const char *name,
     memset(&request, 0, sizeof(request));
     memcpy(request.ifr_name, name, sizeof(request.ifr_name));
     request.ifr_data = command;
-    return ioctl(netsnmp_mirror_socket_fd(sock), SIOCETHTOOL, &request) < 0 ?
-        -errno : 0;
+    return netsnmp_mirror_link_ioctl(sock, SIOCETHTOOL, &request);
 }

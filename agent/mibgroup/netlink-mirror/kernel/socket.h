@@ -8,6 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#pragma GCC visibility push(hidden)
+
+struct ifreq;
 struct nlmsghdr;
 
 typedef struct netsnmp_mirror_socket netsnmp_mirror_socket;
@@ -43,6 +46,9 @@ void            netsnmp_mirror_socket_enlarge(netsnmp_mirror_socket *sock);
 int             netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock,
                                            int group);
 
+/* Has dumps obey their filters.  Returns 0 before Linux 4.20, where they do not. */
+int             netsnmp_mirror_socket_strict(netsnmp_mirror_socket *sock);
+
 /* Reads one datagram of events; -EAGAIN when there is none. */
 int             netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
                                              netsnmp_mirror_message_fn *take,
@@ -54,20 +60,21 @@ int             netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
  */
 void            netsnmp_mirror_socket_limit(netsnmp_mirror_socket *sock,
                                             size_t size);
-int             netsnmp_mirror_socket_send(netsnmp_mirror_socket *sock,
-                                           netsnmp_mirror_request *request);
-/* Reads one datagram of the answer: 1 if more will follow, 0 at its end. */
-int             netsnmp_mirror_socket_answer(netsnmp_mirror_socket *sock,
-                                             netsnmp_mirror_message_fn *take,
-                                             void *context);
 /* Sends a request and reads its whole answer.  take may be NULL. */
 int             netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
                                             netsnmp_mirror_request *request,
                                             netsnmp_mirror_message_fn *take,
                                             void *context);
 
-/* Any socket passes this ioctl on to the driver.  name is a link's field. */
+/* Whether the kernel said that things changed under the last dump. */
+int             netsnmp_mirror_socket_interrupted(const netsnmp_mirror_socket *sock);
+
+int             netsnmp_mirror_link_ioctl(netsnmp_mirror_socket *sock,
+                                          unsigned command, struct ifreq *request);
+/* name is a link's field. */
 int             netsnmp_mirror_ethtool(netsnmp_mirror_socket *sock,
                                        const char *name, void *command);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_SOCKET_H */

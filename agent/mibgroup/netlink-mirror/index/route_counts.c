@@ -1,0 +1,249 @@
+/* Rows can share an index only within one prefix of one table. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "route_rows.h"
+
+#define COUNT_STEP 256
+
+/* Its subject is the view. */
+typedef struct route_count {
+    netsnmp_mirror_follower follower;
+    enum { UNKNOWN, COUNTING, KNOWN } state;
+    long            rows;
+    long            last_known; /* or -1 */
+    netsnmp_mirror_route_cursor next;   /* while counting: a tree and a prefix */
+    netsnmp_mirror_timer timer;
+
+    /* The rows of one prefix.  Mostly there is one, and nothing to compare. */
+    size_t          tallied, room;
+    netsnmp_mirror_route_row first;
+    uint64_t       *digests;
+} route_count;
+
+static void
+digest_row(route_count *self, size_t n, const netsnmp_mirror_route_row *row)
+{
+    const netsnmp_mirror_route_view *view = self->follower.subject;
+    netsnmp_mirror_index index;
+    uint32_t        ids[MAX_OID_LEN];
+    size_t          i;
+
+    if (n >= self->room) {
+        uint64_t       *more = realloc(self->digests, 2 * (n + 8) * sizeof(*more));
+
+        if (!more) {
+            self->state = UNKNOWN;
+            return;
+        }
+        self->digests = more;
+        self->room = 2 * (n + 8);
+    }
+    index.length = 0;
+    view->make_index(row, &index);
+    for (i = 0; i < index.length; i++)
+        ids[i] = (uint32_t) index.id[i];
+    self->digests[n] = netsnmp_mirror_digest(0, ids, index.length * sizeof(ids[0]));
+}
+
+static void
+tally(route_count *self, const netsnmp_mirror_route_cursor *route)
+{
+    netsnmp_mirror_route_row later;
+    unsigned        n = 0;
+    int             shown;
+
+    while ((shown = netsnmp_mirror_route_row_at(self->follower.netns, route, n++,
+                                                self->tallied ? &later : &self->first)) >= 0) {
+        if (shown && self->tallied == 1)
+            digest_row(self, 0, &self->first);
+        if (shown && self->tallied)
+            digest_row(self, self->tallied, &later);
+        self->tallied += (size_t) shown;
+    }
+}
+
+static int
+compare_digests(const void *one, const void *other)
+{
+    uint64_t        a = *(const uint64_t *) one, b = *(const uint64_t *) other;
+
+    return (a > b) - (a < b);
+}
+
+/* The number of distinct indexes; the tally is then ready for another prefix. */
+static long
+close_tally(route_count *self)
+{
+    size_t          rows = self->tallied, i;
+    long            distinct = rows != 0;
+
+    self->tallied = 0;
+    if (rows < 2 || self->state == UNKNOWN)
+        return distinct;
+    qsort(self->digests, rows, sizeof(*self->digests), compare_digests);
+    for (i = 1; i < rows; i++)
+        distinct += self->digests[i] != self->digests[i - 1];
+    return distinct;
+}
+
+static void
+tally_links(route_count *self, const netsnmp_mirror_route_key *key, uint32_t first,
+            uint32_t last)
+{
+    netsnmp_mirror_route_cursor route;
+    int             more;
+
+    for (more = netsnmp_mirror_first_with_prefix(self->follower.netns->routes, key, first,
+                                                 &route);
+         more && route.key.link <= last; more = netsnmp_mirror_next_with_prefix(&route))
+        tally(self, &route);
+}
+
+static int
+is_counted(const route_count *self, const netsnmp_mirror_route_key *key)
+{
+    const netsnmp_mirror_route_view *view = self->follower.subject;
+    const netsnmp_mirror_route_key *next = &self->next.key;
+    int             tree = netsnmp_mirror_tree_of_table(key->table);
+
+    if (self->state == UNKNOWN || key->family > view->last_family ||
+        (tree != NETSNMP_MIRROR_MAIN_TABLE &&
+         !netsnmp_mirror_shows_other_tables(self->follower.netns, key->family)))
+        return 0;
+    if (self->state == KNOWN)
+        return 1;
+    if (key->family != next->family)
+        return key->family < next->family;
+    if (tree != self->next.tree)
+        return tree < self->next.tree;
+    if (tree != NETSNMP_MIRROR_MAIN_TABLE && key->table != next->table)
+        return key->table < next->table;
+    return netsnmp_mirror_compare_prefixes(key, next) < 0;
+}
+
+/* Counts the rows that a route with this key could share an index with. */
+static void
+routes_changing(void *follower, const netsnmp_mirror_route_key *key, int sign)
+{
+    route_count    *self = follower;
+    const netsnmp_mirror_route_view *view = self->follower.subject;
+
+    if (!key)
+        self->state = UNKNOWN;
+    if (!key || !is_counted(self, key))
+        return;
+    if (key->link && view->by_link) {
+        tally_links(self, key, 0, 0);
+        tally_links(self, key, key->link, key->link);
+    } else {
+        tally_links(self, key, 0, UINT32_MAX);
+    }
+    self->rows += sign * close_tally(self);
+}
+
+static void
+next_tree(route_count *self)
+{
+    const netsnmp_mirror_route_view *view = self->follower.subject;
+    uint8_t         family = self->next.key.family;
+    int             others = self->next.tree == NETSNMP_MIRROR_MAIN_TABLE &&
+        netsnmp_mirror_shows_other_tables(self->follower.netns, family);
+
+    memset(&self->next, 0, sizeof(self->next));
+    self->next.key.family = others ? family : family + 1;
+    self->next.tree = others ? NETSNMP_MIRROR_BY_TABLE : NETSNMP_MIRROR_MAIN_TABLE;
+    if (self->next.key.family > view->last_family && self->state == COUNTING)
+        self->state = KNOWN;
+}
+
+static void
+count_some(route_count *self)
+{
+    netsnmp_mirror_route_cursor *at = &self->next;
+    int             step, more;
+
+    at->key.link = at->key.position = 0;
+    more = netsnmp_mirror_routes_seek(self->follower.netns->routes, at->tree, &at->key, at);
+    for (step = 0; more && step < COUNT_STEP; step++) {
+        netsnmp_mirror_route_key prefix = at->key;
+
+        do {
+            tally(self, at);
+            more = netsnmp_mirror_routes_next(at);
+        } while (more && netsnmp_mirror_same_prefix_and_table(&at->key, &prefix));
+        self->rows += close_tally(self);
+    }
+    if (!more)
+        next_tree(self);
+}
+
+static void
+count_slice(void *follower)
+{
+    route_count    *self = follower;
+    uint64_t        deadline = netsnmp_mirror_now() + NETSNMP_MIRROR_SLICE;
+
+    while (self->state == COUNTING && netsnmp_mirror_now() < deadline)
+        count_some(self);
+    if (self->state == COUNTING)
+        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->timer, 0);
+    else
+        netsnmp_mirror_loop_progress(self->follower.netns->loop);
+}
+
+static int
+open_count(void *follower)
+{
+    route_count    *self = follower;
+
+    self->last_known = -1;
+    self->timer = NETSNMP_MIRROR_TIMER(count_slice, self);
+    return 0;
+}
+
+static void
+close_count(void *follower)
+{
+    route_count    *self = follower;
+
+    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->timer);
+    free(self->digests);
+}
+
+static void
+forget(void *follower)
+{
+    routes_changing(follower, NULL, 0);
+}
+
+static const netsnmp_mirror_follower_type count_type = {
+    .size = sizeof(route_count),
+    .open = open_count,
+    .close = close_count,
+    .refresh = forget,
+    .routes_changing = routes_changing
+};
+
+long
+netsnmp_mirror_count_routes(netsnmp_mirror_query *query,
+                            const netsnmp_mirror_route_view *view)
+{
+    route_count    *self = netsnmp_mirror_follow(query->netns, &count_type, view);
+
+    if (!self)
+        return -1;
+    if (self->state == UNKNOWN) {
+        self->state = COUNTING;
+        self->rows = 0;
+        memset(&self->next, 0, sizeof(self->next));
+        self->next.key.family = NETSNMP_MIRROR_IPV4;
+        count_slice(self);
+    }
+    if (self->state == KNOWN)
+        self->last_known = self->rows;
+    else if (self->state == COUNTING)
+        netsnmp_mirror_wait_for_load(query);
+    return self->state == UNKNOWN ? -1 : self->last_known;
+}

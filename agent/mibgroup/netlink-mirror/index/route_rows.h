@@ -1,0 +1,74 @@
+/*
+ * Routes as the rows of a table.  The store keeps the kernel's identities;
+ * where several fall on one index, reading shows the first in the kernel's
+ * order, so that deleting it uncovers the next.
+ */
+#ifndef NETSNMP_MIRROR_ROUTE_ROWS_H
+#define NETSNMP_MIRROR_ROUTE_ROWS_H
+
+#include "oid.h"
+
+#pragma GCC visibility push(hidden)
+
+typedef struct netsnmp_mirror_route_row {
+    netsnmp_mirror_route_key key;
+    const netsnmp_mirror_path *path;
+    const netsnmp_mirror_hop *hop;
+    int             kernel_type;        /* RTN_* */
+    int             full_detail;
+
+    /* As inetCidrRouteTable shows them. */
+    uint32_t        if_index;
+    int             type, protocol;
+    int             next_hop_family;    /* 0 for an empty next hop */
+    uint8_t         next_hop[16];
+} netsnmp_mirror_route_row;
+
+/* How a table sees the routes. */
+typedef struct netsnmp_mirror_route_view {
+    /* Indexes begin with the destination, and mostly go on with its length. */
+    void            (*make_index)(const netsnmp_mirror_route_row *row,
+                                  netsnmp_mirror_index *index);
+    int             by_destination_alone;
+    /* Whether the rows of a prefix sort by their keys' link and table. */
+    int             by_link;
+    int             last_family;
+} netsnmp_mirror_route_view;
+
+/*
+ * The seek of one family.  No row that is not before from may lie before
+ * start, bar those of its prefix that have link 0 in their keys.
+ */
+const netsnmp_mirror_route_row *
+                netsnmp_mirror_seek_route(netsnmp_mirror_query *query,
+                                          const netsnmp_mirror_route_view *view,
+                                          const netsnmp_mirror_route_key *start,
+                                          const netsnmp_mirror_index *from,
+                                          netsnmp_mirror_index *found);
+
+/* Stock shows the other tables' routes for IPv6 alone. */
+#define netsnmp_mirror_shows_other_tables(netns, family) \
+    ((family) == NETSNMP_MIRROR_IPV6 && !(netns)->settings->full_detail)
+
+/* The route's n'th row: 1, 0 for one not shown, or -1 past the last. */
+int             netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
+                                            const netsnmp_mirror_route_cursor *route,
+                                            unsigned n,
+                                            netsnmp_mirror_route_row *row);
+
+/* The next hop as an IpAddress: 0.0.0.0 unless it is an IPv4 gateway. */
+const uint8_t  *netsnmp_mirror_ipv4_next_hop(const netsnmp_mirror_route_row *row);
+
+/* route_detail.c: completes a row as RFC 4292 would have it. */
+void            netsnmp_mirror_describe_route(netsnmp_mirror_route_row *row);
+
+/*
+ * route_counts.c: how many rows the view has; -1 while that is not known.  The
+ * first request has them all counted; then each change is counted as it comes.
+ */
+long            netsnmp_mirror_count_routes(netsnmp_mirror_query *query,
+                                            const netsnmp_mirror_route_view *view);
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_ROUTE_ROWS_H */

@@ -1,0 +1,33 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "proc.h"
+
+int
+netsnmp_mirror_read_proc(const char *path, char text[NETSNMP_MIRROR_PROC_FILE_SIZE])
+{
+    int             fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t         size;
+
+    if (fd < 0)
+        return 0;
+    size = read(fd, text, NETSNMP_MIRROR_PROC_FILE_SIZE - 1);
+    close(fd);
+    if (size > 0)
+        text[size] = '\0';
+    return size > 0;
+}
+
+int
+netsnmp_mirror_read_sysctl(const char *path, long *value)
+{
+    char            text[NETSNMP_MIRROR_PROC_FILE_SIZE];
+
+    if (!netsnmp_mirror_read_proc(path, text))
+        return 0;
+    *value = strtol(text, NULL, 10);
+    return 1;
+}

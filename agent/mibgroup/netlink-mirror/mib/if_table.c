@@ -1,0 +1,199 @@
+/* IF-MIB's ifTable and ifXTable. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "if-mib/ifTable/ifTable_constants.h"
+#include "if-mib/ifXTable/ifXTable_constants.h"
+
+#include "../index/if_detail.h"
+#include "../index/if_rows.h"
+#include "tables.h"
+
+static const oid if_entry[] = { SNMP_OID_MIB2, 2, 2, 1 };
+static const oid if_x_entry[] = { SNMP_OID_MIB2, 31, 1, 1, 1 };
+
+#define COUNTERS netsnmp_mirror_if_counters(query, row)
+
+static int
+set_counter(netsnmp_variable_list *var, uint64_t value)
+{
+    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, value);
+}
+
+static int
+set_text(netsnmp_variable_list *var, const char *text)
+{
+    return netsnmp_mirror_set_string(var, text, strlen(text));
+}
+
+static int
+set_truth(netsnmp_variable_list *var, int value)
+{
+    return netsnmp_mirror_set_integer(var, value ? TV_TRUE : TV_FALSE);
+}
+
+static int
+set_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row, uint64_t unit,
+          netsnmp_variable_list *var)
+{
+    uint64_t        speed;
+
+    if (!netsnmp_mirror_if_speed(query, row, &speed))
+        return SNMP_ERR_GENERR;
+    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, SNMP_MIN(speed / unit, UINT32_MAX));
+}
+
+static uint64_t
+in_unicasts(const netsnmp_mirror_counters *counters)
+{
+    return counters->in_packets - counters->in_multicasts;
+}
+
+static int
+get_if_column(netsnmp_mirror_query *query, const void *data, oid column,
+              netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_if_row *row = data;
+    const netsnmp_mirror_link *link = row->link;
+
+    switch (column) {
+    case COLUMN_IFINDEX:
+        return netsnmp_mirror_set_integer(var, (long) netsnmp_mirror_get32(row->key));
+    case COLUMN_IFDESCR:
+        return set_text(var, netsnmp_mirror_if_description(row));
+    case COLUMN_IFTYPE:
+        return netsnmp_mirror_set_integer(var,
+                                          netsnmp_mirror_if_type(query->netns->settings, link));
+    case COLUMN_IFMTU:
+        return netsnmp_mirror_set_integer(var, (long) link->mtu);
+    case COLUMN_IFSPEED:
+        return set_speed(query, row, 1, var);
+    case COLUMN_IFPHYSADDRESS:
+        return netsnmp_mirror_set_mac(var, link->hardware_address);
+    case COLUMN_IFADMINSTATUS:
+        return netsnmp_mirror_set_integer(var, row->admin_status);
+    case COLUMN_IFOPERSTATUS:
+        return netsnmp_mirror_set_integer(var, row->oper_status);
+    case COLUMN_IFLASTCHANGE:
+        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, row->last_change);
+    case COLUMN_IFINOCTETS:
+        return set_counter(var, COUNTERS->in_octets);
+    case COLUMN_IFINUCASTPKTS:
+        return set_counter(var, in_unicasts(COUNTERS));
+    case COLUMN_IFINNUCASTPKTS:
+        return set_counter(var, COUNTERS->in_multicasts);
+    case COLUMN_IFINDISCARDS:
+        return set_counter(var, COUNTERS->in_discards);
+    case COLUMN_IFINERRORS:
+        return set_counter(var, COUNTERS->in_errors);
+    case COLUMN_IFOUTOCTETS:
+        return set_counter(var, COUNTERS->out_octets);
+    case COLUMN_IFOUTUCASTPKTS:
+        return set_counter(var, COUNTERS->out_packets);
+    case COLUMN_IFOUTDISCARDS:
+        return set_counter(var, COUNTERS->out_discards);
+    case COLUMN_IFOUTERRORS:
+        return set_counter(var, COUNTERS->out_errors);
+    case COLUMN_IFINUNKNOWNPROTOS:     /* Linux does not count these */
+    case COLUMN_IFOUTNUCASTPKTS:
+        return set_counter(var, 0);
+    case COLUMN_IFOUTQLEN:
+        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, 0);
+    case COLUMN_IFSPECIFIC:
+        return netsnmp_mirror_set_null_oid(var);
+    default:
+        return SNMP_NOSUCHINSTANCE;
+    }
+}
+
+/* The kernel's alias shows with full detail, for a link that was SET none. */
+static int
+set_alias(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row,
+          netsnmp_variable_list *var)
+{
+    if (row->extra && row->extra->alias_length)
+        return netsnmp_mirror_set_string(var, row->extra->alias, row->extra->alias_length);
+    return set_text(var, query->netns->settings->full_detail ? row->link->alias : "");
+}
+
+static int
+get_if_x_column(netsnmp_mirror_query *query, const void *data, oid column,
+                netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_settings *settings = query->netns->settings;
+    const netsnmp_mirror_if_row *row = data;
+
+    switch (column) {
+    case COLUMN_IFNAME:
+        return set_text(var, row->link->name);
+    case COLUMN_IFINMULTICASTPKTS:
+        return set_counter(var, COUNTERS->in_multicasts);
+    case COLUMN_IFHCINOCTETS:
+        return netsnmp_mirror_set_counter64(var, COUNTERS->in_octets);
+    case COLUMN_IFHCINUCASTPKTS:
+        return netsnmp_mirror_set_counter64(var, in_unicasts(COUNTERS));
+    case COLUMN_IFHCINMULTICASTPKTS:
+        return netsnmp_mirror_set_counter64(var, COUNTERS->in_multicasts);
+    case COLUMN_IFHCOUTOCTETS:
+        return netsnmp_mirror_set_counter64(var, COUNTERS->out_octets);
+    case COLUMN_IFHCOUTUCASTPKTS:
+        return netsnmp_mirror_set_counter64(var, COUNTERS->out_packets);
+    case COLUMN_IFINBROADCASTPKTS:     /* Linux does not count these */
+    case COLUMN_IFOUTMULTICASTPKTS:
+    case COLUMN_IFOUTBROADCASTPKTS:
+        return set_counter(var, 0);
+    case COLUMN_IFHCINBROADCASTPKTS:
+    case COLUMN_IFHCOUTMULTICASTPKTS:
+    case COLUMN_IFHCOUTBROADCASTPKTS:
+        return netsnmp_mirror_set_counter64(var, 0);
+    case COLUMN_IFLINKUPDOWNTRAPENABLE:
+        if (!netsnmp_mirror_if_trap_enable(row))
+            return SNMP_NOSUCHINSTANCE;
+        return netsnmp_mirror_set_integer(var, row->extra->trap_enable);
+    case COLUMN_IFHIGHSPEED:
+        return set_speed(query, row, 1000000, var);
+    case COLUMN_IFPROMISCUOUSMODE:
+        return set_truth(var, netsnmp_mirror_promiscuous(settings, row->link));
+    case COLUMN_IFCONNECTORPRESENT:
+        return set_truth(var, netsnmp_mirror_has_connector(settings, row->link));
+    case COLUMN_IFALIAS:
+        return set_alias(query, row, var);
+    case COLUMN_IFCOUNTERDISCONTINUITYTIME:
+        COUNTERS;               /* which is how a reset comes to light */
+        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, row->discontinuity);
+    default:
+        return SNMP_NOSUCHINSTANCE;
+    }
+}
+
+/* A row has this column only once it has been SET. */
+static uint64_t
+empty_if_x_columns(netsnmp_mirror_query *query)
+{
+    return ((const netsnmp_mirror_interfaces *) query->rows)->any_trap_enable ? 0 :
+        NETSNMP_MIRROR_COLUMN(COLUMN_IFLINKUPDOWNTRAPENABLE);
+}
+
+const netsnmp_mirror_table netsnmp_mirror_if_table = {
+    .name = "ifTable",
+    .entry = if_entry,
+    .entry_length = OID_LENGTH(if_entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IFINDEX, COLUMN_IFSPECIFIC),
+    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
+    .rows = &netsnmp_mirror_if_rows,
+    .seek = netsnmp_mirror_seek_if_row,
+    .get_column = get_if_column
+};
+
+const netsnmp_mirror_table netsnmp_mirror_if_x_table = {
+    .name = "ifXTable",
+    .entry = if_x_entry,
+    .entry_length = OID_LENGTH(if_x_entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IFNAME, COLUMN_IFCOUNTERDISCONTINUITYTIME),
+    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
+    .rows = &netsnmp_mirror_if_rows,
+    .seek = netsnmp_mirror_seek_if_row,
+    .get_column = get_if_x_column,
+    .empty_columns = empty_if_x_columns
+};

@@ -1,0 +1,181 @@
+/*
+ * One value a request and call: GETBULK's repetitions stay with the agent's
+ * core, which checks each against the requester's view.
+ */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "table.h"
+
+#define COLUMN_LIMIT ((oid) 64)
+
+/* The old API registers each column by itself. */
+uint64_t
+netsnmp_mirror_columns_of(const netsnmp_mirror_table *table,
+                          const netsnmp_handler_registration *reginfo)
+{
+    if (reginfo->rootoid_len <= table->entry_length)
+        return table->columns;
+    if (reginfo->rootoid[table->entry_length] >= COLUMN_LIMIT)
+        return 0;
+    return table->columns &
+        NETSNMP_MIRROR_COLUMN(reginfo->rootoid[table->entry_length]);
+}
+
+/* Compares a name with the entry's OID, as far as the latter goes. */
+static int
+compare_with_entry(const netsnmp_mirror_table *table,
+                   const netsnmp_variable_list *var)
+{
+    return snmp_oid_compare(var->name,
+                            SNMP_MIN(var->name_length, table->entry_length),
+                            table->entry, table->entry_length);
+}
+
+static void
+take_index(const netsnmp_mirror_table *table, const netsnmp_variable_list *var,
+           netsnmp_mirror_index *index)
+{
+    size_t          start = table->entry_length + 1;
+
+    index->length = var->name_length > start ?
+        SNMP_MIN(var->name_length, (size_t) MAX_OID_LEN) - start : 0;
+    memcpy(index->id, var->name + start, index->length * sizeof(oid));
+}
+
+static int
+names_column(const netsnmp_mirror_table *table, const netsnmp_variable_list *var)
+{
+    return var->name_length > table->entry_length &&
+        compare_with_entry(table, var) == 0;
+}
+
+const void     *
+netsnmp_mirror_row_named(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
+                         const netsnmp_variable_list *var,
+                         netsnmp_mirror_index *index)
+{
+    netsnmp_mirror_index found;
+    const void     *row;
+
+    index->length = 0;
+    if (!names_column(table, var))
+        return NULL;
+    take_index(table, var, index);
+    row = table->seek(query, index, &found);
+    return row && netsnmp_mirror_index_compare(index, &found) == 0 ? row : NULL;
+}
+
+static int
+get(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t columns,
+    netsnmp_variable_list *var)
+{
+    netsnmp_mirror_index index;
+    const void     *row;
+    oid             column =
+        names_column(table, var) ? var->name[table->entry_length] : COLUMN_LIMIT;
+
+    if (column >= COLUMN_LIMIT || !(columns & NETSNMP_MIRROR_COLUMN(column)))
+        return SNMP_NOSUCHOBJECT;
+    row = netsnmp_mirror_row_named(query, table, var, &index);
+    if (!row)
+        return SNMP_NOSUCHINSTANCE;
+    return table->get_column(query, row, column, var);
+}
+
+static void
+rename_varbind(const netsnmp_mirror_table *table, oid column,
+               const netsnmp_mirror_index *index, netsnmp_variable_list *var)
+{
+    size_t          start = table->entry_length + 1;
+
+    if (var->name != var->name_loc) {
+        free(var->name);
+        var->name = var->name_loc;
+    }
+    memcpy(var->name, table->entry, table->entry_length * sizeof(oid));
+    var->name[table->entry_length] = column;
+    memcpy(var->name + start, index->id, index->length * sizeof(oid));
+    var->name_length = start + index->length;
+}
+
+/* Leaves the varbind alone when nothing follows it here. */
+static int
+get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t columns,
+         netsnmp_variable_list *var)
+{
+    netsnmp_mirror_index from, found;
+    int             order = compare_with_entry(table, var);
+    oid             column = 0;
+
+    if (order > 0)
+        return SNMP_ERR_NOERROR;
+    from.length = 0;
+    if (order == 0 && var->name_length > table->entry_length) {
+        column = var->name[table->entry_length];
+        take_index(table, var, &from);
+        /* Nothing lies between an index and itself with a 0 added. */
+        netsnmp_mirror_index_add(&from, 0);
+        if (from.length == 1)
+            from.length = 0;
+    }
+    if (table->empty_columns)
+        columns &= ~table->empty_columns(query);
+
+    for (; column < COLUMN_LIMIT && columns >> column; column++, from.length = 0) {
+        const void     *row;
+
+        if (!(columns & NETSNMP_MIRROR_COLUMN(column)))
+            continue;
+        while (!query->wait_until && (row = table->seek(query, &from, &found)) != NULL) {
+            int             rc = table->get_column(query, row, column, var);
+
+            if (rc == SNMP_ERR_NOERROR && !query->wait_until)
+                rename_varbind(table, column, &found, var);
+            if (rc != SNMP_NOSUCHINSTANCE)
+                return rc;
+            from.length = found.length;
+            memcpy(from.id, found.id, found.length * sizeof(oid));
+            netsnmp_mirror_index_add(&from, 0);
+        }
+    }
+    return SNMP_ERR_NOERROR;
+}
+
+void
+netsnmp_mirror_answer(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
+                      const netsnmp_handler_registration *reginfo,
+                      netsnmp_agent_request_info *reqinfo, netsnmp_request_info *request)
+{
+    uint64_t        columns = netsnmp_mirror_columns_of(table, reginfo);
+    int             rc = reqinfo->mode == MODE_GET ?
+        get(query, table, columns, request->requestvb) :
+        get_next(query, table, columns, request->requestvb);
+
+    if (query->wait_until)
+        snmp_set_var_typed_value(request->requestvb, ASN_NULL, NULL, 0);
+    else if (rc != SNMP_ERR_NOERROR)
+        netsnmp_set_request_error(reqinfo, request, rc);
+}
+
+netsnmp_handler_registration *
+netsnmp_mirror_register(const netsnmp_mirror_table *table, Netsnmp_Node_Handler *handler,
+                        void *context)
+{
+    netsnmp_handler_registration *reginfo;
+    oid             root[MAX_OID_LEN], column;
+    size_t          length = table->entry_length;
+
+    /* A lone column may be a scalar, whose group has other members. */
+    memcpy(root, table->entry, length * sizeof(oid));
+    for (column = 1; table->columns >> column; column++)
+        if (table->columns == NETSNMP_MIRROR_COLUMN(column))
+            root[length++] = column;
+    reginfo = netsnmp_create_handler_registration(table->name, handler, root, length,
+                                                  HANDLER_CAN_RONLY);
+    if (!reginfo)
+        return NULL;
+    reginfo->handler->myvoid = context;
+    return netsnmp_register_handler(reginfo) == MIB_REGISTERED_OK ? reginfo : NULL;
+}

@@ -1,0 +1,41 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include "records.h"
+
+uint64_t
+netsnmp_mirror_digest(uint64_t seed, const void *data, size_t size)
+{
+    const uint8_t  *bytes = data;
+    size_t          i;
+
+    for (i = 0; i < size; i++)
+        seed = (seed ^ bytes[i]) * UINT64_C(0x100000001b3) + 1;
+    return seed;
+}
+
+const netsnmp_mirror_layout *
+netsnmp_mirror_layout_of(int store)
+{
+    static const netsnmp_mirror_layout link = {
+        offsetof(netsnmp_mirror_link, if_index),
+        offsetof(netsnmp_mirror_link, stamps),
+        offsetof(netsnmp_mirror_link, stamps),
+        sizeof(netsnmp_mirror_link)
+    };
+    static const netsnmp_mirror_layout address = {
+        offsetof(netsnmp_mirror_address, scope),
+        offsetof(netsnmp_mirror_address, read_at),
+        offsetof(netsnmp_mirror_address, stamps),
+        sizeof(netsnmp_mirror_address)
+    };
+    static const netsnmp_mirror_layout neighbour = {
+        offsetof(netsnmp_mirror_neighbour, flags),
+        offsetof(netsnmp_mirror_neighbour, stamps),
+        offsetof(netsnmp_mirror_neighbour, stamps),
+        sizeof(netsnmp_mirror_neighbour)
+    };
+
+    if (store == NETSNMP_MIRROR_LINKS)
+        return &link;
+    return store == NETSNMP_MIRROR_ADDRESSES ? &address : &neighbour;
+}

@@ -1,0 +1,384 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/agent/agent_callbacks.h>
+#include <net-snmp/data_access/interface.h>
+#include <net-snmp/library/fd_event_manager.h>
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "agent_global_vars.h"
+
+#include "module.h"
+#include "stock/links.h"
+#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+#include "stock/interfaces.h"
+#endif
+
+#define MAX_TABLES 48
+#define OLDEST_KERNEL_MAJOR 3
+#define OLDEST_KERNEL_MINOR 10
+/* Some 7 at rest and 20 more at most, beside those of stock. */
+#define LEAST_DESCRIPTORS 48
+#define LOAD_STEP NETSNMP_MIRROR_MS(50)
+
+static struct {
+    /* A program that starts modules by itself never sets the mirror up. */
+    enum { NOT_SET_UP, UNDECIDED, ACTIVE, FALLEN_BACK } mode;
+    char            reason[128];
+
+    netsnmp_mirror_loop loop;
+    int             serving;    /* the main loop has begun */
+    netsnmp_mirror_netns *netns;
+    netsnmp_mirror_parking parking;
+    netsnmp_mirror_front fronts[MAX_TABLES];
+    size_t          front_count;
+} mirror = { .reason = "it has not been started" };
+
+/*
+ * Starting
+ */
+
+static void
+fall_back(const char *why, int error)
+{
+    mirror.mode = FALLEN_BACK;
+    snprintf(mirror.reason, sizeof(mirror.reason), "%s%s%s", why, error ? ": " : "",
+             error ? strerror(error) : "");
+    netsnmp_mirror_log_fallback(mirror.reason);
+}
+
+/* NULL if there is none. */
+static const char *
+reason_not_to_start(void)
+{
+    struct utsname  system;
+    struct rlimit   limit;
+    char           *end;
+    long            major;
+
+    if (!netsnmp_mirror_config.enabled)
+        return "netlinkMirror no";
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < LEAST_DESCRIPTORS)
+        return "RLIMIT_NOFILE is below 48";
+    if (uname(&system) != 0)
+        return NULL;
+    netsnmp_mirror_config.narrow_counters =
+        !strstr(system.machine, "64") && strcmp(system.machine, "s390x") != 0;
+    major = strtol(system.release, &end, 10);
+    if (major < OLDEST_KERNEL_MAJOR ||
+        (major == OLDEST_KERNEL_MAJOR && strtol(end + 1, NULL, 10) < OLDEST_KERNEL_MINOR))
+        return "the kernel is older than Linux 3.10";
+    return NULL;
+}
+
+/* Only at start-up, when nobody is served yet.  Returns 0 on failure. */
+static int
+load(unsigned stores)
+{
+    int             state;
+
+    while ((state = netsnmp_mirror_need(mirror.netns, stores, 0)) == 0 && netsnmp_running)
+        netsnmp_mirror_loop_run(&mirror.loop, netsnmp_mirror_now() + LOAD_STEP);
+    return state > 0;
+}
+
+/* The main loop first runs after the daemon has forked and dropped its privileges. */
+static void
+run_loop(int fd, void *loop)
+{
+    (void) fd;
+    mirror.serving = 1;
+    netsnmp_mirror_workers_allow(mirror.loop.workers);
+    netsnmp_mirror_loop_run(loop, 0);
+}
+
+static int
+open_instance(void)
+{
+    int             rc = netsnmp_mirror_loop_open(&mirror.loop);
+
+    if (rc < 0)
+        return rc;
+    netsnmp_mirror_parking_open(&mirror.parking, &mirror.loop);
+    mirror.netns = netsnmp_mirror_netns_new(&mirror.loop, &netsnmp_mirror_config);
+    if (!mirror.netns || !netsnmp_mirror_follow(mirror.netns, &netsnmp_mirror_stock_names, NULL))
+        return -ENOMEM;
+    rc = netsnmp_mirror_pump_open(mirror.netns);
+    if (rc == 0 && !load(NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS)))
+        rc = netsnmp_running ? -mirror.netns->syncs[NETSNMP_MIRROR_LINKS].error : -EINTR;
+    if (rc == 0 &&
+        register_readfd(mirror.loop.fd, run_loop, &mirror.loop) != FD_REGISTERED_OK)
+        rc = -EMFILE;
+    return rc;
+}
+
+static void
+decide(void)
+{
+    const char     *reason = reason_not_to_start();
+    int             rc;
+
+    if (reason) {
+        fall_back(reason, 0);
+        return;
+    }
+    mirror.mode = ACTIVE;
+    netsnmp_mirror_use_stock_rules(&netsnmp_mirror_config);
+    /* Under -I no module may have done this, and links go into its registry. */
+    netsnmp_access_interface_init();
+    rc = open_instance();
+    if (rc < 0) {
+        netsnmp_mirror_netns_free(mirror.netns);
+        mirror.netns = NULL;
+        netsnmp_mirror_loop_close(&mirror.loop);
+        fall_back("cannot use a netlink socket", -rc);
+    }
+}
+
+const char     *
+netsnmp_mirror_fallback_reason(void)
+{
+    if (mirror.mode == UNDECIDED &&
+        netsnmp_ds_get_boolean(NETSNMP_DS_LIBRARY_ID,
+                               NETSNMP_DS_LIB_HAVE_READ_PREMIB_CONFIG))
+        decide();
+    return mirror.mode == ACTIVE ? NULL : mirror.reason;
+}
+
+void
+netsnmp_mirror_get_state(netsnmp_mirror_state *state)
+{
+    int             store;
+
+    state->fallback_reason = netsnmp_mirror_fallback_reason();
+    state->parked = mirror.parking.parked;
+    state->timed_out = mirror.parking.timed_out;
+    for (store = 0; mirror.netns && store < NETSNMP_MIRROR_STORES; store++)
+        netsnmp_mirror_get_status(mirror.netns, store, &state->stores[store]);
+}
+
+/*
+ * Tables
+ */
+
+void
+netsnmp_mirror_serve(const netsnmp_mirror_table *table,
+                     const netsnmp_mirror_stock_module *module)
+{
+    netsnmp_mirror_front *front = mirror.fronts;
+
+    while (front < mirror.fronts + mirror.front_count && front->served.table != table)
+        front++;
+    netsnmp_assert(front < mirror.fronts + MAX_TABLES);
+    if (front == mirror.fronts + MAX_TABLES)
+        return;
+    mirror.front_count += !front->served.table;
+    front->served.table = table;
+    front->served.parking = &mirror.parking;
+    front->module = module;
+}
+
+#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+static int
+begin_saving(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    netsnmp_mirror_interfaces_saving(mirror.netns, 1);
+    return 0;
+}
+
+static int
+end_saving(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    netsnmp_mirror_interfaces_saving(mirror.netns, 0);
+    return 0;
+}
+
+netsnmp_container *
+netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, const int *fadeout,
+                                const int *fadeout_configured, const int *replace_old)
+{
+    netsnmp_container *container;
+
+    netsnmp_mirror_config.fadeout = fadeout;
+    netsnmp_mirror_config.fadeout_configured = fadeout_configured;
+    netsnmp_mirror_config.replace_old = replace_old;
+    container =
+        netsnmp_mirror_active() ? netsnmp_mirror_take_interfaces(mirror.netns, cache) : NULL;
+    if (!container)
+        return NULL;
+    netsnmp_mirror_serve(&netsnmp_mirror_if_table, &netsnmp_mirror_stock_interfaces);
+    netsnmp_mirror_serve(&netsnmp_mirror_if_x_table, &netsnmp_mirror_stock_interfaces);
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_STORE_DATA, begin_saving,
+                              NULL, NETSNMP_CALLBACK_HIGHEST_PRIORITY);
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_STORE_DATA, end_saving,
+                              NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
+    return container;
+}
+#endif
+
+#ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
+/* The tables that only full detail has. */
+static struct {
+    netsnmp_mirror_served served;
+    netsnmp_handler_registration *registration;
+} additions[] = {
+    {{.table = &netsnmp_mirror_if_stack_table}, NULL},
+    {{.table = &netsnmp_mirror_if_stack_last_change}, NULL},
+#ifdef USING_NETLINK_MIRROR_MIB_IP_CIDR_ROUTE_TABLE_MODULE
+    {{.table = &netsnmp_mirror_ip_cidr_route_number}, NULL},
+#endif
+};
+
+static void
+register_additions(void)
+{
+    int             wanted = netsnmp_mirror_config.full_detail &&
+        netsnmp_mirror_interfaces_of(mirror.netns);
+    size_t          i;
+
+    for (i = 0; i < sizeof(additions) / sizeof(additions[0]); i++) {
+        netsnmp_mirror_served *served = &additions[i].served;
+
+        served->netns = mirror.netns;
+        served->parking = &mirror.parking;
+        if (wanted && served->table->rows)
+            netsnmp_mirror_follow(mirror.netns, served->table->rows, NULL);
+        if (wanted && !additions[i].registration) {
+            additions[i].registration =
+                netsnmp_mirror_register(served->table, netsnmp_mirror_read, served);
+        } else if (!wanted && additions[i].registration) {
+            netsnmp_unregister_handler(additions[i].registration);
+            additions[i].registration = NULL;
+        }
+    }
+}
+#endif
+
+/* Returns the stores that the tables in use read. */
+static unsigned
+front_tables(void)
+{
+    netsnmp_mirror_front *front;
+    unsigned        needs = 0;
+
+    for (front = mirror.fronts; front < mirror.fronts + mirror.front_count; front++) {
+        const netsnmp_mirror_table *table = front->served.table;
+        void           *rows = NULL;
+        int             rc;
+
+        front->served.netns = mirror.netns;
+        rc = netsnmp_mirror_front_table(front);
+        if (rc == 0)
+            continue;
+        if (table->rows)
+            rows = netsnmp_mirror_follow(mirror.netns, table->rows, NULL);
+        if (rc < 0 || (table->rows && !rows))
+            netsnmp_mirror_out_of_memory(mirror.netns);
+        else if (front->module && front->module->start)
+            front->module->start(mirror.netns, rows);
+        needs |= table->needs;
+    }
+#ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
+    register_additions();
+#endif
+    return needs;
+}
+
+static void
+front_again(void *follower)
+{
+    (void) follower;
+    front_tables();
+}
+
+/*
+ * The agent's life
+ */
+
+static int
+before_config(int major, int minor, void *server, void *client)
+{
+    size_t          i;
+
+    (void) major, (void) minor, (void) server, (void) client;
+    for (i = 0; i < mirror.front_count; i++)
+        if (mirror.fronts[i].module && mirror.fronts[i].module->without_mirror &&
+            !netsnmp_mirror_active())
+            mirror.fronts[i].module->without_mirror();
+    return 0;
+}
+
+static int
+after_config(int major, int minor, void *server, void *client)
+{
+    /* As a follower, so that it is tried again after a lack of memory. */
+    static const netsnmp_mirror_follower_type fronts = {
+        .size = sizeof(netsnmp_mirror_follower),
+        .refresh = front_again
+    };
+    unsigned        at_start = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES);
+
+    (void) major, (void) minor, (void) server, (void) client;
+    /* With no table to serve, as -I can have it, the mirror stays shut. */
+    if (!mirror.front_count || !netsnmp_mirror_active())
+        return 0;
+    netsnmp_mirror_refresh(mirror.netns);
+    netsnmp_mirror_follow(mirror.netns, &fronts, NULL);
+    if (netsnmp_mirror_config.routes_always)
+        at_start |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
+    at_start &= front_tables();
+    if (mirror.serving)
+        netsnmp_mirror_need(mirror.netns, at_start, 0);
+    else
+        load(at_start);
+    return 0;
+}
+
+/* SIGHUP frees registrations that parked requests point to. */
+static int
+before_reconfiguration(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (mirror.mode != ACTIVE)
+        return 0;
+    netsnmp_mirror_parking_clear(&mirror.parking);
+#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+    netsnmp_mirror_interfaces_reconfigure(mirror.netns);
+#endif
+    return 0;
+}
+
+/* The stores stay: stock's modules have yet to shut down, and the process to end. */
+static int
+shut_down(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (mirror.mode == ACTIVE) {
+        netsnmp_mirror_parking_clear(&mirror.parking);
+        unregister_readfd(mirror.loop.fd);
+        netsnmp_mirror_loop_close(&mirror.loop);
+    }
+    return 0;
+}
+
+void
+netsnmp_mirror_setup(void)
+{
+    if (mirror.mode == NOT_SET_UP)
+        mirror.mode = UNDECIDED;
+    netsnmp_mirror_register_directives();
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
+                           before_config, NULL);
+    /* Last, since some of stock's tables register at this point. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG,
+                              after_config, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
+    netsnmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_PRE_UPDATE_CONFIG,
+                              before_reconfiguration, NULL,
+                              NETSNMP_CALLBACK_HIGHEST_PRIORITY);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL);
+}

@@ -1,0 +1,73 @@
+/*
+ * One attempt to answer a request.  Nothing blocks in it: what is not at hand is
+ * sent for, and the query is marked as waiting.  Its result is then void, and the
+ * handler parks the request and makes another attempt later.
+ */
+#ifndef NETSNMP_MIRROR_QUERY_H
+#define NETSNMP_MIRROR_QUERY_H
+
+#include "netns.h"
+
+/* Just short of most managers' time-out. */
+#define NETSNMP_MIRROR_SAMPLE_WAIT NETSNMP_MIRROR_MS(800)
+/* The same where there is an older value to give. */
+#define NETSNMP_MIRROR_NEWER_SAMPLE_WAIT NETSNMP_MIRROR_MS(100)
+/* Nothing else can answer; this is within a manager's retransmissions. */
+#define NETSNMP_MIRROR_LOAD_WAIT NETSNMP_MIRROR_SECONDS(5)
+
+/* What lasts from one attempt to the next, for a whole PDU.  0 is "not yet". */
+typedef struct netsnmp_mirror_deadlines {
+    uint64_t        began, for_samples, for_loads;
+} netsnmp_mirror_deadlines;
+
+typedef struct netsnmp_mirror_query {
+    netsnmp_mirror_netns *netns;
+    uint64_t        now;
+    netsnmp_mirror_deadlines deadlines;
+    int             may_wait;
+    uint64_t        max_age;    /* the time-out of the table's cache */
+    void           *rows;       /* the table's follower, if it names one */
+
+    uint64_t        wait_until; /* 0 unless it is waiting */
+    int             gave_up;    /* on something that it would have waited for */
+    /* Room for a row that a seek makes up. */
+    uint64_t        row[16];
+} netsnmp_mirror_query;
+
+/* Copies such a row there.  One that does not fit fails to compile. */
+#define NETSNMP_MIRROR_KEEP_ROW(query, made) memcpy((query)->row, &(made), \
+    sizeof(char[sizeof(made) <= sizeof((query)->row) ? (int) sizeof(made) : -1]))
+
+/* Returns 0 if it is too late to wait. */
+static inline int
+netsnmp_mirror_wait(netsnmp_mirror_query *query, uint64_t *deadline, uint64_t longest,
+                    uint64_t until)
+{
+    if (!*deadline)
+        *deadline = query->now + longest;
+    if (until > *deadline)
+        until = *deadline;
+    if (!query->may_wait || until <= query->now) {
+        query->gave_up = 1;
+        return 0;
+    }
+    if (!query->wait_until || until < query->wait_until)
+        query->wait_until = until;
+    return 1;
+}
+
+#define netsnmp_mirror_wait_for_sample(query, until) \
+    netsnmp_mirror_wait(query, &(query)->deadlines.for_samples, \
+                        NETSNMP_MIRROR_SAMPLE_WAIT, until)
+#define netsnmp_mirror_wait_for_load(query) \
+    netsnmp_mirror_wait(query, &(query)->deadlines.for_loads, \
+                        NETSNMP_MIRROR_LOAD_WAIT, NETSNMP_MIRROR_NEVER)
+
+/* The earliest time at which a value may have been read, to be this fresh. */
+static inline uint64_t
+netsnmp_mirror_oldest(const netsnmp_mirror_query *query, uint64_t max_age)
+{
+    return query->deadlines.began > max_age ? query->deadlines.began - max_age : 0;
+}
+
+#endif                          /* NETSNMP_MIRROR_QUERY_H */

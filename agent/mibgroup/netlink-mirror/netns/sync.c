@@ -1,0 +1,416 @@
+/*
+ * A first load, a resync and an audit are one thing: a worker dumps the store,
+ * the events of that time are replayed on the dump, and the result is merged.
+ * An audit expects no difference, and counts each as a repair.
+ *
+ * A dump begins and ends only when its channel has run empty.  After an overrun
+ * the kernel drops events until then, and an old event, replayed without those
+ * lost after it, would undo them.
+ */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include <errno.h>
+
+#include "netns.h"
+
+#define MAX_PASSES 3
+#define MAX_EVENT_BYTES ((size_t) 64 * 1024 * 1024)
+/* These keep a host that never calms down from spending a core on dumps. */
+#define LONGEST_PAUSE NETSNMP_MIRROR_MS(500)
+#define RETRY_PAUSE NETSNMP_MIRROR_MS(500)
+#define SHORTEST_AUDIT_PERIOD NETSNMP_MIRROR_SECONDS(3)
+/* 0.2% of a core, with room for freeing the dump, which is not timed. */
+#define AUDIT_PERIOD_PER_CPU 600
+
+static const char *const reasons[] = {
+    [NETSNMP_MIRROR_AUDIT] = "it is being read",
+    [NETSNMP_MIRROR_SECOND_AUDIT] = "the last audit was disturbed",
+    [NETSNMP_MIRROR_DISTURBED] = "the last dump was disturbed",
+    [NETSNMP_MIRROR_UNANNOUNCED] = "the kernel may have made unannounced changes",
+    [NETSNMP_MIRROR_EVENTS_LOST] = "events were lost in an overrun",
+    [NETSNMP_MIRROR_RETRY] = "the last attempt failed",
+    [NETSNMP_MIRROR_FIRST_LOAD] = "first load"
+};
+
+static int
+is_resync(enum netsnmp_mirror_reason reason)
+{
+    return reason > NETSNMP_MIRROR_SECOND_AUDIT;
+}
+
+static size_t
+rows_in(netsnmp_mirror_netns *netns, int store)
+{
+    if (store != NETSNMP_MIRROR_ROUTES)
+        return netsnmp_mirror_count(netsnmp_mirror_objects_of(netns, store));
+    return netsnmp_mirror_routes_size(netns->routes, NETSNMP_MIRROR_IPV4) +
+        netsnmp_mirror_routes_size(netns->routes, NETSNMP_MIRROR_IPV6);
+}
+
+void
+netsnmp_mirror_sync_want(netsnmp_mirror_sync *sync, enum netsnmp_mirror_reason reason)
+{
+    if (reason > sync->wanted)
+        sync->wanted = reason;
+    netsnmp_mirror_pump_soon(sync->netns, sync->store);
+}
+
+static void
+fail(netsnmp_mirror_sync *sync, const char *what, int error)
+{
+    /* Without links the agent falls back, and says why by itself. */
+    if (sync->netns->syncs[NETSNMP_MIRROR_LINKS].loaded &&
+        sync->wanted != NETSNMP_MIRROR_RETRY)
+        netsnmp_mirror_complain(sync->netns, what,
+                                netsnmp_mirror_store_name(sync->store), error);
+    if (sync->wanted != NETSNMP_MIRROR_RETRY)
+        sync->not_before = netsnmp_mirror_now() + RETRY_PAUSE;
+    sync->error = error;
+    netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_RETRY);
+    netsnmp_mirror_loop_progress(sync->netns->loop);
+}
+
+void
+netsnmp_mirror_sync_event(netsnmp_mirror_sync *sync, const netsnmp_mirror_event *event)
+{
+    if (event->flags & NETSNMP_MIRROR_HOPS_LOST)
+        netsnmp_mirror_limit_reached(sync->netns, NETSNMP_MIRROR_TOO_MANY_HOPS);
+    if (sync->dump) {
+        sync->disturbed |= netsnmp_mirror_disturbs_dump(event);
+        sync->incomplete |= sync->meanwhile.used > MAX_EVENT_BYTES ||
+            netsnmp_mirror_batch_add(&sync->meanwhile, event) < 0;
+    }
+    if (sync->loaded && netsnmp_mirror_apply(sync->netns, event) < 0)
+        fail(sync, "cannot keep", ENOMEM);
+}
+
+static void
+end_dump(netsnmp_mirror_sync *sync, size_t rows)
+{
+    netsnmp_mirror_discard(sync->netns, rows, netsnmp_mirror_dump_free, sync->dump);
+    netsnmp_mirror_batch_free(&sync->meanwhile);
+    netsnmp_btree_free(sync->touched);
+    sync->dump = NULL;
+    sync->touched = NULL;
+    sync->merging = sync->repairing = sync->incomplete = 0;
+    netsnmp_mirror_pump_soon(sync->netns, sync->store);
+}
+
+/*
+ * Merging
+ */
+
+/* Returns 1 while there is more to do. */
+static int
+replay_one(netsnmp_mirror_sync *sync)
+{
+    const netsnmp_mirror_event *event = netsnmp_mirror_batch_take(&sync->meanwhile);
+
+    if (!event)
+        return sync->store == NETSNMP_MIRROR_ROUTES &&
+            netsnmp_mirror_routes_purge(sync->dump->contents, 1024);
+    /* Replaying a replacement is ambiguous where a prefix has several routes. */
+    if (netsnmp_mirror_dump_apply(sync->dump, event) < 0 ||
+        (sync->touched && event->type == NETSNMP_MIRROR_ROUTE_EVENT &&
+         netsnmp_mirror_touch_prefix(sync->touched, NETSNMP_MIRROR_RECORD(event)) < 0))
+        sync->incomplete = 1;
+    return 1;
+}
+
+static int
+merge_some(netsnmp_mirror_sync *sync)
+{
+    netsnmp_mirror_netns *netns = sync->netns;
+    netsnmp_mirror_objects *objects = netsnmp_mirror_objects_of(netns, sync->store);
+
+    if (replay_one(sync))
+        return 1;
+    if (sync->incomplete)
+        return 0;
+    if (sync->store != NETSNMP_MIRROR_ROUTES) {
+        objects->stamp = netsnmp_mirror_stamp(netns, sync->store);
+        return netsnmp_mirror_merge_some(objects, &sync->merge);
+    }
+    /* A resync takes the dump as it is, unless that is known to lack routes. */
+    return (!is_resync(sync->reason) ||
+            (sync->loaded && (sync->dump->cut_families || sync->dump->lacks_ipv6))) &&
+        netsnmp_mirror_audit_routes(netns->routes, &sync->audit);
+}
+
+/* Returns -1 when out of memory.  The old routes are left in the dump, to be freed. */
+static int
+adopt_routes(netsnmp_mirror_sync *sync)
+{
+    netsnmp_mirror_routes *dumped = sync->dump->contents;
+    const uint64_t *suspect;
+    netsnmp_btree_cursor cursor;
+
+    if (!is_resync(sync->reason) && !sync->audit.differences)
+        return 0;
+    for (suspect = netsnmp_btree_seek(sync->netns->routes->suspects, NULL, &cursor);
+         suspect; suspect = netsnmp_btree_next(&cursor))
+        if (!netsnmp_btree_insert(dumped->suspects, suspect, NULL))
+            return -1;
+    sync->dump->contents = netsnmp_mirror_swap_routes(sync->netns, dumped);
+    return 0;
+}
+
+static void
+plan_next(netsnmp_mirror_sync *sync, uint64_t now)
+{
+    int             inexact = sync->disturbed ||
+        (sync->store == NETSNMP_MIRROR_ROUTES && sync->meanwhile.used);
+    uint64_t        period = AUDIT_PERIOD_PER_CPU * sync->dump->cpu;
+
+    sync->not_before = now + SNMP_MIN(now - sync->began, LONGEST_PAUSE);
+    if (sync->reason == NETSNMP_MIRROR_SECOND_AUDIT)
+        sync->audit_due += period;
+    else
+        sync->audit_due = now + SNMP_MAX(period, SHORTEST_AUDIT_PERIOD);
+    sync->audit_reason = NETSNMP_MIRROR_AUDIT;
+
+    if (sync->merge.unproven || sync->audit.unproven) {
+        netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_SECOND_AUDIT);
+    } else if (sync->disturbed && sync->dump->passes == 1 && is_resync(sync->reason)) {
+        netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_DISTURBED);
+    } else if (inexact && sync->reason > NETSNMP_MIRROR_DISTURBED) {
+        /* However large the store, this result is checked soon. */
+        sync->audit_due = now + SHORTEST_AUDIT_PERIOD;
+        sync->audit_reason = NETSNMP_MIRROR_DISTURBED;
+    }
+}
+
+static void
+finish(netsnmp_mirror_sync *sync, size_t rows_before)
+{
+    netsnmp_mirror_netns *netns = sync->netns;
+    uint64_t        now = netsnmp_mirror_now();
+    uint32_t        ms = (uint32_t) ((now - sync->began) / NETSNMP_MIRROR_MS(1));
+    size_t          rows = rows_in(netns, sync->store);
+    const char     *what = "load";
+
+    if (!is_resync(sync->reason)) {
+        what = "audit";
+        sync->status.audits++;
+    } else if (sync->loaded) {
+        what = "resync";
+        sync->status.resyncs++;
+        sync->status.last_resync = (uint32_t) netsnmp_get_agent_uptime();
+        sync->status.last_resync_ms = ms;
+    }
+    DEBUGMSGTL(("netlinkMirror", "%s of %s: %s; %lu rows, %u passes, %u ms\n", what,
+                netsnmp_mirror_store_name(sync->store), reasons[sync->reason],
+                (unsigned long) rows, sync->dump->passes, ms));
+    sync->loaded = 1;
+    sync->error = 0;
+    plan_next(sync, now);
+    end_dump(sync, SNMP_MAX(rows, rows_before));
+    netsnmp_mirror_loop_progress(netns->loop);
+}
+
+static void
+merge_slice(netsnmp_mirror_sync *sync)
+{
+    uint64_t        deadline = netsnmp_mirror_now() + NETSNMP_MIRROR_SLICE;
+    uint64_t        cpu = netsnmp_mirror_thread_cpu();
+    size_t          rows = rows_in(sync->netns, sync->store);
+    int             more;
+
+    while ((more = merge_some(sync)) && netsnmp_mirror_now() < deadline)
+        continue;
+    /* Building the rows for the first time is no part of an audit's cost. */
+    if (sync->loaded)
+        sync->dump->cpu += netsnmp_mirror_thread_cpu() - cpu;
+    if (more) {
+        netsnmp_mirror_timer_set(sync->netns->loop, &sync->timer, 0);
+    } else if (sync->incomplete || sync->merge.failed || sync->audit.failed ||
+               (sync->store == NETSNMP_MIRROR_ROUTES && adopt_routes(sync) < 0)) {
+        end_dump(sync, rows);
+        fail(sync, "cannot keep", ENOMEM);
+    } else {
+        finish(sync, rows);
+    }
+}
+
+static void
+begin_merge(netsnmp_mirror_sync *sync)
+{
+    const netsnmp_mirror_dump *dump = sync->dump;
+    int             may_skip = sync->disturbed && sync->reason == NETSNMP_MIRROR_AUDIT;
+
+    sync->merging = 1;
+    sync->repairing = !is_resync(sync->reason);
+    sync->merge = (netsnmp_mirror_merge) { .dump = dump->contents, .may_skip = may_skip };
+    memset(&sync->audit, 0, sizeof(sync->audit));
+    netsnmp_mirror_timer_set(sync->netns->loop, &sync->timer, 0);
+    if (sync->store != NETSNMP_MIRROR_ROUTES)
+        return;
+
+    if (dump->hops_lost)
+        netsnmp_mirror_limit_reached(sync->netns, NETSNMP_MIRROR_TOO_MANY_HOPS);
+    if (dump->cut_families)
+        netsnmp_mirror_limit_reached(sync->netns, NETSNMP_MIRROR_ROUTE_TOO_LARGE);
+    /* A lost address, which comes on another channel, may explain a difference. */
+    netsnmp_mirror_catch_up(sync->netns);
+    if (sync->repairing) {
+        sync->touched = netsnmp_btree_create(NETSNMP_MIRROR_PREFIX_KEY_SIZE,
+                                             NETSNMP_MIRROR_PREFIX_KEY_SIZE);
+        sync->incomplete |= !sync->touched;
+    }
+    sync->audit.dump = dump->contents;
+    sync->audit.touched = sync->touched;
+    sync->audit.may_skip = may_skip;
+    sync->audit.cut_families = dump->cut_families;
+    sync->audit.lacks_ipv6 = dump->lacks_ipv6;
+    sync->audit.context = sync;
+    if (sync->repairing && !netsnmp_btree_size(sync->netns->routes->suspects))
+        sync->audit.differs = netsnmp_mirror_route_repaired;
+}
+
+/*
+ * Dumping
+ */
+
+static void
+read_pass(void *context)
+{
+    netsnmp_mirror_dump_read(((netsnmp_mirror_sync *) context)->dump);
+}
+
+static void
+pass_read(void *context)
+{
+    netsnmp_mirror_sync *sync = context;
+
+    netsnmp_mirror_pump_soon(sync->netns, sync->store);
+}
+
+static void
+begin_pass(netsnmp_mirror_sync *sync)
+{
+    sync->disturbed = 0;
+    netsnmp_mirror_submit(sync->netns, &sync->job);
+}
+
+static void
+begin_dump(netsnmp_mirror_sync *sync, uint64_t now)
+{
+    int             rc = sync->loaded ? 0 : netsnmp_mirror_pump_join(sync->netns, sync->store);
+
+    sync->reason = sync->wanted;
+    sync->wanted = NETSNMP_MIRROR_NO_REASON;
+    sync->began = now;
+    if (rc == 0)
+        sync->dump = netsnmp_mirror_dump_new(sync->store);
+    if (sync->dump)
+        begin_pass(sync);
+    else
+        fail(sync, "cannot read", rc < 0 ? -rc : ENOMEM);
+}
+
+static void
+end_pass(netsnmp_mirror_sync *sync)
+{
+    int             error = sync->incomplete ? ENOMEM : -sync->dump->error;
+    /* An audit asks again only if it misses something; a first load is awaited. */
+    int             one_pass = sync->reason == NETSNMP_MIRROR_AUDIT ||
+        (!sync->loaded && sync->store != NETSNMP_MIRROR_LINKS);
+
+    sync->disturbed |= sync->dump->interrupted;
+    if (error || (is_resync(sync->wanted) && !is_resync(sync->reason))) {
+        end_dump(sync, rows_in(sync->netns, sync->store));
+        if (error)
+            fail(sync, "cannot read", error);
+    } else if (sync->disturbed && !one_pass && sync->dump->passes < MAX_PASSES) {
+        begin_pass(sync);
+    } else {
+        begin_merge(sync);
+    }
+}
+
+void
+netsnmp_mirror_sync_drained(netsnmp_mirror_sync *sync)
+{
+    uint64_t        now;
+
+    if (sync->dump && !sync->job.pending && !sync->merging)
+        end_pass(sync);
+    if (sync->dump || !sync->wanted)
+        return;
+    now = netsnmp_mirror_now();
+    if (now >= sync->not_before)
+        begin_dump(sync, now);
+    else
+        netsnmp_mirror_timer_set(sync->netns->loop, &sync->timer, sync->not_before - now);
+}
+
+static void
+timer_expired(void *context)
+{
+    netsnmp_mirror_sync *sync = context;
+
+    if (sync->merging)
+        merge_slice(sync);
+    else
+        netsnmp_mirror_pump_soon(sync->netns, sync->store);
+}
+
+int
+netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores, uint64_t now)
+{
+    netsnmp_mirror_sync *sync = netns->syncs;
+    int             state = 1;
+
+    /* Routes go with a link's last address. */
+    if ((stores & NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES)) &&
+        !netns->syncs[NETSNMP_MIRROR_ADDRESSES].status.followed)
+        stores |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES);
+    for (; stores; stores >>= 1, sync++) {
+        if (!(stores & 1))
+            continue;
+        if (!sync->status.followed) {
+            sync->status.followed = 1;
+            netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_FIRST_LOAD);
+        } else if (now >= sync->audit_due && !sync->wanted && !sync->dump) {
+            netsnmp_mirror_sync_want(sync, sync->audit_reason);
+        }
+        if (!sync->loaded && state >= 0)
+            state = sync->error ? -1 : 0;
+    }
+    return state;
+}
+
+void
+netsnmp_mirror_get_status(netsnmp_mirror_netns *netns, int store,
+                          netsnmp_mirror_status *status)
+{
+    const netsnmp_mirror_sync *sync = &netns->syncs[store];
+
+    *status = sync->status;
+    status->rows = rows_in(netns, store);
+    status->in_sync = sync->loaded && !is_resync(sync->wanted) &&
+        !(sync->dump && is_resync(sync->reason)) &&
+        !(store == NETSNMP_MIRROR_ROUTES && netsnmp_mirror_routes_unsettled(netns->routes));
+}
+
+void
+netsnmp_mirror_sync_open(netsnmp_mirror_netns *netns, int store)
+{
+    netsnmp_mirror_sync *sync = &netns->syncs[store];
+
+    sync->netns = netns;
+    sync->store = store;
+    sync->timer = NETSNMP_MIRROR_TIMER(timer_expired, sync);
+    sync->job = NETSNMP_MIRROR_JOB(read_pass, pass_read, sync);
+}
+
+void
+netsnmp_mirror_sync_close(netsnmp_mirror_sync *sync)
+{
+    netsnmp_mirror_timer_cancel(sync->netns->loop, &sync->timer);
+    netsnmp_mirror_dump_free(sync->dump);
+    netsnmp_mirror_batch_free(&sync->meanwhile);
+    netsnmp_btree_free(sync->touched);
+}

@@ -1,0 +1,236 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "front.h"
+
+#define HANDLER_NAME "netlink_mirror"
+
+long
+netsnmp_mirror_loan_value(const netsnmp_mirror_loan *loan, oid column)
+{
+    netsnmp_variable_list var;
+
+    memset(&var, 0, sizeof(var));
+    return loan->table->get_column(loan->query, loan->row, column, &var) == 0 ?
+        *var.val.integer : 0;
+}
+
+#ifndef NETSNMP_NO_WRITE_SUPPORT
+static void
+end_set(void *data)
+{
+    const netsnmp_mirror_front *front = data;
+
+    if (front->module->end_set)
+        front->module->end_set(front->served.netns);
+}
+
+/*
+ * A registration inside the table has the handler called once for each side, so
+ * the PDU's own data says whether its SET has begun.  Returns 0 without memory.
+ */
+static int
+begin_set(netsnmp_mirror_front *front, netsnmp_agent_request_info *reqinfo)
+{
+    netsnmp_cache  *cache = front->served.cache;
+    netsnmp_data_list *data;
+    char            name[64];
+
+    snprintf(name, sizeof(name), HANDLER_NAME ":%s", front->served.table->name);
+    if (netsnmp_agent_get_list_data(reqinfo, name))
+        return 1;
+    data = netsnmp_create_data_list(name, front, end_set);
+    if (!data)
+        return 0;
+    netsnmp_agent_add_list_data(reqinfo, data);
+    netsnmp_mirror_catch_up(front->served.netns);
+    if (cache && !front->module->keeps_cache)
+        front->free_lent_rows(cache, cache->magic);
+    if (front->module->begin_set)
+        front->module->begin_set(front->served.netns);
+    return 1;
+}
+
+static void
+lend_rows(netsnmp_mirror_query *query, const netsnmp_mirror_front *front,
+          const netsnmp_request_info *request)
+{
+    netsnmp_mirror_loan loan = { .query = query, .table = front->served.table };
+
+    if (front->served.cache && !front->module->keeps_cache)
+        loan.container = front->served.cache->magic;
+    for (; request; request = request->next) {
+        netsnmp_index   key = { 0, loan.index.id };
+
+        loan.row = netsnmp_mirror_row_named(query, loan.table, request->requestvb,
+                                            &loan.index);
+        key.len = loan.index.length;
+        if (loan.row && !(loan.container && CONTAINER_FIND(loan.container, &key)))
+            front->module->lend(&loan);
+    }
+}
+
+static void
+apply_refusals(netsnmp_mirror_query *query, const netsnmp_mirror_front *front,
+               netsnmp_request_info *request)
+{
+    const netsnmp_mirror_table *table = front->served.table;
+
+    for (; request; request = request->next) {
+        const netsnmp_variable_list *var = request->requestvb;
+        netsnmp_mirror_index index;
+        const void     *row = netsnmp_mirror_row_named(query, table, var, &index);
+
+        if (row && front->module->refuses(row, var->name[table->entry_length]))
+            netsnmp_request_set_error(request, SNMP_ERR_GENERR);
+    }
+}
+
+static void
+attempt_reserve(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
+{
+    netsnmp_mirror_front *front = call->handler->myvoid;
+    int             mode = call->reqinfo->mode, rc = SNMP_ERR_NOERROR;
+    netsnmp_request_info *request;
+
+    for (request = call->requests; request; request = request->next)
+        request->delegated = 0;
+    if (mode == MODE_SET_RESERVE1 && begin_set(front, call->reqinfo))
+        lend_rows(query, front, call->requests);
+    else if (mode == MODE_SET_RESERVE1)
+        rc = SNMP_ERR_RESOURCEUNAVAILABLE;
+    if (rc == SNMP_ERR_NOERROR)
+        rc = netsnmp_call_next_handler(call->handler, call->reginfo, call->reqinfo,
+                                       call->requests);
+    if (netsnmp_check_requests_error(call->requests))
+        return;
+    if (rc != SNMP_ERR_NOERROR)
+        netsnmp_request_set_error(call->requests, rc);
+    /* After stock's checks of the value, and before anything is changed. */
+    else if (mode == MODE_SET_RESERVE2 && front->module->refuses)
+        apply_refusals(query, front, call->requests);
+}
+
+static int
+pass_set(const netsnmp_mirror_call *call)
+{
+    const netsnmp_mirror_front *front = call->handler->myvoid;
+    int             lends = front->module && front->module->lend;
+    int             mode = call->reqinfo->mode, rc;
+
+    if (!lends && strcmp(call->handler->next->handler_name, OLD_API_NAME) == 0) {
+        if (mode == MODE_SET_RESERVE1)
+            netsnmp_set_request_error(call->reqinfo, call->requests, SNMP_ERR_NOTWRITABLE);
+        return SNMP_ERR_NOERROR;
+    }
+    if (lends && (mode == MODE_SET_RESERVE1 || mode == MODE_SET_RESERVE2)) {
+        netsnmp_mirror_serve_call(call);
+        return SNMP_ERR_NOERROR;
+    }
+    rc = netsnmp_call_next_handler(call->handler, call->reginfo, call->reqinfo,
+                                   call->requests);
+    /* So that the result reads back at once. */
+    if (mode == MODE_SET_COMMIT || mode == MODE_SET_UNDO)
+        netsnmp_mirror_catch_up(front->served.netns);
+    return rc;
+}
+#endif                          /* NETSNMP_NO_WRITE_SUPPORT */
+
+static int
+handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
+       netsnmp_agent_request_info *reqinfo, netsnmp_request_info *requests)
+{
+#ifndef NETSNMP_NO_WRITE_SUPPORT
+    if (MODE_IS_SET(reqinfo->mode)) {
+        const netsnmp_mirror_call call = { handler, reginfo, reqinfo, requests,
+                                           attempt_reserve };
+
+        return pass_set(&call);
+    }
+#endif
+    return netsnmp_mirror_read(handler, reginfo, reqinfo, requests);
+}
+
+static int
+load_nothing(netsnmp_cache *cache, void *magic)
+{
+    (void) cache, (void) magic;
+    return 0;
+}
+
+static void
+free_nothing(netsnmp_cache *cache, void *magic)
+{
+    (void) cache, (void) magic;
+}
+
+static void
+take_cache(netsnmp_mirror_front *front, netsnmp_cache *cache)
+{
+    front->served.cache = cache;
+    /* nsCacheStatus can empty a cache, even in the SET that uses its rows. */
+    if (!front->free_lent_rows)
+        front->free_lent_rows = cache->free_cache;
+    cache->free_cache = free_nothing;
+    if (front->module && front->module->keeps_cache)
+        return;
+    if (cache->timer_id)
+        snmp_alarm_unregister((unsigned) cache->timer_id);
+    cache->timer_id = 0;
+    cache->load_cache = load_nothing;
+    cache->flags = NETSNMP_CACHE_DONT_AUTO_RELEASE |
+        NETSNMP_CACHE_DONT_FREE_EXPIRED | NETSNMP_CACHE_DONT_FREE_BEFORE_LOAD |
+        NETSNMP_CACHE_DONT_INVALIDATE_ON_SET;
+}
+
+/*
+ * Ours comes straight after the helper that turns GETBULK into GETNEXT.  Others
+ * would expect the answer to be there when it returns.
+ */
+static int
+insert_handler(netsnmp_mirror_front *front, netsnmp_handler_registration *reginfo)
+{
+    netsnmp_mib_handler *next = reginfo->handler, *handler, *ours;
+
+    for (handler = reginfo->handler; handler; handler = handler->next) {
+        if (handler->access_method == handle)
+            return 1;
+        if (handler->access_method == netsnmp_bulk_to_next_helper)
+            next = handler->next;
+    }
+    ours = netsnmp_create_handler(HANDLER_NAME, handle);
+    if (!ours)
+        return -1;
+    ours->myvoid = front;
+    netsnmp_inject_handler_before(reginfo, ours, next->handler_name);
+    for (handler = next; handler; handler = handler->next)
+        if (handler->access_method == netsnmp_cache_helper_handler)
+            take_cache(front, handler->myvoid);
+    return 1;
+}
+
+static int
+registers(const netsnmp_handler_registration *reginfo,
+          const netsnmp_mirror_table *table)
+{
+    return reginfo && reginfo->handler && reginfo->handlerName &&
+        strcmp(reginfo->handlerName, table->name) == 0 &&
+        snmp_oidtree_compare(reginfo->rootoid, reginfo->rootoid_len,
+                             table->entry, table->entry_length) == 0 &&
+        netsnmp_mirror_columns_of(table, reginfo);
+}
+
+/* Registering inside a table splits it into copies; overriding it hides one. */
+int
+netsnmp_mirror_front_table(netsnmp_mirror_front *front)
+{
+    netsnmp_subtree *range, *subtree;
+    int             rc = 0;
+
+    for (range = netsnmp_subtree_find_first(""); range; range = range->next)
+        for (subtree = range; subtree && rc >= 0; subtree = subtree->children)
+            if (registers(subtree->reginfo, front->served.table))
+                rc = insert_handler(front, subtree->reginfo);
+    return rc;
+}

@@ -1,0 +1,98 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/data_access/interface.h>
+
+#include "mibII/mibII_common.h"
+#include "if-mib/data_access/interface_ioctl.h"
+#include "if-mib/ifTable/ifTable_constants.h"
+
+#include "hooks.h"
+#include "links.h"
+
+static int
+hides(const netsnmp_mirror_link *link)
+{
+    int             highest = netsnmp_access_interface_max_index();
+
+    return !netsnmp_access_interface_include(link->name) ||
+        (highest > 0 && link->if_index > (uint32_t) highest);
+}
+
+static void
+get_traits(const netsnmp_mirror_link *link, netsnmp_mirror_link_traits *traits)
+{
+    const netsnmp_conf_if_list *line =
+        netsnmp_access_interface_entry_overrides_get(link->name);
+    netsnmp_interface_entry entry;
+
+    entry.type = netsnmp_convert_arphrd_type(link->hardware_type);
+    netsnmp_access_interface_entry_guess_speed(&entry);
+    traits->asks_driver = entry.type == IANAIFTYPE_ETHERNETCSMACD;
+    traits->overridden = line != NULL;
+    traits->type = line ? line->type : entry.type;
+    traits->speed = line ? line->speed : entry.speed;
+}
+
+static char    *
+describe(const netsnmp_mirror_link *link)
+{
+    netsnmp_interface_entry entry = { .name = NETSNMP_REMOVE_CONST(char *, link->name) };
+
+    if (link->has_device || !link->kind[0])
+        netsnmp_linux_interface_describe(&entry);
+    return entry.descr;
+}
+
+void
+netsnmp_mirror_use_stock_rules(netsnmp_mirror_settings *settings)
+{
+    settings->includes = netsnmp_access_interface_include;
+    settings->hides = hides;
+    settings->get_traits = get_traits;
+    settings->describe = describe;
+}
+
+typedef struct names {
+    netsnmp_mirror_follower follower;
+    int             complete;
+} names;
+
+static void
+link_changed(void *follower, const void *old, void *new)
+{
+    const netsnmp_mirror_link *before = old, *after = new;
+    names          *self = follower;
+    netsnmp_interface_entry *entry;
+
+#ifdef NETSNMP_HAVE_INTERFACE_NAME_FORGET
+    if (!after)
+        netsnmp_access_interface_name_forget(before->if_index);
+#endif
+    /* Stock's allocator logs each failure, so one is enough until the refresh. */
+    if (!after || !self->complete || (before && strcmp(before->name, after->name) == 0))
+        return;
+    /* Making an entry is what updates the registry. */
+    entry = netsnmp_access_interface_entry_create(after->name, after->if_index);
+    self->complete = entry != NULL;
+    if (!entry)
+        netsnmp_mirror_out_of_memory(self->follower.netns);
+    netsnmp_access_interface_entry_free(entry);
+}
+
+static void
+refresh(void *follower)
+{
+    names          *self = follower;
+
+    if (!self->complete) {
+        self->complete = 1;
+        netsnmp_mirror_replay(&self->follower.netns->links, link_changed, self);
+    }
+}
+
+const netsnmp_mirror_follower_type netsnmp_mirror_stock_names = {
+    .size = sizeof(names),
+    .refresh = refresh,
+    .link_changed = link_changed
+};

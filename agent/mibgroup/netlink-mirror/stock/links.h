@@ -1,0 +1,17 @@
+/* What stock's interface code makes of a link, and its registry of names. */
+#ifndef NETSNMP_MIRROR_STOCK_LINKS_H
+#define NETSNMP_MIRROR_STOCK_LINKS_H
+
+#include "../netns/netns.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Fills in the settings' functions. */
+void            netsnmp_mirror_use_stock_rules(netsnmp_mirror_settings *settings);
+
+/* Keeps the registry in which stock's SETs look names up. */
+extern const netsnmp_mirror_follower_type netsnmp_mirror_stock_names;
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_STOCK_LINKS_H */

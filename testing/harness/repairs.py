@@ -1,0 +1,32 @@
+"""The changes that the kernel does not announce. Any other repair shows a wrong event rule."""
+
+import re
+from collections.abc import Iterable
+
+REPAIR = "netlinkMirror: repair of "
+_FIELDS_OF_CARRIER = "( flags| oper_state| carrier_changes)+"
+
+#: Each case, and the line that -DnetlinkMirror logs when an audit repairs it.
+UNANNOUNCED = {
+    "the kernel holds back a change of carrier for up to a second": (
+        rf"links: changed link .*:{_FIELDS_OF_CARRIER}"
+    ),
+    "the alias of a link that is down": r"links: changed link .* flags (0|0x\w*[02468ace]): alias",
+    "promiscuity that a link above brings": r"links: changed link .*: promiscuous",
+    "the parent of a stacked link changes namespace": r"links: changed link .*: parent",
+    "an IPv6 address is tentative": r"addresses: \w+ address \S*:\S* link \d+ flags 0x\w*[4-7c-f]\w",
+    "a neighbour turns NONE, INCOMPLETE or DELAY": r"neighbours: \w+ neighbour .* state (0|0x[18])",
+    "an IPv6 hop is dumped with the protocol of its route's first hop": (
+        r"routes: changed route \S*:\S* .* via \S*:\S*"
+    ),
+}
+
+
+def unexplained(log: Iterable[str]) -> list[str]:
+    """The repairs in a log that are on no list."""
+    repairs = (line.partition(REPAIR)[2] for line in log if REPAIR in line)
+    return [
+        repair
+        for repair in repairs
+        if not any(re.fullmatch(case, repair) for case in UNANNOUNCED.values())
+    ]
