@@ -16,12 +16,16 @@ LONGEST_CHURN = 10 * DEADLINE
 
 
 class Churn:
-    """Runs a script over and over while in a `with` block. It must undo what it does."""
+    """Runs a script over and over while in a `with` block. It must undo what it does.
 
-    def __init__(self, host: Host, script: Sequence[str]) -> None:
+    With a pause, in seconds, its items run one at a time and that far apart.
+    """
+
+    def __init__(self, host: Host, script: Sequence[str], pause: float = 0) -> None:
         self.rounds = 0
         self._host = host
-        self._script = script
+        self._steps = script if pause else ["\n".join(script)]
+        self._pause = pause
         self._done = threading.Event()
 
     def _repeat(self) -> None:
@@ -29,7 +33,9 @@ class Churn:
         while not self._done.is_set():
             if time.monotonic() > deadline:
                 raise TimeoutError(f"the test did not finish within {LONGEST_CHURN:g} s of churn")
-            self._host.ip(self._script)
+            for step in self._steps:
+                self._host.ip(step)
+                self._done.wait(self._pause)
             self.rounds += 1
 
     def lasted(self, rounds: int) -> bool:

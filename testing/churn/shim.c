@@ -1,6 +1,7 @@
 /*
  * Preloaded into snmpd, this makes the kernel look older than it is, or
- * memory scarcer, or holds a dump half way, or times a signal badly.
+ * memory scarcer, or hides events, or holds a dump half way, or times a signal
+ * badly.
  *
  * Each fault is a file in $SHIM_DIRECTORY that the test maps too (shim.py),
  * so it can be switched while the agent runs, and counts how often it struck.
@@ -25,7 +26,9 @@
 #include <sys/socket.h>
 
 #include <linux/ethtool.h>
+#include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
+#include <linux/nexthop.h>
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 
@@ -53,6 +56,14 @@ enum fault {
     NO_STRICT_CHECK,
     NO_NEXTHOPS,
     NO_ETHTOOL_NETLINK,
+    NO_NETLINK_IOCTL,
+    NO_ROUTER_LIFETIME,         /* in the event for a router learned from an RA */
+    NARROW_COUNTERS,            /* setting: added to each, which wraps at 2^32 */
+    SKIP_NEXTHOP,               /* in dumps; setting: its id */
+    SKIP_LINK_MODE,             /* in dumps; setting: its ifIndex */
+    SKIP_BETWEEN_HOPS,
+    WIRELESS_EVENT,             /* stands in for each event of a link; setting: its ifIndex */
+    HIDE_EVENTS,                /* all of them, with no overrun */
     SMALL_BUFFERS,
     LOSE_EVENT,                 /* each socket's next, once a setting */
     HOLD_DUMP,                  /* setting: message type | family << 16 */
@@ -71,6 +82,14 @@ static const char *const fault_names[FAULT_COUNT] = {
     [NO_STRICT_CHECK] = "no-strict-check",
     [NO_NEXTHOPS] = "no-nexthops",
     [NO_ETHTOOL_NETLINK] = "no-ethtool-netlink",
+    [NO_NETLINK_IOCTL] = "no-netlink-ioctl",
+    [NO_ROUTER_LIFETIME] = "no-router-lifetime",
+    [NARROW_COUNTERS] = "narrow-counters",
+    [SKIP_NEXTHOP] = "skip-nexthop",
+    [SKIP_LINK_MODE] = "skip-link-mode",
+    [SKIP_BETWEEN_HOPS] = "skip-between-hops",
+    [WIRELESS_EVENT] = "wireless-event",
+    [HIDE_EVENTS] = "hide-events",
     [SMALL_BUFFERS] = "small-buffers",
     [LOSE_EVENT] = "lose-event",
     [HOLD_DUMP] = "hold-dump",
@@ -123,6 +142,13 @@ strikes(enum fault fault)
     return 1;
 }
 
+/* The same, for a fault whose setting names the one object that it applies to. */
+static int
+strikes_at(enum fault fault, const struct rtattr *id)
+{
+    return id && *(const __u32 *) RTA_DATA(id) == setting(fault) && strikes(fault);
+}
+
 static int
 fail(int error)
 {
@@ -149,16 +175,19 @@ is_netlink(int fd, int protocol)
 }
 
 static struct rtattr *
-find_attribute(struct nlmsghdr *message, size_t header_size, unsigned type)
+find_among(struct rtattr *attribute, int left, unsigned type)
 {
-    struct rtattr  *attribute =
-        (struct rtattr *) ((char *) message + NLMSG_SPACE(header_size));
-    int             left = (int) (message->nlmsg_len - NLMSG_SPACE(header_size));
-
     for (; RTA_OK(attribute, left); attribute = RTA_NEXT(attribute, left))
         if ((attribute->rta_type & NLA_TYPE_MASK) == (int) type)
             return attribute;
     return NULL;
+}
+
+static struct rtattr *
+find_attribute(struct nlmsghdr *message, size_t header_size, unsigned type)
+{
+    return find_among((struct rtattr *) ((char *) message + NLMSG_SPACE(header_size)),
+                      (int) (message->nlmsg_len - NLMSG_SPACE(header_size)), type);
 }
 
 /*
@@ -238,18 +267,148 @@ clear_linkdown_flags(struct nlmsghdr *message)
     }
 }
 
+/* The packets and octets of both directions come first. */
+static void
+narrow_counters(struct rtattr *stats)
+{
+    __u64           counters[4];
+    int             i;
+
+    if (!stats || !strikes(NARROW_COUNTERS))
+        return;
+    memcpy(counters, RTA_DATA(stats), sizeof(counters));
+    for (i = 0; i < 4; i++)
+        counters[i] = (__u32) (counters[i] + setting(NARROW_COUNTERS));
+    memcpy(RTA_DATA(stats), counters, sizeof(counters));
+}
+
 static void
 age_answer(struct nlmsghdr *message)
 {
     unsigned        type = message->nlmsg_type;
 
-    if ((message->nlmsg_flags & NLM_F_DUMP_INTR) && strikes(NO_DUMP_INTR))
-        message->nlmsg_flags &= ~NLM_F_DUMP_INTR;
+    if (type == RTM_NEWSTATS)
+        narrow_counters(find_attribute(message, sizeof(struct if_stats_msg),
+                                       IFLA_STATS_LINK_64));
+    if (type == RTM_NEWLINK)
+        narrow_counters(find_attribute(message, sizeof(struct ifinfomsg), IFLA_STATS64));
     if (type == RTM_NEWROUTE || type == RTM_DELROUTE)
         clear_linkdown_flags(message);
     if ((type == RTM_NEWNETCONF || type == RTM_DELNETCONF) &&
         strikes(NO_GETNETCONF))
         message->nlmsg_type = NLMSG_NOOP;
+}
+
+static void
+clear_router_lifetime(struct nlmsghdr *event)
+{
+    const struct rtmsg *route = NLMSG_DATA(event);
+    struct rtattr  *times = find_attribute(event, sizeof(*route), RTA_CACHEINFO);
+
+    if (route->rtm_protocol == RTPROT_RA && times && strikes(NO_ROUTER_LIFETIME))
+        ((struct rta_cacheinfo *) RTA_DATA(times))->rta_expires = 0;
+}
+
+/* What the end of a Wi-Fi scan sends: the header, the name and SIOCGIWSCAN. */
+static void
+make_wireless_event(struct nlmsghdr *event)
+{
+    static const __u16 scan_done[] = { RTA_LENGTH(8), IFLA_WIRELESS, 8, 0x8b19, 0, 0 };
+    struct ifinfomsg *link = NLMSG_DATA(event);
+    struct rtattr  *name = find_attribute(event, sizeof(*link), IFLA_IFNAME);
+    size_t          name_size = name ? RTA_ALIGN(name->rta_len) : 0;
+
+    if (!name || link->ifi_family != AF_UNSPEC ||
+        (unsigned) link->ifi_index != setting(WIRELESS_EVENT) || !strikes(WIRELESS_EVENT))
+        return;
+    link->ifi_change = 0;
+    memmove(IFLA_RTA(link), name, name_size);
+    memcpy((char *) IFLA_RTA(link) + name_size, scan_done, sizeof(scan_done));
+    event->nlmsg_len = NLMSG_SPACE(sizeof(*link)) + name_size + sizeof(scan_done);
+}
+
+/* Returns its new size.  The kernel sends each link event in a datagram of its own. */
+static ssize_t
+age_event(struct nlmsghdr *event, ssize_t size)
+{
+    if (event->nlmsg_type == RTM_NEWROUTE)
+        clear_router_lifetime(event);
+    if (event->nlmsg_type != RTM_NEWLINK || event->nlmsg_len != size)
+        return size;
+    make_wireless_event(event);
+    return event->nlmsg_len;
+}
+
+/* Old kernels go on from the last hop of an IPv6 multipath route, whatever lay between. */
+static int
+lies_between_hops(struct nlmsghdr *previous, struct nlmsghdr *message)
+{
+    const struct rtmsg *route = NLMSG_DATA(message);
+    struct rtattr  *theirs, *ours;
+
+    if (!previous || route->rtm_family != AF_INET6 ||
+        !find_attribute(previous, sizeof(*route), RTA_MULTIPATH))
+        return 0;
+    theirs = find_attribute(previous, sizeof(*route), RTA_DST);
+    ours = find_attribute(message, sizeof(*route), RTA_DST);
+    return theirs && ours && memcmp(theirs, ours, ours->rta_len) == 0;
+}
+
+static struct rtattr *
+link_of_modes(struct nlmsghdr *message)
+{
+    const struct genlmsghdr *generic = NLMSG_DATA(message);
+    struct rtattr  *header;
+
+    if (message->nlmsg_type <= GENL_ID_CTRL ||
+        generic->cmd != ETHTOOL_MSG_LINKMODES_GET_REPLY)
+        return NULL;
+    header = find_attribute(message, GENL_HDRLEN, ETHTOOL_A_LINKMODES_HEADER);
+    return header ? find_among(RTA_DATA(header), (int) RTA_PAYLOAD(header),
+                               ETHTOOL_A_HEADER_DEV_INDEX) : NULL;
+}
+
+enum verdict { KEPT, SKIPPED, SKIPPED_AND_FLAGGED };
+
+static enum verdict
+judge_dumped(int protocol, struct nlmsghdr *previous, struct nlmsghdr *message)
+{
+    if (protocol == NETLINK_GENERIC)
+        return strikes_at(SKIP_LINK_MODE, link_of_modes(message)) ? SKIPPED_AND_FLAGGED : KEPT;
+    if (message->nlmsg_type == RTM_NEWNEXTHOP &&
+        strikes_at(SKIP_NEXTHOP, find_attribute(message, sizeof(struct nhmsg), NHA_ID)))
+        return SKIPPED_AND_FLAGGED;
+    if (message->nlmsg_type == RTM_NEWROUTE && lies_between_hops(previous, message) &&
+        strikes(SKIP_BETWEEN_HOPS))
+        return SKIPPED;
+    return KEPT;
+}
+
+/* Takes objects out of one part of a dump, and returns its new size. */
+static ssize_t
+skip_in_dump(int protocol, struct nlmsghdr *first, ssize_t size)
+{
+    struct nlmsghdr *message = first, *previous = NULL;
+    ssize_t         left = size;
+    int             interrupted = 0;
+
+    while (NLMSG_OK(message, left) && (message->nlmsg_flags & NLM_F_MULTI)) {
+        enum verdict    verdict = judge_dumped(protocol, previous, message);
+        ssize_t         length = NLMSG_ALIGN(message->nlmsg_len);
+
+        if (verdict == KEPT) {
+            previous = message;
+            message = NLMSG_NEXT(message, left);
+            continue;
+        }
+        interrupted |= verdict == SKIPPED_AND_FLAGGED;
+        left -= length;
+        size -= length;
+        memmove(message, (char *) message + length, left);
+    }
+    if (interrupted)
+        first->nlmsg_flags |= NLM_F_DUMP_INTR;
+    return size;
 }
 
 /* Keep a part of a dump from its reader until the test lets go. */
@@ -267,36 +426,69 @@ hold_dump(const struct nlmsghdr *first)
 
 /* An overrun without the storm, so that buffers can stay large. */
 static int
-loses_event(int fd, const struct sockaddr_nl *sender)
+loses_event(int fd)
 {
     static atomic_uint lost_at[FD_SETSIZE];
     unsigned        round = setting(LOSE_EVENT);
 
-    return sender && sender->nl_groups && fd < FD_SETSIZE &&
-        atomic_exchange(&lost_at[fd], round) != round && strikes(LOSE_EVENT);
+    return fd < FD_SETSIZE && atomic_exchange(&lost_at[fd], round) != round &&
+        strikes(LOSE_EVENT);
+}
+
+/* Returns what recvmsg() should, or 0 if nothing is left of the datagram. */
+static ssize_t
+alter_datagram(int fd, const struct msghdr *message, ssize_t size, int hiding)
+{
+    const struct sockaddr_nl *sender = message->msg_name;
+    struct nlmsghdr *part = message->msg_iov[0].iov_base;
+    int             protocol = socket_option(fd, SO_PROTOCOL);
+    ssize_t         left;
+
+    if (protocol != NETLINK_ROUTE && protocol != NETLINK_GENERIC)
+        return size;
+    if (!sender || !sender->nl_groups) {
+        if (protocol == NETLINK_ROUTE)
+            hold_dump(part);
+        size = skip_in_dump(protocol, part, size);
+    } else if (protocol == NETLINK_ROUTE) {
+        if (hiding) {
+            controls[HIDE_EVENTS]->strikes++;
+            return 0;
+        }
+        if (loses_event(fd))
+            return fail(ENOBUFS);
+        size = age_event(part, size);
+    }
+    for (left = size; NLMSG_OK(part, left); part = NLMSG_NEXT(part, left)) {
+        if ((part->nlmsg_flags & NLM_F_DUMP_INTR) && strikes(NO_DUMP_INTR))
+            part->nlmsg_flags &= ~NLM_F_DUMP_INTR;
+        if (protocol == NETLINK_ROUTE)
+            age_answer(part);
+    }
+    return size;
 }
 
 ssize_t
 recvmsg(int fd, struct msghdr *message, int flags)
 {
-    ssize_t         size = REAL(recvmsg)(fd, message, flags);
-    struct nlmsghdr *part = message->msg_iov[0].iov_base;
-    ssize_t         left = size;
+    ssize_t         size;
 
-    if (size < (ssize_t) NLMSG_SPACE(1) ||
-        (size_t) size > message->msg_iov[0].iov_len ||
-        !is_netlink(fd, NETLINK_ROUTE))
-        return size;
-    if (loses_event(fd, message->msg_name))
-        return fail(ENOBUFS);
-    hold_dump(part);
-    for (; NLMSG_OK(part, left); part = NLMSG_NEXT(part, left))
-        age_answer(part);
+    do {
+        /* The test stops hiding once the socket is empty, which can be before we look again. */
+        unsigned        was_hiding = setting(HIDE_EVENTS);
+
+        size = REAL(recvmsg)(fd, message, flags);
+        if (size < (ssize_t) NLMSG_SPACE(1) || (flags & MSG_PEEK) ||
+            (size_t) size > message->msg_iov[0].iov_len ||
+            socket_option(fd, SO_DOMAIN) != AF_NETLINK)
+            return size;
+        size = alter_datagram(fd, message, size, was_hiding || setting(HIDE_EVENTS));
+    } while (size == 0);
     return size;
 }
 
 /*
- * Socket options and ioctls.
+ * Socket options, ioctls and files.
  */
 
 static int
@@ -341,8 +533,29 @@ ioctl(int fd, unsigned long request, ...)
         *(const __u32 *) (void *) argument->ifr_data == ETHTOOL_GLINKSETTINGS &&
         strikes(NO_GLINKSETTINGS))
         return fail(EOPNOTSUPP);
+    if (request == SIOCETHTOOL && socket_option(fd, SO_DOMAIN) == AF_NETLINK &&
+        strikes(NO_NETLINK_IOCTL))
+        return fail(EOPNOTSUPP);
     return REAL(ioctl)(fd, request, argument);
 }
+
+/* A busy agent turns to /proc/net/dev, which would give it the true counters. */
+int
+open64(const char *file, int oflag, ...)
+{
+    const char     *tail = strstr(file, "/net/dev");
+    va_list         arguments;
+    mode_t          mode;
+
+    va_start(arguments, oflag);
+    mode = va_arg(arguments, mode_t);
+    va_end(arguments);
+    if (tail && strcmp(tail, "/net/dev") == 0 && strikes(NARROW_COUNTERS))
+        return fail(EACCES);
+    return REAL(open64)(file, oflag, mode);
+}
+
+int             open(const char *file, int oflag, ...) __attribute__((alias("open64")));
 
 /*
  * Memory.  Net-SNMP cannot decode a request without it, so the main thread is

@@ -5,15 +5,22 @@ import mmap
 import os
 import re
 import shlex
+import socket
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import PATCHED, Unsupported
+from harness import PATCHED, Host, Unsupported, wait_until
 
 SOURCE = Path(__file__).with_name("shim.c")
 FAULTS = re.findall(r'^ +\[\w+\] = "([\w-]+)",$', SOURCE.read_text(), re.MULTILINE)
 SETTING, STRIKES = 0, 1
+
+# Settings of hold-dump.
+LINK_DUMP = 16
+ADDRESS_DUMP = 20 | socket.AF_INET << 16
+ROUTE_DUMP = 24 | socket.AF_INET << 16
+NEIGHBOUR_DUMP = 28 | socket.AF_INET << 16
 
 
 def build(directory: Path) -> Path:
@@ -29,6 +36,12 @@ def _refuse_static_sanitizer() -> None:
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", PATCHED.program("snmpd")])
     if re.search(rb" malloc$", symbols, re.MULTILINE):
         raise Unsupported("snmpd defines malloc itself: link the sanitizer's runtime dynamically")
+
+
+def _events_are_read(host: Host) -> bool:
+    header, *lines = host.read("/proc/net/netlink").splitlines()
+    rows = (dict(zip(header.split(), line.split(), strict=True)) for line in lines)
+    return all(row["Rmem"] == "0" for row in rows if int(row["Groups"], 16))
 
 
 class Shim:
@@ -59,6 +72,15 @@ class Shim:
             yield
         finally:
             self._controls[fault][SETTING] = 0
+
+    def hide(self, host: Host, script: str) -> None:
+        """Run lines of `ip -batch` whose events the agents never get, nor hear of as lost."""
+        wait_until(lambda: _events_are_read(host), "the earlier events to be read")
+        hidden = self.strikes("hide-events")
+        with self.during("hide-events"):
+            host.ip(script)
+            wait_until(lambda: self.strikes("hide-events") > hidden, "an event to hide")
+            wait_until(lambda: _events_are_read(host), "the events to be read")
 
     def strikes(self, fault: str) -> int:
         """How often the fault has changed the outcome of a call."""
