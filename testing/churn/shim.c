@@ -1,7 +1,7 @@
 /*
  * Preloaded into snmpd, this makes the kernel look older than it is, or
- * memory scarcer, or hides events, or holds a dump half way, or times a signal
- * badly.
+ * memory scarcer, or hides events, or holds a dump half way or a request before
+ * it starts, or times a signal badly.
  *
  * Each fault is a file in $SHIM_DIRECTORY that the test maps too (shim.py),
  * so it can be switched while the agent runs, and counts how often it struck.
@@ -64,6 +64,8 @@ enum fault {
     SKIP_BETWEEN_HOPS,
     WIRELESS_EVENT,             /* stands in for each event of a link; setting: its ifIndex */
     HIDE_EVENTS,                /* all of them, with no overrun */
+    OLD_HARDWARE,               /* every link has no kind, and no ethtool */
+    HOLD_RTNL,                  /* requests wait, as if for the kernel's lock */
     SMALL_BUFFERS,
     LOSE_EVENT,                 /* each socket's next, once a setting */
     HOLD_DUMP,                  /* setting: message type | family << 16 */
@@ -90,6 +92,8 @@ static const char *const fault_names[FAULT_COUNT] = {
     [SKIP_BETWEEN_HOPS] = "skip-between-hops",
     [WIRELESS_EVENT] = "wireless-event",
     [HIDE_EVENTS] = "hide-events",
+    [OLD_HARDWARE] = "old-hardware",
+    [HOLD_RTNL] = "hold-rtnl",
     [SMALL_BUFFERS] = "small-buffers",
     [LOSE_EVENT] = "lose-event",
     [HOLD_DUMP] = "hold-dump",
@@ -225,6 +229,14 @@ age_generic_request(struct nlmsghdr *request)
         memcpy(RTA_DATA(name), "missing", sizeof("ethtool"));
 }
 
+static void
+wait_for_rtnl(void)
+{
+    if (strikes(HOLD_RTNL))
+        while (setting(HOLD_RTNL))
+            usleep(HOLD_MICROSECONDS);
+}
+
 ssize_t
 sendto(int fd, const void *buf, size_t n, int flags,
        __CONST_SOCKADDR_ARG addr, socklen_t addr_len)
@@ -237,10 +249,14 @@ sendto(int fd, const void *buf, size_t n, int flags,
     if (n >= sizeof(copy.header) && n <= sizeof(copy)) {
         memcpy(&copy, buf, n);
         buf = &copy;
-        if (is_netlink(fd, NETLINK_ROUTE))
+        if (is_netlink(fd, NETLINK_ROUTE)) {
+            wait_for_rtnl();
             age_route_request(&copy.header);
-        else if (is_netlink(fd, NETLINK_GENERIC))
+        } else if (is_netlink(fd, NETLINK_GENERIC)) {
+            if (copy.header.nlmsg_type != GENL_ID_CTRL)
+                wait_for_rtnl();
             age_generic_request(&copy.header);
+        }
     }
     return REAL(sendto)(fd, buf, n, flags, addr, addr_len);
 }
@@ -283,6 +299,15 @@ narrow_counters(struct rtattr *stats)
 }
 
 static void
+hide_kind(struct nlmsghdr *message)
+{
+    struct rtattr  *info = find_attribute(message, sizeof(struct ifinfomsg), IFLA_LINKINFO);
+
+    if (info && strikes(OLD_HARDWARE))
+        info->rta_type = IFLA_UNSPEC;
+}
+
+static void
 age_answer(struct nlmsghdr *message)
 {
     unsigned        type = message->nlmsg_type;
@@ -290,8 +315,10 @@ age_answer(struct nlmsghdr *message)
     if (type == RTM_NEWSTATS)
         narrow_counters(find_attribute(message, sizeof(struct if_stats_msg),
                                        IFLA_STATS_LINK_64));
-    if (type == RTM_NEWLINK)
+    if (type == RTM_NEWLINK) {
         narrow_counters(find_attribute(message, sizeof(struct ifinfomsg), IFLA_STATS64));
+        hide_kind(message);
+    }
     if (type == RTM_NEWROUTE || type == RTM_DELROUTE)
         clear_linkdown_flags(message);
     if ((type == RTM_NEWNETCONF || type == RTM_DELNETCONF) &&
@@ -529,6 +556,10 @@ ioctl(int fd, unsigned long request, ...)
     va_start(arguments, request);
     argument = va_arg(arguments, struct ifreq *);
     va_end(arguments);
+    if (request == SIOCETHTOOL || request == SIOCGMIIPHY || request == SIOCGMIIREG)
+        wait_for_rtnl();
+    if (request == SIOCETHTOOL && strikes(OLD_HARDWARE))
+        return fail(EOPNOTSUPP);
     if (request == SIOCETHTOOL &&
         *(const __u32 *) (void *) argument->ifr_data == ETHTOOL_GLINKSETTINGS &&
         strikes(NO_GLINKSETTINGS))
