@@ -14,7 +14,9 @@ $(FUZZ)/objects/%.o: $(srcdir)/%.c $(srcdir)/testing/fuzz/fuzz.h $(MIRROR_HEADER
 	@mkdir -p $(@D)
 	@$(FUZZ_CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
-$(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES) $(MIRROR)/settings.c)
+$(FUZZ)/objects/testing/fuzz/fuzz_directives.o: $(srcdir)/$(MIRROR)/directives.c
+
+$(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
@@ -28,6 +30,7 @@ $(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples)
 	@echo 'e0: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16' >$@/dev
 	@printf 'ifIndex \t2\nIp6InOctets \t3\n' >$@/dev_snmp6
 	@printf '"always" # a comment' >$@/directive
+	@for word in yes no demand stock full 1000000; do printf $$word >$@/$$word; done
 
 .PHONY: check-fuzz
 check-fuzz: $(FUZZ_TARGETS:%=$(FUZZ)/%) $(FUZZ)/seeds

@@ -1,7 +1,7 @@
 /* The rtnetlink parser, and the route store on whatever events it lets through. */
 
 #include "netlink-mirror/kernel/parse.h"
-#include "netlink-mirror/store/routes.h"
+#include "netlink-mirror/model/routes.h"
 
 #include "fuzz.h"
 
@@ -22,7 +22,7 @@ take(const struct nlmsghdr *message)
     netsnmp_mirror_parse(message, &again);
     assert(memcmp(&parsed.event, &again.event, parsed.event.size - 7) == 0);
 
-    /* No longer than it is in the queue. */
+    /* No longer than it is in a batch. */
     event = malloc(parsed.event.size);
     assert(event);
     memcpy(event, &parsed, parsed.event.size);
@@ -35,18 +35,18 @@ take(const struct nlmsghdr *message)
 }
 
 static size_t
-walk(uint8_t family, int shelf)
+walk(uint8_t family, int tree)
 {
-    const netsnmp_mirror_place start = { .family = family };
+    const netsnmp_mirror_route_key start = { .family = family };
     netsnmp_mirror_route_cursor cursor;
     size_t          count = 0;
     unsigned        n;
     int             more, type;
 
-    for (more = netsnmp_mirror_routes_seek(routes, shelf, &start, &cursor); more;
+    for (more = netsnmp_mirror_routes_seek(routes, tree, &start, &cursor); more;
          more = netsnmp_mirror_routes_next(&cursor), count++) {
         assert(cursor.path->family == family);
-        assert(cursor.place.prefix_length <=
+        assert(cursor.key.prefix_length <=
                8 * NETSNMP_MIRROR_ADDRESS_SIZE(family));
         for (n = 0; netsnmp_mirror_routes_hop(routes, cursor.path, n, &type); n++)
             assert(n < NETSNMP_MIRROR_MAX_HOPS);
@@ -57,14 +57,17 @@ walk(uint8_t family, int shelf)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    size_t          count = 0;
-    int             shelf;
+    uint8_t         family;
 
     routes = netsnmp_mirror_routes_new();
     each_message(data, size, take);
-    for (shelf = 0; shelf < NETSNMP_MIRROR_SHELVES; shelf++)
-        count += walk(NETSNMP_MIRROR_IPV4, shelf) + walk(NETSNMP_MIRROR_IPV6, shelf);
-    assert(count == netsnmp_mirror_routes_size(routes));
+    for (family = NETSNMP_MIRROR_IPV4; family <= NETSNMP_MIRROR_IPV6; family++) {
+        size_t          others = walk(family, NETSNMP_MIRROR_OTHER_TABLES);
+
+        assert(others == walk(family, NETSNMP_MIRROR_BY_TABLE));
+        assert(others + walk(family, NETSNMP_MIRROR_MAIN_TABLE) ==
+               netsnmp_mirror_routes_size(routes, family));
+    }
     netsnmp_mirror_routes_free(routes);
     return 0;
 }

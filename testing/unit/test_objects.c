@@ -1,10 +1,8 @@
 /* The object stores against a plain model: a neighbour's state for each key. */
 
-#include <net-snmp/net-snmp-config.h>
-#include <net-snmp/net-snmp-includes.h>
-#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <string.h>
 
-#include "netlink-mirror/store/objects.h"
+#include "netlink-mirror/model/objects.h"
 
 #include "support.h"
 
@@ -15,13 +13,7 @@
 static uint16_t model[KEYS];
 /* The same, from what a watcher has heard. */
 static uint16_t heard[KEYS];
-static u_long   uptime = 100;
-
-u_long
-netsnmp_get_agent_uptime(void)
-{
-    return uptime;
-}
+static netsnmp_mirror_objects objects;
 
 static const netsnmp_mirror_neighbour *
 neighbour(uint32_t number, uint16_t state)
@@ -37,23 +29,32 @@ neighbour(uint32_t number, uint16_t state)
 }
 
 static void
-watch(const void *before, void *after)
+watch(void *context, const void *before, void *after)
 {
     const netsnmp_mirror_neighbour *was = before, *is = after;
     const netsnmp_mirror_neighbour *either = is ? is : was;
     uint32_t        number = either->if_index * 8 + either->address[3];
 
-    assert_ptr_equal(netsnmp_mirror_find(STORE, either), after);
+    assert_ptr_equal(context, heard);
+    assert_ptr_equal(netsnmp_mirror_find(&objects, either), after);
     assert_int_equal(was ? was->state : 0, heard[number]);
     assert_int_not_equal(is ? is->state : 0, heard[number]);
     heard[number] = is ? is->state : 0;
 }
 
 static void
+open_store(void)
+{
+    memset(model, 0, sizeof(model));
+    memset(heard, 0, sizeof(heard));
+    assert_int_equal(netsnmp_mirror_objects_open(&objects, STORE, watch, heard), 0);
+}
+
+static void
 assert_holds_model(void)
 {
     netsnmp_btree_cursor cursor;
-    const void     *object = netsnmp_mirror_first(STORE, NULL, &cursor);
+    const void     *object = netsnmp_mirror_first(&objects, NULL, &cursor);
     uint32_t        number, count = 0;
 
     assert_memory_equal(heard, model, sizeof(model));
@@ -63,11 +64,11 @@ assert_holds_model(void)
         assert_non_null(object);
         assert_memory_equal(object, neighbour(number, model[number]),
                             netsnmp_mirror_layout_of(STORE)->facts);
-        object = netsnmp_mirror_next(STORE, &cursor);
+        object = netsnmp_mirror_next(&objects, &cursor);
         count++;
     }
     assert_null(object);
-    assert_int_equal(netsnmp_mirror_count(STORE), count);
+    assert_int_equal(netsnmp_mirror_count(&objects), count);
 }
 
 /* Makes the store equal to the model.  Returns 0 if memory ran out. */
@@ -75,22 +76,22 @@ static int
 merge_model(uint32_t fail_one_in)
 {
     const netsnmp_mirror_layout *layout = netsnmp_mirror_layout_of(STORE);
-    netsnmp_mirror_merge merge = { .store = STORE };
+    netsnmp_btree  *dump = netsnmp_btree_create(layout->whole, layout->key);
+    netsnmp_mirror_merge merge = { .dump = dump };
     uint32_t        number;
 
-    merge.facts = netsnmp_btree_create(layout->facts, layout->key);
     for (number = 0; number < KEYS; number++) {
         const void     *facts = neighbour(number, model[number]);
 
         if (model[number])
-            memcpy(netsnmp_btree_insert(merge.facts, facts, NULL), facts,
+            memcpy(netsnmp_btree_insert(dump, facts, NULL), facts,
                    layout->facts);
     }
     heap.fail_one_in = fail_one_in;
-    while (netsnmp_mirror_merge_some(&merge))
+    while (netsnmp_mirror_merge_some(&objects, &merge))
         continue;
     heap.fail_one_in = 0;
-    netsnmp_btree_free(merge.facts);
+    netsnmp_btree_free(dump);
     return !merge.failed;
 }
 
@@ -100,15 +101,18 @@ stamps_only_real_changes_after_the_first_load(void **state)
     const netsnmp_mirror_neighbour *held;
 
     (void) state;
+    open_store();
     model[0] = 1;
     merge_model(0);
-    held = netsnmp_mirror_find(STORE, neighbour(0, 0));
-    netsnmp_mirror_put(STORE, neighbour(0, 1));
+    objects.stamp = 100;
+    held = netsnmp_mirror_find(&objects, neighbour(0, 0));
+    netsnmp_mirror_put(&objects, neighbour(0, 1));
     assert_int_equal(held->stamps.changed, 0);
     model[0] = 2;
     merge_model(0);
     assert_int_equal(held->stamps.created, 0);
-    assert_int_equal(held->stamps.changed, uptime);
+    assert_int_equal(held->stamps.changed, 100);
+    netsnmp_mirror_objects_close(&objects);
 }
 
 static void
@@ -118,8 +122,7 @@ follows_events_and_snapshots(void **state)
     size_t          start_bytes;
 
     (void) state;
-    memset(model, 0, sizeof(model));
-    merge_model(0);
+    open_store();
     start_bytes = heap.bytes;
     for (round = 0; round < 100; round++) {
         for (i = random_below(2 * KEYS); i > 0; i--) {
@@ -128,9 +131,9 @@ follows_events_and_snapshots(void **state)
             if (round % 2)
                 continue;       /* the event is lost */
             if (model[number])
-                netsnmp_mirror_put(STORE, neighbour(number, model[number]));
+                netsnmp_mirror_put(&objects, neighbour(number, model[number]));
             else
-                netsnmp_mirror_remove(STORE, neighbour(number, 0));
+                netsnmp_mirror_remove(&objects, neighbour(number, 0));
         }
         while (round % 2 && !merge_model(20))
             failures++;
@@ -141,17 +144,16 @@ follows_events_and_snapshots(void **state)
     merge_model(0);
     assert_holds_model();
     assert_int_equal(heap.bytes, start_bytes);
+    netsnmp_mirror_objects_close(&objects);
 }
 
 int
 main(void)
 {
-    /* A store lasts as long as the process, so there is no teardown. */
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(stamps_only_real_changes_after_the_first_load),
-        cmocka_unit_test(follows_events_and_snapshots),
+        unit_test_case(stamps_only_real_changes_after_the_first_load),
+        unit_test_case(follows_events_and_snapshots),
     };
 
-    netsnmp_mirror_watch(STORE, watch);
-    return cmocka_run_group_tests(tests, unit_setup, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "netlink-mirror/store/routes.h"
+#include "netlink-mirror/model/routes.h"
 
 #include "messages.h"
 #include "support.h"
@@ -47,7 +47,7 @@ take_down(uint32_t link)
 static int
 first_route(uint8_t family, netsnmp_mirror_route_cursor *cursor)
 {
-    const netsnmp_mirror_place start = { .family = family };
+    const netsnmp_mirror_route_key start = { .family = family };
 
     return netsnmp_mirror_routes_seek(routes, NETSNMP_MIRROR_MAIN_TABLE, &start,
                                       cursor);
@@ -79,8 +79,8 @@ assert_holds(const route_list *model)
 
         for (i = 0; i < list->count; i++, size++) {
             assert_true(more);
-            assert_int_equal(cursor.place.destination[2], prefix);
-            position_on[link_of(&cursor, 0)] = cursor.position;
+            assert_int_equal(cursor.key.destination[2], prefix);
+            position_on[link_of(&cursor, 0)] = cursor.key.position;
             more = netsnmp_mirror_routes_next(&cursor);
         }
         for (i = 0; i < list->count; i++) {
@@ -89,7 +89,7 @@ assert_holds(const route_list *model)
         }
     }
     assert_false(more);
-    assert_int_equal(netsnmp_mirror_routes_size(routes), size);
+    assert_int_equal(netsnmp_mirror_routes_size(routes, NETSNMP_MIRROR_IPV4), size);
 }
 
 static int
@@ -142,8 +142,7 @@ follows_the_model(void **state)
     empty_bytes = heap.bytes;
     for (step = 0; step < 20000; step++) {
         prefix = random_below(PREFIXES);
-        assert_int_equal(change_at_random(&model[prefix], prefix) &
-                         ~NETSNMP_MIRROR_ORDER_MATTERED, 0);
+        assert_int_equal(change_at_random(&model[prefix], prefix), 0);
         if (random_below(50) == 0) {
             /* Its routes leave with no event, and may return before a purge. */
             link = 1 + random_below(LINKS);
@@ -197,7 +196,7 @@ takes_under_40_bytes_a_route(void **state)
     routes = netsnmp_mirror_routes_new();
     for (i = 0; i < 20000; i++)
         announce(RTM_NEWROUTE, 0, random_below(1 << 16), 1 + i % LINKS);
-    assert_in_range(heap.bytes / netsnmp_mirror_routes_size(routes), 1, 39);
+    assert_in_range(heap.bytes / netsnmp_mirror_routes_size(routes, NETSNMP_MIRROR_IPV4), 1, 39);
     netsnmp_mirror_routes_free(routes);
 }
 
@@ -301,7 +300,10 @@ reads_hops_through_nexthop_objects(void **state)
     assert_int_equal(link_of(&cursor, 1), 3);
     assert_int_equal(link_of(&cursor, 2), 0);
     announce_nexthop(RTM_DELNEXTHOP, 9, 0);
-    assert_true(netsnmp_mirror_routes_settle(routes));
+    assert_true(netsnmp_mirror_routes_unsettled(routes));
+    assert_false(netsnmp_mirror_routes_purge(routes, 10));
+    assert_false(first_route(NETSNMP_MIRROR_IPV4, &cursor));
+    assert_false(netsnmp_mirror_routes_unsettled(routes));
     netsnmp_mirror_routes_free(routes);
 }
 

@@ -7,8 +7,8 @@ set -eu
 
 allowed='
     mnl_.* pthread_.* sig(fill|empty)set
-    malloc calloc realloc free qsort
-    mem(chr|cmp|cpy|move|set) bcmp str(cmp|ncmp|len|nlen|str)
+    malloc calloc realloc free malloc_trim qsort bsearch
+    mem(chr|cmp|cpy|move|set) bcmp str(cmp|ncmp|len|nlen|str) (__isoc23_)?strtou?l
     socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read close opendir readdir(64)? dirfd closedir
     clock_gettime sysconf

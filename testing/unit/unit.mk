@@ -5,11 +5,16 @@
 include $(srcdir)/testing/unit/sources.make
 
 UNIT = $(BUILD)/unit
-UNIT_SOURCES = $(THREAD_SOURCES) $(MIRROR)/store/objects.c $(MIRROR)/handler/codec.c \
-	testing/unit/support.c testing/unit/messages.c
+# The mirror's symbols are hidden, so the tests link its objects.
+UNIT_SOURCES = snmplib/btree.c \
+	$(call mirror_sources,$(addsuffix /*.c,base model kernel netns index mib) stock/front.c) \
+	$(filter-out testing/unit/test_%, \
+		$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/testing/unit/*.c)))
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
 	$(wildcard $(srcdir)/testing/unit/test_*.c))
-UNIT_LIBS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free -lcmocka $(MIRROR_LIBS)
+# Each function that a file here defines as __wrap_NAME takes the place of NAME.
+UNIT_LIBS = $$(sed -n 's/^__wrap_\([a-z_]*\)(.*/-Wl,--wrap=\1/p' $(srcdir)/testing/unit/*.c) \
+	-lcmocka $(MIRROR_LIBS)
 
 $(UNIT)/sanitized/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) $(wildcard $(srcdir)/testing/unit/*.h) | patched
 	@mkdir -p $(@D)
@@ -26,11 +31,22 @@ $(UNIT)/libunit.a: $(UNIT_SOURCES:%.c=$(UNIT)/sanitized/%.o)
 $(UNIT_TESTS): $(UNIT)/%: $(UNIT)/sanitized/testing/unit/%.o $(UNIT)/libunit.a
 	@$(CC) $(SANITIZERS) -o $@ $^ $(UNIT_LIBS)
 
-.PHONY: check-unit check-thread-symbols
-check-unit: $(UNIT_TESTS) check-thread-symbols
+STRUCTURE_CHECKS = check-thread-symbols check-statics check-includes check-exports
+
+.PHONY: check-unit $(STRUCTURE_CHECKS)
+check-unit: $(UNIT_TESTS) $(STRUCTURE_CHECKS)
 	@for test in $(UNIT_TESTS); do echo "$$test"; "$$test" || exit; done
 
 check-thread-symbols: $(THREAD_SOURCES:%.c=$(UNIT)/plain/%.o)
 	@$(srcdir)/testing/unit/thread_symbols.sh $^
+
+check-statics: $(patsubst %.c,$(UNIT)/plain/%.o,$(call mirror_sources,*/*.c))
+	@$(srcdir)/testing/unit/statics.sh $^
+
+check-includes:
+	@$(srcdir)/testing/unit/includes.sh $(srcdir)/$(MIRROR)
+
+check-exports: patched
+	@$(srcdir)/testing/unit/exports.sh $(PATCHED_TREE)
 
 CHECKS += check-unit
