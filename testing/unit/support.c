@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support.h"
 
@@ -83,5 +84,14 @@ __wrap_free(void *block)
 {
     heap.bytes -= malloc_usable_size(block);
     __real_free(block);
+}
+
+/* The mirror frees this block, so it must come from the watched heap. */
+void           *
+__wrap_netsnmp_memdup(const void *from, size_t size)
+{
+    void           *copy = malloc(size);
+
+    return copy ? memcpy(copy, from, size) : NULL;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -14,7 +14,7 @@ UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
 	$(wildcard $(srcdir)/testing/unit/test_*.c))
 # Each function that a file here defines as __wrap_NAME takes the place of NAME.
 UNIT_LIBS = $$(sed -n 's/^__wrap_\([a-z_]*\)(.*/-Wl,--wrap=\1/p' $(srcdir)/testing/unit/*.c) \
-	-lcmocka $(MIRROR_LIBS)
+	-lcmocka -lnetsnmpmibs $(MIRROR_LIBS)
 
 $(UNIT)/sanitized/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) $(wildcard $(srcdir)/testing/unit/*.h) | patched
 	@mkdir -p $(@D)
