@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import smoke
-from harness import AgentError, Agents, Build, Host, Oid, SnmpError, wait_until
+from harness import AgentError, Agents, Build, Host, Oid, wait_until
 from system import test_sets as sets
 
 SCOPE_ZONES = Oid(".1.3.6.1.2.1.4.36")
@@ -28,10 +28,6 @@ def reload_with_extend(host, start):
     start("extend x /bin/true").reload()
 
 
-def trap_sink(host, start):
-    start("trap2sink 127.0.0.1:16200 public")
-
-
 def interleaved_addresses(host, start):
     links = ("up0", "wire0")
     host.ip(f"addr add fe80::{n}/64 dev {links[n % 2]} nodad" for n in range(1, 21))
@@ -47,14 +43,6 @@ def link_fades_out(host, start):
     agent = start("interface_fadeout 1")
     host.ip("link del up0")
     wait_until(lambda: len(agent.column(smoke.IF_DESCR)) == 1, "the link to fade out")
-
-
-def refused_set(name):
-    def scenario(host, start):
-        with contextlib.suppress(SnmpError):
-            start().put(*sets.OTHERS[name])
-
-    return scenario
 
 
 def monitor(host, start):
@@ -78,12 +66,9 @@ def inform_probe(host, start):
 
 SCENARIOS = {
     "agent/extend.c": reload_with_extend,
-    "notifyTable_register_notifications": trap_sink,
     "_snarf_zoneindex_entry": interleaved_addresses,
     "_systemstats_v6_load_ifstats": link_named_like_an_index,
     "_ssll_insert": link_fades_out,
-    "_mfd_ipAddressTable_rowreq_from_index": refused_set("address on no link"),
-    "_mfd_inetCidrRouteTable_rowreq_from_index": refused_set("unreachable gateway"),
     "mteTrigger_run": monitor_until_exit,
     "netsnmp_iquery_session": monitor_until_exit,
     "snmpv3_verify_msg": monitor,

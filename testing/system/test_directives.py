@@ -256,10 +256,9 @@ def test_deleted_links_linger_as_in_stock(host, agents, config):
 
 
 def test_a_deleted_link_leaves_after_the_fade_out(host, agents):
-    host.add_uplink()
     agent = agents.start("interface_fadeout 3")
-    time.sleep(4)  # Stock would now drop the row at once.
-    host.ip("link del up0")
+    time.sleep(4)  # What counts is the link's age, not the agent's.
+    host.ip("link add up0 index 3 up type veth\nlink del up0")
     agent.converges(lambda client: client.value(mib.ifAdminStatus(3)), to=DOWN)
     deleted = agent.value(mib.ifLastChange(3))
     agent.converges(names, to={1: "lo"})

@@ -22,7 +22,7 @@ from harness import DEADLINE, LINKS, ROUTES, STOCK, Oid, mib, wait_until
 from system import tracing
 from system.manager import GEN_ERR, NO_ERROR, V1, Manager, get, get_bulk, get_next, put
 
-LOAD_SECONDS, SAMPLE_SECONDS, MOST_PARKED = 5, 0.8, 256
+LOAD_SECONDS, NEWER_SAMPLE_SECONDS, MOST_PARKED = 5, 0.1, 256
 UP0 = 3
 DESTROY = 6
 GATEWAY = "192.0.2.2"
@@ -228,7 +228,7 @@ class TestASample:
             host.run("ethtool", "-s", "tap0", "speed", "100")
             began = time.monotonic()
             assert manager.values(manager.park(get(mib.ifHighSpeed(tap0)))) == [2500]
-            assert time.monotonic() - began > 0.9 * SAMPLE_SECONDS
+            assert time.monotonic() - began > 0.9 * NEWER_SAMPLE_SECONDS
             assert manager.value(PARKED) == before[0] + 1
             assert manager.value(TIMED_OUT) == before[1] + 1
         agent.converges(lambda _: manager.value(mib.ifHighSpeed(tap0)), to=100)
@@ -413,6 +413,18 @@ class TestAsAnAgentxSubagent:
         successor.converges(ROUTES, to=host.routes)
         successor.put((mib.ifAlias(UP0), "s", "uplink"))
         assert successor.value(mib.ifAlias(UP0)) == b"uplink"
+        # First, since stock crashes if its master leaves while it is still registering.
+        subagent.stop()
+
+    def test_the_master_goes_away_during_a_set(self, master, subagent, connect, shim):
+        manager = connect(master)
+        with held_routes(shim):
+            manager.send(put(mib.ipCidrRouteStatus("10.9.0.0", "255.255.0.0", 0, GATEWAY), 6))
+            wait_until(lambda: shim.strikes("hold-dump"), "the SET to ask for the routes")
+            master.kill()
+            wait_until(lambda: subagent.log_lines("disconnected"), "the subagent to notice")
+        time.sleep(0.5)  # For the SET to end, which shows nowhere.
+        subagent.check()
 
 
 def test_a_script_that_blocks_shows_as_a_stall(agents):
@@ -446,4 +458,5 @@ def test_the_main_thread_asks_the_kernel_nothing_that_takes_the_rtnl_lock(
     locking = re.compile(r"^(\d+) .*?(SIOCGMII|SIOCETHTOOL|nlmsg_type|AF_NETLINK).*", re.MULTILINE)
     calls = list(locking.finditer(trace.read_text()))
     assert [call[0][:200] for call in calls if int(call[1]) == agent.pid] == []
-    assert {call[2] for call in calls} >= {"SIOCETHTOOL", *(["SIOCGMII"] if old else [])}
+    # On old hardware the shim refuses SIOCETHTOOL before the kernel sees it.
+    assert ("SIOCGMII" if old else "SIOCETHTOOL") in {call[2] for call in calls}

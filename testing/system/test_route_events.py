@@ -142,7 +142,9 @@ def test_deleting_one_link_takes_a_whole_ipv4_multipath_route_and_one_ipv6_hop(r
 
 
 @pytest.mark.parametrize("skip_notify", [0, 1])
-def test_ipv6_routes_leave_with_their_link(host, routes, skip_notify):
+def test_ipv6_routes_leave_with_their_link(host, watch, skip_notify):
+    """With skip_notify, only an audit sees what disable_ipv6 takes."""
+    routes = watch(ROUTES, repairs=bool(skip_notify))
     host.sysctl("net/ipv6/route/skip_notify_on_dev_down", skip_notify)
     routes.follows(f"route add {V6} via 2001:db8::2\nroute add ::/0 via 2001:db8:1::2 table 9")
     routes.follows("link set up0 down")
@@ -204,7 +206,9 @@ def test_ipv6_replacement_takes_the_routes_of_its_own_kind(routes):
 
 @pytest.mark.parametrize("protocol", ["boot", "ospf"])
 @pytest.mark.parametrize("path", ["dev up0", "nhid 6"])
-def test_an_ipv6_replacement_duplicates_a_later_rival(host, routes, path, protocol):
+def test_an_ipv6_replacement_duplicates_a_later_route(host, watch, path, protocol):
+    """For a nexthop object, that event is the same as when the object changes."""
+    routes = watch(ROUTES, repairs="nhid" in path)
     if "nhid" in path:
         host.ip("nexthop add id 6 via 2001:db8::2 dev up0")
     routes.follows(f"route add {V6} dev up1\nroute append {V6} {path}")
@@ -222,7 +226,8 @@ def test_the_first_ipv6_hop_hides_the_protocol_of_the_others(routes):
     routes.follows(f"route del {V6} via 2001:db8::2")
 
 
-def test_a_small_mtu_silently_takes_the_ipv6_routes_of_a_link_without_addresses(host, routes):
+def test_a_small_mtu_silently_takes_the_ipv6_routes_of_a_link_without_addresses(host, watch):
+    routes = watch(ROUTES, repairs=True)
     host.sysctl("net/ipv6/route/skip_notify_on_dev_down", 1)
     routes.follows(f"link add bare0 up type veth\nroute add {V6} dev bare0")
     routes.follows("link set bare0 mtu 1200")

@@ -206,7 +206,8 @@ def test_every_table_answers_with_few_descriptors(host, agents, limit):
         assert len(agent.log_lines("netlink mirror: not in use")) == 1
     values = {oid: value.value for oid, value in walk(agent).items()}
     assert values[mib.ifHighSpeed(up0)] == 10_000
-    assert values[mib.ifHCInOctets(1)] > 0
+    assert mib.ifHCInOctets(1) in values
+    agent.converges(lambda client: client.value(mib.ifHCInOctets(1)) > 0, True)
     assert values[mib.dot3StatsIndex(up0)] == up0
     assert values[mib.ipDefaultRouterLifetime(inet_address("2001:db8::2"), up0)] > 0
     assert mib.ipIfStatsInReceives(2, up0) in values

@@ -11,7 +11,9 @@
 
 #include "agent_global_vars.h"
 
+#include "index/if_rows.h"
 #include "module.h"
+#include "netns/sampler.h"
 #include "stock/links.h"
 #ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
 #include "stock/interfaces.h"
@@ -30,6 +32,7 @@ static struct {
     char            reason[128];
 
     netsnmp_mirror_loop loop;
+    netsnmp_mirror_timer start_timer;
     int             serving;    /* the main loop has begun */
     netsnmp_mirror_netns *netns;
     netsnmp_mirror_parking parking;
@@ -85,14 +88,23 @@ load(unsigned stores)
     return state > 0;
 }
 
-/* The main loop first runs after the daemon has forked and dropped its privileges. */
 static void
 run_loop(int fd, void *loop)
 {
     (void) fd;
+    netsnmp_mirror_loop_run(loop, 0);
+}
+
+/* The main loop first runs after the daemon has forked and dropped its privileges. */
+static void
+begin_serving(void *unused)
+{
+    (void) unused;
     mirror.serving = 1;
     netsnmp_mirror_workers_allow(mirror.loop.workers);
-    netsnmp_mirror_loop_run(loop, 0);
+    /* So that every link has a speed to fall back on while the kernel is busy. */
+    if (netsnmp_mirror_interfaces_of(mirror.netns))
+        netsnmp_mirror_sample_all(mirror.netns, &netsnmp_mirror_link_modes);
 }
 
 static int
@@ -332,10 +344,13 @@ after_config(int major, int minor, void *server, void *client)
     if (netsnmp_mirror_config.routes_always)
         at_start |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
     at_start &= front_tables();
-    if (mirror.serving)
+    if (mirror.serving) {
         netsnmp_mirror_need(mirror.netns, at_start, 0);
-    else
+    } else if (!mirror.start_timer.due) {
         load(at_start);
+        mirror.start_timer = NETSNMP_MIRROR_TIMER(begin_serving, NULL);
+        netsnmp_mirror_timer_set(&mirror.loop, &mirror.start_timer, 0);
+    }
     return 0;
 }
 

@@ -9,6 +9,8 @@
 #include "if_rows.h"
 
 #define FADED_AT_ONCE 256
+/* Links that go together are looked at together. */
+#define FADE_CHECK_DELAY NETSNMP_MIRROR_MS(500)
 #define STOCK_RELOAD_SECONDS 3
 
 typedef netsnmp_mirror_interfaces interfaces;
@@ -226,7 +228,7 @@ begin_fading(interfaces *self, netsnmp_mirror_if_row *row)
     }
     if (!self->fade_timer.due)
         netsnmp_mirror_timer_set(self->follower.netns->loop, &self->fade_timer,
-                                 NETSNMP_MIRROR_MS(500));
+                                 FADE_CHECK_DELAY);
 }
 
 /*
@@ -352,7 +354,6 @@ close_rows(void *follower)
     netsnmp_btree_free(self->rows);
     netsnmp_mirror_fading_close(&self->fading);
     netsnmp_mirror_timer_cancel(loop, &self->fade_timer);
-    netsnmp_mirror_timer_cancel(loop, &self->speeds_timer);
     netsnmp_mirror_timer_cancel(loop, &self->wraps_timer);
 }
 

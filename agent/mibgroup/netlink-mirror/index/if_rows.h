@@ -70,7 +70,7 @@ typedef struct netsnmp_mirror_interfaces {
 
     /* For if_values.c. */
     uint64_t        contended_until, counters_read_at;
-    netsnmp_mirror_timer speeds_timer, wraps_timer;
+    netsnmp_mirror_timer wraps_timer;
 } netsnmp_mirror_interfaces;
 
 extern const netsnmp_mirror_follower_type netsnmp_mirror_if_rows;

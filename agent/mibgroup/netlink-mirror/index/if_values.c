@@ -158,21 +158,10 @@ netsnmp_mirror_if_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row
     return 1;
 }
 
-/* So that every link has a speed to fall back on while the kernel is busy. */
-static void
-prefetch_speeds(void *netns)
-{
-    netsnmp_mirror_sample_all(netns, &netsnmp_mirror_link_modes);
-}
-
 void
 netsnmp_mirror_if_values_open(netsnmp_mirror_interfaces *self)
 {
-    netsnmp_mirror_netns *netns = self->follower.netns;
-
     self->wraps_timer = NETSNMP_MIRROR_TIMER(look_for_wraps, self);
-    self->speeds_timer = NETSNMP_MIRROR_TIMER(prefetch_speeds, netns);
-    netsnmp_mirror_timer_set(netns->loop, &self->speeds_timer, 0);
 }
 
 /* Contention lasts for as long as links keep changing. */

@@ -279,15 +279,17 @@ compare_next_nexthop(const netsnmp_mirror_routes *routes,
     const netsnmp_mirror_nexthop *held = netsnmp_btree_seek(routes->nexthops, from, NULL);
     const netsnmp_mirror_nexthop *dumped =
         netsnmp_btree_seek(audit->dump->nexthops, from, NULL);
-    int             order;
+    int             order, used;
     uint32_t        id;
 
     if (!held && !dumped)
         return 0;
     order = !dumped ? -1 : !held ? 1 : memcmp(held->id, dumped->id, 4);
     id = netsnmp_mirror_get32(order <= 0 ? held->id : dumped->id);
-    if (order < 0 && audit->may_skip) {
-        audit->unproven++;
+    /* Linux 5.10 can skip one in every pass; whatever uses it proves that it exists. */
+    used = netsnmp_mirror_nexthop_in_use(audit->dump, id);
+    if (order < 0 && (used || audit->may_skip)) {
+        audit->unproven += !used;
         audit->failed |= netsnmp_mirror_nexthop_put(audit->dump, held->path) < 0;
     } else if (order || !netsnmp_mirror_paths_equal(held->path, dumped->path)) {
         report(audit, NULL, order <= 0 ? held->path : NULL,

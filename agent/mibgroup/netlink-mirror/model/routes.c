@@ -288,8 +288,8 @@ drop_nexthop(netsnmp_mirror_routes *routes, netsnmp_btree *tree,
     netsnmp_btree_remove(tree, nexthop);
 }
 
-static int
-nexthop_in_use(const netsnmp_mirror_routes *routes, uint32_t id)
+int
+netsnmp_mirror_nexthop_in_use(const netsnmp_mirror_routes *routes, uint32_t id)
 {
     return netsnmp_mirror_paths_depend(&routes->paths, NETSNMP_MIRROR_ON_NEXTHOP, id) ||
         netsnmp_mirror_paths_depend(&routes->paths, NETSNMP_MIRROR_ON_MEMBER, id);
@@ -303,7 +303,8 @@ netsnmp_mirror_nexthop_put(netsnmp_mirror_routes *routes,
     const netsnmp_mirror_path *old = nexthop_path(routes, id);
 
     if ((!old || !netsnmp_mirror_paths_equal(old, definition)) &&
-        (nexthop_in_use(routes, id) || nexthop_in(routes->deleted_nexthops, id)))
+        (netsnmp_mirror_nexthop_in_use(routes, id) ||
+         nexthop_in(routes->deleted_nexthops, id)))
         tell(routes, NULL, 0);
     return put_nexthop(routes, routes->nexthops, definition);
 }
@@ -314,7 +315,7 @@ netsnmp_mirror_nexthop_remove(netsnmp_mirror_routes *routes, uint32_t id)
     const netsnmp_mirror_nexthop *nexthop = nexthop_in(routes->nexthops, id);
     int             rc = 0;
 
-    if (nexthop && nexthop_in_use(routes, id))
+    if (nexthop && netsnmp_mirror_nexthop_in_use(routes, id))
         rc = put_nexthop(routes, routes->deleted_nexthops, nexthop->path);
     if (nexthop)
         drop_nexthop(routes, routes->nexthops, nexthop);

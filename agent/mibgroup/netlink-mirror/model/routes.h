@@ -116,6 +116,10 @@ const netsnmp_mirror_hop *netsnmp_mirror_routes_hop(const netsnmp_mirror_routes 
                                                     const netsnmp_mirror_path *path,
                                                     unsigned n, int *type);
 
+/* Whether a route or a group names the nexthop object. */
+int             netsnmp_mirror_nexthop_in_use(const netsnmp_mirror_routes *routes,
+                                              uint32_t id);
+
 /* Those below that return int return -ENOMEM or 0, unless they say otherwise. */
 int             netsnmp_mirror_routes_insert(netsnmp_mirror_routes *routes,
                                              const netsnmp_mirror_route_key *key,

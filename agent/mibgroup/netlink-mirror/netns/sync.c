@@ -133,9 +133,10 @@ merge_some(netsnmp_mirror_sync *sync)
         objects->stamp = netsnmp_mirror_stamp(netns, sync->store);
         return netsnmp_mirror_merge_some(objects, &sync->merge);
     }
-    /* A resync takes the dump as it is, unless that is known to lack routes. */
+    /* A resync takes the dump as it is, unless that may lack something. */
     return (!is_resync(sync->reason) ||
-            (sync->loaded && (sync->dump->cut_families || sync->dump->lacks_ipv6))) &&
+            (sync->loaded && (sync->dump->cut_families || sync->dump->lacks_ipv6 ||
+                              sync->dump->interrupted))) &&
         netsnmp_mirror_audit_routes(netns->routes, &sync->audit);
 }
 

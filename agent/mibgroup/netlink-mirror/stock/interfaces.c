@@ -12,6 +12,8 @@
 #include "hooks.h"
 #include "interfaces.h"
 
+#define SWEEP_DELAY NETSNMP_MIRROR_SECONDS(60)
+
 typedef netsnmp_mirror_stock_rows stock_rows;
 
 typedef struct made_row {
@@ -258,7 +260,7 @@ row_removed(void *follower, uint32_t if_index)
     if (made) {
         made->orphaned = made->lent;
         netsnmp_mirror_timer_set(self->follower.netns->loop, &self->sweep_timer,
-                                 NETSNMP_MIRROR_SECONDS(60));
+                                 SWEEP_DELAY);
     }
 }
 
