@@ -172,14 +172,17 @@ put_route(unsigned sides, unsigned table, unsigned link, const char *gateway)
 static void
 the_order_of_ipv4_routes_counts(void **state)
 {
-    unsigned        table;
+    static const char *const gateways[] = { NULL, "192.0.2.2", "fe80::2" };
+    unsigned        i;
 
     (void) state;
-    for (table = 0; table < 2; table++) {
+    for (i = 0; i < COUNT_OF(gateways); i++) {
+        unsigned        table = i == 2;
+
         begin();
-        put_route(HELD, table, 2, table ? "fe80::2" : "192.0.2.2");
-        put_route(BOTH, table, 3, table ? "fe80::2" : "192.0.2.2");
-        put_route(DUMPED, table, 2, table ? "fe80::2" : "192.0.2.2");
+        put_route(HELD, table, 2, gateways[i]);
+        put_route(BOTH, table, 3, gateways[i]);
+        put_route(DUMPED, table, 2, gateways[i]);
         assert_reports(0, 0, table == 0);
         end();
     }

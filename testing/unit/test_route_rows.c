@@ -27,7 +27,8 @@ typedef struct {
 } route;
 
 static route    model[COUNT_OF(tables)][MAX_PREFIXES][2];       /* the last is the metric */
-static unsigned nexthop_link[3];        /* object 1 is IPv4's and 2 IPv6's; 0 if absent */
+/* Object 1 is IPv4's, with no gateway, and 2 is IPv6's.  0 while it is absent. */
+static unsigned nexthop_link[3];
 static unsigned prefixes;
 
 #define FOR_EACH_ROUTE(table, prefix, metric) \
@@ -97,7 +98,7 @@ change_route(unsigned table, unsigned prefix, unsigned metric)
     if (at->gateway == 2)
         at->last_link = FIRST_LINK + LINKS - 1;
     if (nexthop_link[nexthop] && random_below(5) == 0)
-        *at = (route) { .gateway = 1, .nexthop = nexthop };
+        *at = (route) { .gateway = nexthop == 2, .nexthop = nexthop };
     announce(RTM_NEWROUTE, exists ? NLM_F_REPLACE : NLM_F_CREATE | NLM_F_EXCL, table, prefix,
              metric);
 }
@@ -119,7 +120,8 @@ set_nexthop(unsigned id, unsigned link)
     begin_message(link ? RTM_NEWNEXTHOP : RTM_DELNEXTHOP, sizeof(struct abi_nhmsg));
     mnl_attr_put_u32(message, ABI_NHA_ID, id);
     mnl_attr_put_u32(message, ABI_NHA_OIF, link);
-    put_address(ABI_NHA_GATEWAY, gateway(id - 1, link));
+    if (id == 2)
+        put_address(ABI_NHA_GATEWAY, gateway(1, link));
     apply_message();
     nexthop_link[id] = link;
     FOR_EACH_ROUTE(table, prefix, metric)

@@ -7,7 +7,7 @@ include $(srcdir)/testing/unit/sources.make
 UNIT = $(BUILD)/unit
 # The mirror's symbols are hidden, so the tests link its objects.
 UNIT_SOURCES = snmplib/btree.c \
-	$(call mirror_sources,$(addsuffix /*.c,base model kernel netns index mib) stock/front.c) \
+	$(call mirror_sources,*/*.c module.c directives.c) \
 	$(filter-out testing/unit/test_%, \
 		$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/testing/unit/*.c)))
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
@@ -35,7 +35,9 @@ STRUCTURE_CHECKS = check-thread-symbols check-statics check-includes check-expor
 
 .PHONY: check-unit $(STRUCTURE_CHECKS)
 check-unit: $(UNIT_TESTS) $(STRUCTURE_CHECKS)
-	@for test in $(UNIT_TESTS); do echo "$$test"; "$$test" || exit; done
+	@failed=; for test in $(UNIT_TESTS); do \
+		echo "$$test"; "$$test" || failed="$$failed $${test##*/}"; \
+	done; [ -z "$$failed" ] || { echo "failed:$$failed"; exit 1; }
 
 check-thread-symbols: $(THREAD_SOURCES:%.c=$(UNIT)/plain/%.o)
 	@$(srcdir)/testing/unit/thread_symbols.sh $^
