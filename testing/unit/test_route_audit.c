@@ -264,6 +264,21 @@ compares_nexthop_objects(void **state)
     }
 }
 
+static void
+a_nexthop_object_that_a_dumped_route_uses_stays(void **state)
+{
+    (void) state;
+    begin();
+    put_nexthop(HELD, 7, 2);
+    begin_route(RTM_NEWROUTE, "10.0.0.0", 8);
+    mnl_attr_put_u32(message, RTA_NH_ID, 7);
+    put_in(BOTH);
+    assert_reports(0, 0, 0);
+    assert_int_equal(audit.unproven, 0);
+    assert_int_equal(netsnmp_btree_size(audit.dump->nexthops), 1);
+    end();
+}
+
 int
 main(void)
 {
@@ -274,6 +289,7 @@ main(void)
         unit_test_case(an_ipv6_route_in_another_form_is_one_difference),
         unit_test_case(a_route_that_awaits_its_purge_is_no_difference),
         unit_test_case(compares_nexthop_objects),
+        unit_test_case(a_nexthop_object_that_a_dumped_route_uses_stays),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

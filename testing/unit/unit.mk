@@ -12,9 +12,10 @@ UNIT_SOURCES = snmplib/btree.c \
 		$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/testing/unit/*.c)))
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
 	$(wildcard $(srcdir)/testing/unit/test_*.c))
-# Each function that a file here defines as __wrap_NAME takes the place of NAME.
+# Each function that a file here defines as __wrap_NAME takes the place of NAME,
+# but not in the shared libraries, whatever the linker thinks.
 UNIT_LIBS = $$(sed -n 's/^__wrap_\([a-z_]*\)(.*/-Wl,--wrap=\1/p' $(srcdir)/testing/unit/*.c) \
-	-lcmocka -lnetsnmpmibs $(MIRROR_LIBS)
+	-Wl,--allow-shlib-undefined -lcmocka -lnetsnmpmibs $(MIRROR_LIBS)
 
 $(UNIT)/sanitized/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) $(wildcard $(srcdir)/testing/unit/*.h) | patched
 	@mkdir -p $(@D)
