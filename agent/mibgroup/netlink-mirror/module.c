@@ -102,6 +102,9 @@ begin_serving(void *unused)
     (void) unused;
     mirror.serving = 1;
     netsnmp_mirror_workers_allow(mirror.loop.workers);
+    /* The coldStart trap has listed every address meanwhile. */
+    netsnmp_mirror_discard(mirror.netns, netsnmp_mirror_count(&mirror.netns->addresses),
+                           NULL, NULL);
     /* So that every link has a speed to fall back on while the kernel is busy. */
     if (netsnmp_mirror_interfaces_of(mirror.netns))
         netsnmp_mirror_sample_all(mirror.netns, &netsnmp_mirror_link_modes);
@@ -143,9 +146,9 @@ decide(void)
     netsnmp_access_interface_init();
     rc = open_instance();
     if (rc < 0) {
+        netsnmp_mirror_loop_close(&mirror.loop);
         netsnmp_mirror_netns_free(mirror.netns);
         mirror.netns = NULL;
-        netsnmp_mirror_loop_close(&mirror.loop);
         fall_back("cannot use a netlink socket", -rc);
     }
 }

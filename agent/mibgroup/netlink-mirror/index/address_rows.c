@@ -5,9 +5,10 @@
 #include "address_rows.h"
 
 #define INET_IPV6Z 4
+#define LONGEST_PREFIX_INDEX 19
 #define ROW_KEY_SIZE sizeof(((netsnmp_mirror_address_row *) 0)->key)
 
-/* Of the claims to an address, the first makes the row. */
+/* Of the claims to an address, the first makes the row.  A lone one is not kept. */
 struct claim {
     uint8_t         family;
     uint8_t         claimed[16];
@@ -19,16 +20,19 @@ struct claim {
 #define CLAIMED_SIZE offsetof(struct claim, precedence)
 #define CLAIM_KEY_SIZE (offsetof(struct claim, is_broadcast) + 1)
 
-/* One for each row.  All of it is the key. */
+/* One for each row.  All of it is the key, and IPv4's tree holds only what it uses. */
 struct prefix {
     uint8_t         if_index[4];
-    uint8_t         index[19];  /* type, length, prefix, prefix length */
-    uint8_t         row[ROW_KEY_SIZE];
+    /* Type, length, prefix and prefix length; then the row's key. */
+    uint8_t         index[LONGEST_PREFIX_INDEX + ROW_KEY_SIZE];
 };
+#define PREFIX_INDEX_SIZE(prefix) (3U + (prefix)->index[1])
+#define IPV4_PREFIX_SIZE (4 + 7 + 6)
 
 typedef struct address_index {
     netsnmp_mirror_follower follower;
-    netsnmp_btree  *claims, *rows, *prefixes;
+    netsnmp_btree  *claims, *rows;
+    netsnmp_btree  *prefixes[2];        /* by family - 1 */
 } address_index;
 
 /*
@@ -50,6 +54,7 @@ make_claim(struct claim *claim, const netsnmp_mirror_address *address,
     netsnmp_mirror_put32(claim->tie_break,
                          ipv4 ? address->rank : ~address->if_index);
     claim->is_broadcast = (uint8_t) is_broadcast;
+    claim->address = address;
 }
 
 static void
@@ -78,7 +83,7 @@ make_prefix(struct prefix *prefix, const netsnmp_mirror_address_row *row)
     netsnmp_mirror_mask(prefix->index + 2, row->key + 2, size,
                         address->prefix_length);
     prefix->index[2 + size] = address->prefix_length;
-    memcpy(prefix->row, row->key, sizeof(prefix->row));
+    memcpy(prefix->index + PREFIX_INDEX_SIZE(prefix), row->key, sizeof(row->key));
 }
 
 /* Makes the row with this key show the claim, or with NULL go away. */
@@ -95,7 +100,7 @@ set_row(address_index *self, const uint8_t *key, const struct claim *claim)
         return;
     if (row) {
         make_prefix(&prefix, row);
-        netsnmp_btree_remove(self->prefixes, &prefix);
+        netsnmp_btree_remove(self->prefixes[prefix.index[0] - 1], &prefix);
     } else if (claim && (row = netsnmp_btree_insert(self->rows, key, NULL)) != NULL) {
         row->stamps.created = now;
     }
@@ -104,7 +109,7 @@ set_row(address_index *self, const uint8_t *key, const struct claim *claim)
         row->is_broadcast = claim->is_broadcast;
         row->stamps.changed = now;
         make_prefix(&prefix, row);
-        if (netsnmp_btree_insert(self->prefixes, &prefix, NULL))
+        if (netsnmp_btree_insert(self->prefixes[prefix.index[0] - 1], &prefix, NULL))
             return;
     }
     netsnmp_btree_remove(self->rows, key);
@@ -116,6 +121,16 @@ static const struct claim *
 if_same_address(const struct claim *claim, const struct claim *like)
 {
     return claim && memcmp(claim, like, CLAIMED_SIZE) == 0 ? claim : NULL;
+}
+
+static const struct claim *
+first_claim(const address_index *self, const struct claim *like, netsnmp_btree_cursor *cursor)
+{
+    struct claim    start;
+
+    memset(&start, 0, sizeof(start));
+    memcpy(&start, like, CLAIMED_SIZE);
+    return if_same_address(netsnmp_btree_seek(self->claims, &start, cursor), like);
 }
 
 static void
@@ -133,14 +148,11 @@ settle(address_index *self, const struct claim *changed, uint32_t if_index)
 {
     const struct claim *first, *second;
     netsnmp_btree_cursor cursor;
-    struct claim    start;
     int             link_local = changed->family == NETSNMP_MIRROR_IPV6 &&
         changed->claimed[0] == 0xfe && (changed->claimed[1] & 0xc0) == 0x80;
     int             zoned;
 
-    memset(&start, 0, sizeof(start));
-    memcpy(&start, changed, CLAIMED_SIZE);
-    first = if_same_address(netsnmp_btree_seek(self->claims, &start, &cursor), changed);
+    first = first_claim(self, changed, &cursor);
     second = first ? if_same_address(netsnmp_btree_next(&cursor), changed) : NULL;
     zoned = link_local && second && self->follower.netns->settings->full_detail;
 
@@ -156,20 +168,56 @@ settle(address_index *self, const struct claim *changed, uint32_t if_index)
 }
 
 static void
+keep_claim(address_index *self, const netsnmp_mirror_address *address, int is_broadcast)
+{
+    struct claim    claim, *kept;
+
+    make_claim(&claim, address, is_broadcast);
+    kept = netsnmp_btree_insert(self->claims, &claim, NULL);
+    if (kept)
+        kept->address = address;
+    else
+        netsnmp_mirror_out_of_memory(self->follower.netns);
+}
+
+/* Returns 0 if the claim has others to contend with, which are then all kept. */
+static int
+set_lone_claim(address_index *self, const struct claim *claim, int made)
+{
+    const netsnmp_mirror_address_row *row;
+    uint8_t         key[ROW_KEY_SIZE];
+
+    if (first_claim(self, claim, NULL))
+        return 0;
+    make_row_key(key, claim, 0);
+    row = netsnmp_btree_find(self->rows, key);
+    /* By its key, since a changed address is withdrawn as a copy. */
+    if (!row || (row->is_broadcast == claim->is_broadcast &&
+                 memcmp(row->address, claim->address,
+                        offsetof(netsnmp_mirror_address, scope)) == 0)) {
+        set_row(self, key, made ? claim : NULL);
+        return 1;
+    }
+    if (made)
+        keep_claim(self, row->address, row->is_broadcast);
+    return !made;
+}
+
+static void
 set_claims(address_index *self, const netsnmp_mirror_address *address, int made)
 {
     int             is_broadcast;
 
     for (is_broadcast = 0; is_broadcast <= address->has_broadcast; is_broadcast++) {
-        struct claim    claim, *kept;
+        struct claim    claim;
 
         make_claim(&claim, address, is_broadcast);
-        if (!made)
-            netsnmp_btree_remove(self->claims, &claim);
-        else if ((kept = netsnmp_btree_insert(self->claims, &claim, NULL)) != NULL)
-            kept->address = address;
+        if (set_lone_claim(self, &claim, made))
+            continue;
+        if (made)
+            keep_claim(self, address, is_broadcast);
         else
-            netsnmp_mirror_out_of_memory(self->follower.netns);
+            netsnmp_btree_remove(self->claims, &claim);
         settle(self, &claim, address->if_index);
     }
 }
@@ -230,8 +278,9 @@ open_rows(void *follower)
 
     self->claims = netsnmp_btree_create(sizeof(struct claim), CLAIM_KEY_SIZE);
     self->rows = netsnmp_btree_create(sizeof(netsnmp_mirror_address_row), ROW_KEY_SIZE);
-    self->prefixes = netsnmp_btree_create(sizeof(struct prefix), sizeof(struct prefix));
-    return self->claims && self->rows && self->prefixes ? 0 : -1;
+    self->prefixes[0] = netsnmp_btree_create(IPV4_PREFIX_SIZE, IPV4_PREFIX_SIZE);
+    self->prefixes[1] = netsnmp_btree_create(sizeof(struct prefix), sizeof(struct prefix));
+    return self->claims && self->rows && self->prefixes[0] && self->prefixes[1] ? 0 : -1;
 }
 
 static void
@@ -241,7 +290,8 @@ close_rows(void *follower)
 
     netsnmp_btree_free(self->claims);
     netsnmp_btree_free(self->rows);
-    netsnmp_btree_free(self->prefixes);
+    netsnmp_btree_free(self->prefixes[0]);
+    netsnmp_btree_free(self->prefixes[1]);
 }
 
 const netsnmp_mirror_follower_type netsnmp_mirror_address_rows = {
@@ -278,7 +328,7 @@ static void
 add_index(netsnmp_mirror_index *index, const struct prefix *prefix)
 {
     netsnmp_mirror_index_add(index, netsnmp_mirror_get32(prefix->if_index));
-    netsnmp_mirror_index_add_bytes(index, prefix->index, 3U + prefix->index[1]);
+    netsnmp_mirror_index_add_bytes(index, prefix->index, PREFIX_INDEX_SIZE(prefix));
 }
 
 void
@@ -291,25 +341,40 @@ netsnmp_mirror_add_prefix_index(netsnmp_mirror_index *index,
     add_index(index, &prefix);
 }
 
+/* Moves the key to the first prefix not before it.  Returns 0 if there is none. */
+static int
+seek_prefix(const address_index *self, struct prefix *key)
+{
+    const void     *ipv4 = netsnmp_btree_seek(self->prefixes[0], key, NULL);
+    const void     *ipv6 = netsnmp_btree_seek(self->prefixes[1], key, NULL);
+
+    memset(key, 0, sizeof(*key));
+    if (ipv4 && (!ipv6 || memcmp(ipv4, ipv6, IPV4_PREFIX_SIZE) < 0))
+        memcpy(key, ipv4, IPV4_PREFIX_SIZE);
+    else if (ipv6)
+        memcpy(key, ipv6, sizeof(*key));
+    return ipv4 || ipv6;
+}
+
 const void     *
 netsnmp_mirror_seek_prefix_row(netsnmp_mirror_query *query,
                                const netsnmp_mirror_index *from,
                                netsnmp_mirror_index *found)
 {
     const address_index *self = query->rows;
-    const struct prefix *prefix;
     struct prefix   key;
 
     memset(&key, 0, sizeof(key));
     netsnmp_mirror_put32(key.if_index, from->length ? (uint32_t) from->id[0] : 0);
-    netsnmp_mirror_index_bytes(from, 1, sizeof(key.index), key.index);
-    while ((prefix = netsnmp_btree_seek(self->prefixes, &key, NULL)) != NULL) {
+    netsnmp_mirror_index_bytes(from, 1, LONGEST_PREFIX_INDEX, key.index);
+    while (seek_prefix(self, &key)) {
+        uint8_t        *row_key = key.index + PREFIX_INDEX_SIZE(&key);
+
         found->length = 0;
-        add_index(found, prefix);
+        add_index(found, &key);
         if (netsnmp_mirror_index_compare(found, from) >= 0)
-            return netsnmp_btree_find(self->rows, prefix->row);
-        key = *prefix;
-        memset(key.row, 0xff, sizeof(key.row));
+            return netsnmp_btree_find(self->rows, row_key);
+        memset(row_key, 0xff, ROW_KEY_SIZE);
     }
     return NULL;
 }

@@ -5,8 +5,6 @@
 
 #include "batch.h"
 
-#define KEPT_CAPACITY ((size_t) 64 * 1024)
-
 int
 netsnmp_mirror_batch_add(netsnmp_mirror_batch *batch,
                          const netsnmp_mirror_event *event)
@@ -35,14 +33,6 @@ netsnmp_mirror_batch_take(netsnmp_mirror_batch *batch)
     event = (const void *) (batch->bytes + batch->taken);
     batch->taken += event->size;
     return event;
-}
-
-void
-netsnmp_mirror_batch_reset(netsnmp_mirror_batch *batch)
-{
-    if (batch->capacity > KEPT_CAPACITY)
-        netsnmp_mirror_batch_free(batch);
-    batch->taken = batch->used = 0;
 }
 
 void

@@ -19,8 +19,6 @@ int             netsnmp_mirror_batch_add(netsnmp_mirror_batch *batch,
 /* The oldest event not yet taken, or NULL. */
 const netsnmp_mirror_event *netsnmp_mirror_batch_take(netsnmp_mirror_batch *batch);
 
-/* Empties the batch, keeping a small allocation for its next use. */
-void            netsnmp_mirror_batch_reset(netsnmp_mirror_batch *batch);
 void            netsnmp_mirror_batch_free(netsnmp_mirror_batch *batch);
 
 #pragma GCC visibility pop

@@ -144,7 +144,7 @@ struct netsnmp_mirror_netns {
 /* Empty, and not yet connected to a kernel.  NULL when out of memory. */
 netsnmp_mirror_netns *netsnmp_mirror_netns_new(netsnmp_mirror_loop *loop,
                                                const netsnmp_mirror_settings *settings);
-/* No job of its own may be running. */
+/* No job of its own may be pending, unless the loop has been closed. */
 void            netsnmp_mirror_netns_free(netsnmp_mirror_netns *netns);
 
 /* NULL if there is none. */
