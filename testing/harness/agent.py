@@ -26,7 +26,7 @@ PR_SET_CHILD_SUBREAPER = 36
 STARTED = "NET-SNMP version "
 SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|runtime error:")
-DEBUG_LINE = re.compile(r"^(registered debug token netlinkMirror|netlinkMirror: ).*\n", re.MULTILINE)
+DEBUG_LINE = re.compile(r"^(registered debug token netlinkMirror|netlinkMirror: ).*\n", re.M)
 OPEN_ACCESS = """\
 com2sec tester 127.0.0.1 public
 com2secunix tester default public

@@ -14,7 +14,9 @@ UNANNOUNCED = {
     "the alias of a link that is down": r"links: changed link .* flags (0|0x\w*[02468ace]): alias",
     "promiscuity that a link above brings": r"links: changed link .*: promiscuous",
     "the parent of a stacked link changes namespace": r"links: changed link .*: parent",
-    "an IPv6 address is tentative": r"addresses: \w+ address \S*:\S* link \d+ flags 0x\w*[4-7c-f]\w",
+    "an IPv6 address is tentative": (
+        r"addresses: \w+ address \S*:\S* link \d+ flags 0x\w*[4-7c-f]\w"
+    ),
     "a neighbour turns NONE, INCOMPLETE or DELAY": r"neighbours: \w+ neighbour .* state (0|0x[18])",
     "an IPv6 hop is dumped with the protocol of its route's first hop": (
         r"routes: changed route \S*:\S* .* via \S*:\S*"

@@ -419,7 +419,9 @@ class TestAsAnAgentxSubagent:
     def test_the_master_goes_away_during_a_set(self, master, subagent, connect, shim):
         manager = connect(master)
         with held_routes(shim):
-            manager.send(put(mib.inetCidrRouteStatus(1, 4, "10.9.0.0", 16, 2, 0, 0, 1, 4, GATEWAY), 6))
+            manager.send(
+                put(mib.inetCidrRouteStatus(1, 4, "10.9.0.0", 16, 2, 0, 0, 1, 4, GATEWAY), 6)
+            )
             wait_until(lambda: shim.strikes("hold-dump"), "the SET to ask for the routes")
             master.kill()
             wait_until(lambda: subagent.log_lines("disconnected"), "the subagent to notice")
