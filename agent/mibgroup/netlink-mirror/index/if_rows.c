@@ -279,7 +279,6 @@ show(interfaces *self, const netsnmp_mirror_link *before, const netsnmp_mirror_l
     netsnmp_mirror_if_row *row = link->hidden ?
         netsnmp_mirror_if_row_at(self, link->if_index) :
         netsnmp_btree_insert(self->rows, link->key, NULL);
-    uint32_t        namesake;
     int             was, announced = before != NULL;
 
     if (link->hidden && row)
@@ -303,8 +302,9 @@ show(interfaces *self, const netsnmp_mirror_link *before, const netsnmp_mirror_l
         follow_status(self, row, was);
     }
     while (*settings->replace_old &&
-           (namesake = netsnmp_mirror_fading_named(&self->fading, link->name)) != 0)
-        remove_row(self, netsnmp_mirror_if_row_at(self, namesake));
+           (row = netsnmp_mirror_if_row_at(self, netsnmp_mirror_fading_named(&self->fading,
+                                                                             link->name))))
+        remove_row(self, row);
 }
 
 static void

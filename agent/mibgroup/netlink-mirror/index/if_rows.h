@@ -80,15 +80,15 @@ extern const netsnmp_mirror_follower_type netsnmp_mirror_if_rows;
     netsnmp_mirror_follower_of(netns, &netsnmp_mirror_if_rows, NULL))
 
 /* The first row with this ifIndex or a higher one.  cursor may be NULL. */
-netsnmp_mirror_if_row *netsnmp_mirror_if_row_from(const netsnmp_mirror_interfaces *interfaces,
+netsnmp_mirror_if_row *netsnmp_mirror_if_row_from(const netsnmp_mirror_interfaces *self,
                                                   uint32_t if_index,
                                                   netsnmp_btree_cursor *cursor);
-netsnmp_mirror_if_row *netsnmp_mirror_if_row_at(const netsnmp_mirror_interfaces *interfaces,
+netsnmp_mirror_if_row *netsnmp_mirror_if_row_at(const netsnmp_mirror_interfaces *self,
                                                 uint32_t if_index);
 netsnmp_mirror_seek netsnmp_mirror_seek_if_row;
 
 /* Keeps what was SET.  Returns -1 when out of memory. */
-int             netsnmp_mirror_if_row_set(netsnmp_mirror_interfaces *interfaces,
+int             netsnmp_mirror_if_row_set(netsnmp_mirror_interfaces *self,
                                           netsnmp_mirror_if_row *row,
                                           const char *alias, size_t alias_length,
                                           int trap_enable);
@@ -108,9 +108,9 @@ int             netsnmp_mirror_if_speed(netsnmp_mirror_query *query,
                                         uint64_t *speed);
 
 /* For if_rows.c: as the rows open, as a link changes, and as one goes. */
-void            netsnmp_mirror_if_values_open(netsnmp_mirror_interfaces *interfaces);
-void            netsnmp_mirror_if_values_contend(netsnmp_mirror_interfaces *interfaces);
-void            netsnmp_mirror_if_values_freeze(netsnmp_mirror_interfaces *interfaces,
+void            netsnmp_mirror_if_values_open(netsnmp_mirror_interfaces *self);
+void            netsnmp_mirror_if_values_contend(netsnmp_mirror_interfaces *self);
+void            netsnmp_mirror_if_values_freeze(netsnmp_mirror_interfaces *self,
                                                 netsnmp_mirror_if_row *row);
 
 #pragma GCC visibility pop

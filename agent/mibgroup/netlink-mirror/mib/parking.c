@@ -253,7 +253,7 @@ netsnmp_mirror_serve_call(const netsnmp_mirror_call *call)
     if (!query.wait_until)
         return;
 
-    if (is_internal(call->reqinfo->asp)) {
+    if (!pdu && is_internal(call->reqinfo->asp)) {
         while (netsnmp_mirror_try_again(&query))
             attempt(&query, call);
         return;

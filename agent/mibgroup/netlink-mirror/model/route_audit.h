@@ -40,7 +40,7 @@ typedef struct netsnmp_mirror_route_audit {
 
 /* Adds an event's prefix to a set of them.  Returns -1 when out of memory. */
 int             netsnmp_mirror_touch_prefix(netsnmp_btree *touched,
-                                            const netsnmp_mirror_route *route);
+                                            const netsnmp_mirror_route *news);
 
 /* A few routes at a time.  Returns 1 while there is more to do. */
 int             netsnmp_mirror_audit_routes(const netsnmp_mirror_routes *held,

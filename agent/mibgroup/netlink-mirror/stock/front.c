@@ -199,6 +199,8 @@ insert_handler(netsnmp_mirror_front *front, netsnmp_handler_registration *reginf
         if (handler->access_method == netsnmp_bulk_to_next_helper)
             next = handler->next;
     }
+    if (!next)
+        return 0;
     ours = netsnmp_create_handler(HANDLER_NAME, handle);
     if (!ours)
         return -1;

@@ -33,12 +33,12 @@ void            netsnmp_mirror_interfaces_reconfigure(netsnmp_mirror_netns *netn
 void            netsnmp_mirror_interfaces_saving(netsnmp_mirror_netns *netns, int saving);
 
 /* For if_container.c.  NULL if there is no such row, or no memory for it. */
-void           *netsnmp_mirror_stock_row(netsnmp_mirror_stock_rows *rows,
+void           *netsnmp_mirror_stock_row(netsnmp_mirror_stock_rows *self,
                                          const netsnmp_mirror_if_row *row);
 /* Whether a SET has the row, or has left a value in it. */
-int             netsnmp_mirror_stock_row_was_set(const netsnmp_mirror_stock_rows *rows,
+int             netsnmp_mirror_stock_row_was_set(const netsnmp_mirror_stock_rows *self,
                                                  const netsnmp_mirror_if_row *row);
-void            netsnmp_mirror_stock_rows_free(netsnmp_mirror_stock_rows *rows);
+void            netsnmp_mirror_stock_rows_free(netsnmp_mirror_stock_rows *self);
 
 /* if_container.c.  Rows can be found and visited, but not inserted or removed. */
 netsnmp_container *netsnmp_mirror_if_container_new(netsnmp_mirror_stock_rows *rows);
