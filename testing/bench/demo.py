@@ -21,7 +21,7 @@ from .tools import BenchError
 SHAPE = Shape(3000, routes=50_000)
 #: Two of stock's reloads.
 WATCH = 7
-PATIENCE = 10
+TIME_LIMIT = 10
 #: Those that stock cannot finish come last, since it stays busy after it is cut off.
 WALKS = (mib.ifTable, mib.ifXTable, mib.ipAddressTable, mib.inetCidrRouteIfIndex, mib.ipAddrTable)
 CUT_OFF_STATUS = 124  # From timeout(1).
@@ -55,7 +55,7 @@ def bulk_walk(address: str, root: Oid) -> Walked:
     """Over a Unix socket, so that the walk does not move the counters of `lo` that it reads."""
     client = [str(STOCK.program("snmpbulkwalk")), *snmp.PLAIN_OUTPUT, *snmp.V2C, "-Cr25", "-t60"]
     # Line by line, so that a walk that is cut off leaves what it had.
-    limited = ["timeout", str(PATIENCE), "stdbuf", "-oL"]
+    limited = ["timeout", str(TIME_LIMIT), "stdbuf", "-oL"]
     start = time.monotonic()
     done = subprocess.run(
         [*limited, *client, address, str(root)],
@@ -108,7 +108,7 @@ def main() -> int:
             row = f"Walk {mib.name(root)}"
             walks = {kind: bulk_walk(f"{sockets}/{kind}", root) for kind in kinds}
             for kind, (_, seconds) in walks.items():
-                columns[kind][row] = quantity(seconds or cut_off(PATIENCE), "s")
+                columns[kind][row] = quantity(seconds or cut_off(TIME_LIMIT), "s")
             verdicts[row] = agreement(
                 host, walks["stock"], walks["mirror"], time.monotonic() - born
             )

@@ -8,8 +8,7 @@ from harness import Agent, mib
 from .results import Cell
 from .tools import BenchError
 
-AUDITS = mib.mirrorStoreTable(1, 9)
-LONGEST_STALL, PARKED, TIMED_OUT = (mib.mirrorHealth(number, 0) for number in (5, 6, 7))
+WAITING = (mib.mirrorLongestStall(0), mib.mirrorRequestsParked(0), mib.mirrorRequestsTimedOut(0))
 #: An agent is at rest when it takes less than this much CPU time in so many seconds.
 RESTING_CPU, RESTING_SECONDS = 0.0005, 0.3
 SETTLE_LIMIT = 60
@@ -30,5 +29,5 @@ def settle(agent: Agent) -> None:
 
 def waiting(agent: Agent) -> list[Cell]:
     """The main loop's longest stall, and the numbers of requests parked and timed out."""
-    stall, *counts = (found.value.value for found in agent.get(LONGEST_STALL, PARKED, TIMED_OUT))
+    stall, *counts = (found.value.value for found in agent.get(*WAITING))
     return ["" if stall is None else stall / 1000, *("" if n is None else n for n in counts)]

@@ -15,7 +15,7 @@ Kind = Literal["stock", "loader fixes", "mirror"]
 REFERENCES: tuple[Kind, ...] = ("stock", "loader fixes")
 KINDS: tuple[Kind, ...] = (*REFERENCES, "mirror")
 #: Seconds after which an agent is cut off.
-PATIENCE = 60
+TIME_LIMIT = 60
 
 
 def cut_off(seconds: float) -> str:
@@ -37,7 +37,7 @@ class Subject(Agent):
         host: Host,
         kind: Kind = "mirror",
         config: str = "",
-        patience: float = PATIENCE,
+        time_limit: float = TIME_LIMIT,
         **options: Any,
     ) -> None:
         self.host = host
@@ -48,9 +48,9 @@ class Subject(Agent):
         super().__init__(host, config, build=build, wait=False, **options)
         try:
             knock = Script([get(mib.ifOperStatus(1))], timeout=0.001, retries=10**9)
-            first = self.run(knock, patience)
+            first = self.run(knock, time_limit)
             if first.cut_off:
-                raise CutOff(f"{kind}: no first answer in {patience:g} s")
+                raise CutOff(f"{kind}: no first answer in {time_limit:g} s")
             self.start_cpu = self.cpu_seconds()
             self.start_time = first.sound().ended - launched
             # The knocks may have filled its socket, which would drop the next request.
@@ -72,7 +72,7 @@ class Subject(Agent):
         return Managers(self.host, self, scripts)
 
     def run(
-        self, script: Script, seconds: float = PATIENCE, credentials: Sequence[str] = V2C
+        self, script: Script, seconds: float = TIME_LIMIT, credentials: Sequence[str] = V2C
     ) -> Tally:
         with Managers(self.host, self, [script], seconds, credentials) as managers:
             tally = managers.wait()[0]
@@ -83,7 +83,7 @@ class Subject(Agent):
         return self.run(Script([get(mib.inetCidrRouteNumber(0))])).sound().last_integer
 
     def cost(
-        self, script: Script, seconds: float = PATIENCE, credentials: Sequence[str] = V2C
+        self, script: Script, seconds: float = TIME_LIMIT, credentials: Sequence[str] = V2C
     ) -> tuple[Tally, float]:
         """Run a script; also return the CPU time that the agent spent meanwhile."""
         before = self.cpu_seconds()

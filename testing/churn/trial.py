@@ -19,7 +19,7 @@ from .shrink import shrink
 COMPARE = "# compare"
 SHRINK_SECONDS = float(os.environ.get("MODEL_SHRINK_SECONDS", "120"))
 #: How long a candidate gets to converge while shrinking. The result is confirmed with DEADLINE.
-SHRINK_PATIENCE = max(DEADLINE / 20, 1)
+SHRINK_TIMEOUT = max(DEADLINE / 20, 1)
 
 
 def supported(kinds: Sequence[str]) -> list[str]:
@@ -60,7 +60,7 @@ class Trial:
                     home.sysctl(name, value)
             yield home, away
 
-    def _first_drift(self, script: list[str], patience: float) -> tuple[list[str], Drift] | None:
+    def _first_drift(self, script: list[str], timeout: float) -> tuple[list[str], Drift] | None:
         """Run a script on fresh hosts. If the agent drifts, return the lines up to there."""
         with (
             self.hosts() as (home, away),
@@ -71,7 +71,7 @@ class Trial:
                 if line == COMPARE and (position == 0 or position > start):
                     apply(script[start:position], home, away)
                     try:
-                        converges(agent, home, full=self.full, timeout=patience)
+                        converges(agent, home, full=self.full, timeout=timeout)
                     except Drift as drift:
                         return script[1:position], drift
                     except RepairError as repair:
@@ -83,8 +83,8 @@ class Trial:
 
     def _shrunk(self, script: list[str], drift: Drift) -> tuple[list[str], Drift]:
         def fails(candidate: list[str]) -> bool:
-            # With so little patience another table may merely be late.
-            failure = self._first_drift(candidate, SHRINK_PATIENCE)
+            # In so little time another table may merely be late.
+            failure = self._first_drift(candidate, SHRINK_TIMEOUT)
             return failure is not None and failure[1].table == drift.table
 
         # Comparisons take nearly all the time, so first try to do without most of them.

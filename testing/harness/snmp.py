@@ -120,8 +120,8 @@ class Client:
     def request(
         self, tool: str, *arguments: object, flags: Sequence[str] = (), limit: float = LIMIT
     ) -> list[Varbind]:
-        patience = ("-r0", f"-t{DEADLINE:g}")
-        argv = [str(STOCK.program(tool)), *PLAIN_OUTPUT, *patience, *self._options, *flags]
+        one_try = ("-r0", f"-t{DEADLINE:g}")
+        argv = [str(STOCK.program(tool)), *PLAIN_OUTPUT, *one_try, *self._options, *flags]
         try:
             done = subprocess.run(
                 self._enter([*argv, "--", self.address, *map(str, arguments)]),

@@ -152,7 +152,9 @@ def _audit_figures(samples: Sequence[Sample], control: Sequence[Sample]) -> tupl
 
 def _poll(agent: Subject, instance: Oid, store: int) -> Sample:
     now, cpu = time.monotonic(), agent.cpu_seconds()
-    audits, value = (found.value.value for found in agent.get(health.AUDITS(store), instance))
+    audits, value = (
+        found.value.value for found in agent.get(mib.mirrorStoreAudits(store), instance)
+    )
     if value is None:
         raise BenchError(f"no {mib.name(instance)}")
     return Sample(now, cpu, audits)
@@ -167,7 +169,7 @@ def _costs(lab: Lab, host: DenseHost) -> tuple[dict[int, tuple[Cell, Cell]], lis
         for idler in idlers:
             idler.get(*instances.values())
             health.settle(idler)
-        audits = total(idlers[0], health.AUDITS)
+        audits = total(idlers[0], mib.mirrorStoreAudits)
         # What is left of starting up is not idling.
         time.sleep(2)
         before = [idler.cpu_seconds() for idler in idlers]
@@ -184,7 +186,7 @@ def _costs(lab: Lab, host: DenseHost) -> tuple[dict[int, tuple[Cell, Cell]], lis
                 break
 
         idle, empty = ((a.cpu_seconds() - b) / seconds for a, b in zip(idlers, before, strict=True))
-        audits = total(idlers[0], health.AUDITS) - audits
+        audits = total(idlers[0], mib.mirrorStoreAudits) - audits
     return {store: _audit_figures(samples[store], polling) for store in STORES}, [
         idle_as_on_empty_host("CPU once polling has stopped", idle, empty),
         Target("Audits once polling has stopped", audits, "", 0, relation="="),

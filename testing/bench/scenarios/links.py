@@ -13,7 +13,7 @@ from ..hosts import EMPTY, Shape, veth_pairs
 from ..lab import Lab
 from ..manager import Script, get, walk
 from ..results import Cell, Result, Target
-from ..subjects import KINDS, PATIENCE, CutOff, Kind, Subject, cut_off, idle_cpu
+from ..subjects import KINDS, TIME_LIMIT, CutOff, Kind, Subject, cut_off, idle_cpu
 
 CHURN_GROUP = 2
 
@@ -60,7 +60,7 @@ def taps(lab: Lab) -> Result:
 def _bursts(agent: Agent) -> Iterator[float]:
     """The CPU time of each spell of work. Reloads are 3 s apart, so a quiet second ends one."""
     before = last = agent.cpu_seconds()
-    deadline = time.monotonic() + 5 * PATIENCE
+    deadline = time.monotonic() + 5 * TIME_LIMIT
     while time.monotonic() < deadline:
         time.sleep(1)
         now = agent.cpu_seconds()
@@ -90,7 +90,7 @@ def reload(lab: Lab) -> Result:
                 # Once a reload outlasts its period, stock does nothing else.
                 if (kind, shape) != ("stock", shapes[1]):
                     raise
-                table.add(kind, shape.links, cut_off(PATIENCE))
+                table.add(kind, shape.links, cut_off(TIME_LIMIT))
     smaller, larger = (cost["loader fixes", shape] for shape in shapes)
     if ("stock", shapes[1]) in cost:
         stock, basis = cost["stock", shapes[1]], "1/5 of stock's"
@@ -127,7 +127,7 @@ def dense(lab: Lab) -> Result:
                 )
                 table.add(kind, agent.start_time, seen.median, worst)
         except CutOff:
-            table.add(kind, cut_off(PATIENCE), "", "")
+            table.add(kind, cut_off(TIME_LIMIT), "", "")
     table.add("mirror", min(starts), ours.median, ours.worst)
     table.add("mirror, empty host", baseline.start_time, empty.median, empty.worst)
     table.add("`ip -s link`", dump, "", "")

@@ -12,7 +12,7 @@ from ..hosts import veth_pairs
 from ..lab import Lab
 from ..manager import V2C, V3, Script, Tally, walk
 from ..results import Cell, Result, Target
-from ..subjects import PATIENCE, CutOff, Kind, Subject, cut_off
+from ..subjects import TIME_LIMIT, CutOff, Kind, Subject, cut_off
 
 FLAP_GROUP = 2
 
@@ -44,12 +44,12 @@ def pollers(lab: Lab) -> Result:
         for version, credentials in (("v2c", V2C), ("v3", V3)):
             with Subject(host) as agent:
                 before = _loopback_bytes(host)
-                seen, cpu = agent.cost(script, PATIENCE, credentials)
+                seen, cpu = agent.cost(script, TIME_LIMIT, credentials)
                 table.add(
                     name,
                     version,
                     seen.sound().values,
-                    cut_off(PATIENCE) if seen.cut_off else seen.seconds,
+                    cut_off(TIME_LIMIT) if seen.cut_off else seen.seconds,
                     seen.median,
                     seen.worst,
                     1 - seen.late / seen.requests,
@@ -61,7 +61,7 @@ def pollers(lab: Lab) -> Result:
                 print(f"  {name}, {version}: slowest after {mib.name(Oid(seen.worst_oid))}")
             late += seen.late
             finished &= not seen.cut_off
-        value: Cell = late if finished else cut_off(PATIENCE)
+        value: Cell = late if finished else cut_off(TIME_LIMIT)
         result.expect(Target(f"{name}: time-outs and retries", value, "", 0, relation="="))
     return result
 
@@ -110,7 +110,7 @@ def managers(lab: Lab) -> Result:
         except CutOff:
             if kind == "mirror":
                 raise
-            table.add(kind, cut_off(PATIENCE), "", "", "", "", "")
+            table.add(kind, cut_off(TIME_LIMIT), "", "", "", "", "")
             continue
         polls = sum(tally.sound().polls for tally in seen)
         in_time: Cell = (

@@ -21,7 +21,7 @@ from ..subjects import Subject
 from ..tools import BenchError
 
 EXTEND_OUTPUT = Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.2")
-PATIENCE = 15
+TIME_LIMIT = 15
 #: Long enough for the agent to try, fail, and back off.
 SHORTAGE = 2
 
@@ -99,14 +99,14 @@ def _add_marker(host: DenseHost, number: int) -> list[Oid]:
 
 def _time_until_right(agent: Subject, gone: list[Oid], made: list[Oid]) -> Cell:
     start = time.monotonic()
-    while time.monotonic() - start < PATIENCE:
+    while time.monotonic() - start < TIME_LIMIT:
         if (
             mib.RESYNCING not in health.by_store(agent, mib.mirrorStoreState).values()
             and all(agent.value(oid) is None for oid in gone)
             and all(agent.value(oid) is not None for oid in made)
         ):
             return time.monotonic() - start
-    return f"wrong after {PATIENCE} s"
+    return f"wrong after {TIME_LIMIT} s"
 
 
 def _measure(faults: Faults, result: Result) -> None:

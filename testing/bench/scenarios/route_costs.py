@@ -34,7 +34,7 @@ class Change(NamedTuple):
 
 def _without_audits(agent: Subject, measure: Callable[[], float]) -> float:
     """Measure again if an audit fell due meanwhile. One that comes each time is a real cost."""
-    audits = functools.partial(agent.value, health.AUDITS(mib.ROUTE_STORE))
+    audits = functools.partial(agent.value, mib.mirrorStoreAudits(mib.ROUTE_STORE))
     for _ in range(ROUNDS):
         before, cost = audits(), measure()
         if audits() == before:

@@ -13,18 +13,18 @@ from ..subjects import Subject, cut_off, idle_as_on_empty_host, idle_cpu
 from ..tools import BenchError
 
 ROUTE_COLUMNS = (mib.inetCidrRouteIfIndex, mib.ipCidrRouteIfIndex, mib.ipRouteIfIndex)
-PATIENCE = 15
+TIME_LIMIT = 15
 
 
 def _load_routes(agent: Subject, routes: int) -> tuple[Cell, Cell]:
     """The wait for the first route, and the memory for each once all three tables are read."""
     before = agent.memory()
-    first = agent.run(Script([walk(ROUTE_COLUMNS[0], repetitions=0, limit=1)]), PATIENCE).sound()
+    first = agent.run(Script([walk(ROUTE_COLUMNS[0], repetitions=0, limit=1)]), TIME_LIMIT).sound()
     if first.cut_off:
-        return cut_off(PATIENCE), ""
-    rest = agent.run(Script([walk(c, limit=1000) for c in ROUTE_COLUMNS]), PATIENCE).sound()
+        return cut_off(TIME_LIMIT), ""
+    rest = agent.run(Script([walk(c, limit=1000) for c in ROUTE_COLUMNS]), TIME_LIMIT).sound()
     if rest.cut_off:
-        return first.seconds, cut_off(PATIENCE)
+        return first.seconds, cut_off(TIME_LIMIT)
     memory = agent.memory() - before
     if (count := agent.count_routes()) < routes:
         raise BenchError(f"{agent.kind} holds {count} of {routes} routes")
@@ -114,7 +114,7 @@ def _first_route(host: DenseHost, link: int) -> Oid:
 
 def _time_until_right(host: DenseHost, agent: Subject, routes: int) -> Cell:
     start = time.monotonic()
-    while (waited := time.monotonic() - start) < PATIENCE:
+    while (waited := time.monotonic() - start) < TIME_LIMIT:
         if agent.count_routes() == routes:
             waited = time.monotonic() - start
             kept, dropped = (agent.value(_first_route(host, link)) for link in range(2))

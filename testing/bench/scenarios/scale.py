@@ -12,7 +12,7 @@ from ..results import Cell, Result, Target
 from ..subjects import CutOff, Kind, Subject, cut_off, idle_as_on_empty_host, idle_cpu
 
 SHARES = (0.05, 0.15, 0.5, 1.5, 5)
-PATIENCE = 20
+TIME_LIMIT = 20
 POLL = Script(
     [walk(c) for c in (mib.ifDescr, mib.ifOperStatus, mib.ifHCInOctets, mib.ipAddressIfIndex)]
 )
@@ -26,15 +26,15 @@ class Cost(NamedTuple):
 
 def _cost(host: DenseHost, kind: Kind) -> Cost:
     try:
-        with Subject(host, kind, patience=PATIENCE) as agent:
-            seen = agent.run(POLL, PATIENCE).sound()
+        with Subject(host, kind, time_limit=TIME_LIMIT) as agent:
+            seen = agent.run(POLL, TIME_LIMIT).sound()
             return Cost(
                 agent.start_time,
-                cut_off(PATIENCE) if seen.cut_off else seen.seconds,
+                cut_off(TIME_LIMIT) if seen.cut_off else seen.seconds,
                 agent.memory(),
             )
     except CutOff:
-        return Cost(cut_off(PATIENCE), "", "")
+        return Cost(cut_off(TIME_LIMIT), "", "")
 
 
 def _best(costs: list[Cost]) -> Cost:

@@ -9,7 +9,7 @@ from ..hosts import DenseHost, Shape
 from ..lab import Lab
 from ..manager import Script, walk
 from ..results import Result, Target
-from ..subjects import PATIENCE, Subject
+from ..subjects import TIME_LIMIT, Subject
 from ..tools import BenchError
 
 SMALL = Shape(200, routes=200)
@@ -36,7 +36,7 @@ def _costs(cases: dict[str, tuple[Subject, Script]]) -> dict[str, float]:
         for name, (agent, script) in cases.items():
             seen, spent = agent.cost(script)
             if seen.sound().cut_off or not seen.values:
-                raise BenchError(f"{name}: {seen.values} values, in {PATIENCE} s at most")
+                raise BenchError(f"{name}: {seen.values} values, in {TIME_LIMIT} s at most")
             if turn:  # The first turn loads the tables.
                 cpu[name] += spent
                 values[name] += seen.values
