@@ -43,6 +43,10 @@ class Patch:
         override = self.override(version)
         return text(override.read_bytes()) if override.exists() else self.common_diff
 
+    def dropped(self, version: str) -> bool:
+        """Whether an empty override leaves the patch out, and its new files with it."""
+        return self.override(version).exists() and not self.diff(version).strip()
+
     def save(self) -> None:
         self.path.write_bytes(raw(f"{self.header}---\n{self.common_diff}"))
 

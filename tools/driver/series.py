@@ -23,7 +23,8 @@ def apply(repository: Path, source: Source, patches: list[Patch]) -> list[str]:
                 )
             if taken := upstream.intersection(patch.new_files):
                 raise Failure(f"{patch.name} brings {min(taken)}, which {source} already has")
-            add_new_files(index, repository, patch)
+            if not patch.dropped(source.version):
+                add_new_files(index, repository, patch)
             commits.append(commit(index, commits[-1], patch))
     return commits
 
