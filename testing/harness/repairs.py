@@ -1,15 +1,15 @@
 """The changes that the kernel does not announce. Any other repair shows a wrong event rule."""
 
+import itertools
 import re
 from collections.abc import Iterable
 
 REPAIR = "netlinkMirror: repair of "
-_FIELDS_OF_CARRIER = "( flags| oper_state| carrier_changes)+"
 
 #: Each case, and the line that -DnetlinkMirror logs when an audit repairs it.
 UNANNOUNCED = {
     "the kernel holds back a change of carrier for up to a second": (
-        rf"links: changed link .*:{_FIELDS_OF_CARRIER}"
+        r"links: changed link .*: (flags|oper_state|carrier_changes)"
     ),
     "the alias of a link that is down": r"links: changed link .* flags (0|0x\w*[02468ace]): alias",
     "promiscuity that a link above brings": r"links: changed link .*: promiscuous",
@@ -24,11 +24,19 @@ UNANNOUNCED = {
 }
 
 
+def _field_by_field(repair: str) -> list[str]:
+    """One audit may repair several fields of a link, each for a reason of its own."""
+    if not repair.startswith("links: changed "):
+        return [repair]
+    link, _, fields = repair.rpartition(": ")
+    return [f"{link}: {field}" for field in fields.split()] or [repair]
+
+
 def unexplained(log: Iterable[str]) -> list[str]:
     """The repairs in a log that are on no list."""
     repairs = (line.partition(REPAIR)[2] for line in log if REPAIR in line)
     return [
         repair
-        for repair in repairs
+        for repair in itertools.chain.from_iterable(map(_field_by_field, repairs))
         if not any(re.fullmatch(case, repair) for case in UNANNOUNCED.values())
     ]

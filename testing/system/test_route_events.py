@@ -226,8 +226,7 @@ def test_the_first_ipv6_hop_hides_the_protocol_of_the_others(routes):
     routes.follows(f"route del {V6} via 2001:db8::2")
 
 
-def test_a_small_mtu_silently_takes_the_ipv6_routes_of_a_link_without_addresses(host, watch):
-    routes = watch(ROUTES, repairs=True)
+def test_a_small_mtu_silently_takes_the_ipv6_routes_of_a_link_without_addresses(host, routes):
     host.sysctl("net/ipv6/route/skip_notify_on_dev_down", 1)
     routes.follows(f"link add bare0 up type veth\nroute add {V6} dev bare0")
     routes.follows("link set bare0 mtu 1200")
@@ -276,6 +275,14 @@ def test_routes_leave_and_groups_shrink_with_a_deleted_nexthop_object(objects):
     assert gateway(objects.plain) is None
     assert gateway(objects.plain, "10.0.0.0") == "203.0.113.2"
     objects.follows("nexthop del id 2\nnexthop del id 12")
+
+
+def test_a_lost_objects_id_is_used_again_at_once(host, routes):
+    routes.withstands("link add bare0 up type veth peer name bare1\nlink set bare1 up")
+    wait_until(lambda: all(link.oper_up for link in host.links()), "carrier")
+    routes.follows(f"nexthop add id 7 dev bare0\nroute add {V4} nhid 7")
+    routes.follows("link del bare0\nnexthop add id 7 via 192.0.2.2 dev up0")
+    assert gateway(routes.plain) is None
 
 
 def test_routes_leave_and_groups_shrink_when_an_object_loses_carrier(host, objects):

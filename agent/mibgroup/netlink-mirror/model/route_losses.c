@@ -14,6 +14,7 @@
 #include "routes.h"
 
 #define LOWER_UP (1U << 16)     /* IFF_LOWER_UP, which <net/if.h> lacks */
+#define LEAST_IPV6_MTU 1280
 
 static int
 suspect(netsnmp_mirror_routes *routes, int dependency, uint32_t id)
@@ -35,8 +36,9 @@ netsnmp_mirror_routes_follow_link(netsnmp_mirror_routes *routes,
         netsnmp_mirror_paths_kill(&routes->paths, NETSNMP_MIRROR_ON_SOLE_LINK,
                                   link->if_index);
         rc |= suspect(routes, NETSNMP_MIRROR_ON_IPV4_LINK, link->if_index);
-        rc |= suspect(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index);
     }
+    if (!(state & IFF_UP) || link->mtu < LEAST_IPV6_MTU)
+        rc |= suspect(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index);
     if (!(state & IFF_RUNNING) || !(state & LOWER_UP))
         rc |= suspect(routes, NETSNMP_MIRROR_ON_CARRIER, link->if_index);
     return rc;
@@ -73,8 +75,11 @@ netsnmp_mirror_routes_settle(netsnmp_mirror_routes *routes)
     int             needed = 0;
 
     while ((key = netsnmp_btree_seek(routes->suspects, NULL, NULL)) != NULL) {
-        needed |= netsnmp_mirror_paths_depend(&routes->paths, (int) (*key >> 32),
-                                              (uint32_t) *key);
+        int             dependency = (int) (*key >> 32);
+
+        /* A lost object's id may be in use again, though its routes and groups went. */
+        needed |= dependency == NETSNMP_MIRROR_ON_CARRIER ||
+            netsnmp_mirror_paths_depend(&routes->paths, dependency, (uint32_t) *key);
         netsnmp_btree_remove(routes->suspects, key);
     }
     return needed;
