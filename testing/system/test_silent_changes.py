@@ -14,7 +14,7 @@ from churn import compare, health
 from churn.compare import FULL_DETAIL, converges
 from churn.receiver import LINK_DOWN, Receiver
 from compare.addresses import inet_address
-from harness import ADDRESSES, mib, wait_until
+from harness import ADDRESSES, DEADLINE, mib, wait_until
 from system.advertisement import ROUTER, advertise_router
 from system.audits import AUDIT_SECONDS, audited, poll
 from system.hosts import settle
@@ -107,7 +107,17 @@ class TestWirelessEvents:
 
     @pytest.mark.skipif(not PHY, reason="needs the simulated radio of `make check-vm`")
     def test_from_a_real_scan(self, host, radio, changes_nothing):
-        changes_nothing(radio, lambda: host.run("iw", "dev", radio, "scan", "freq", "2412"))
+        def scan():
+            # A plain `iw scan` waits for ever if the scan ends before it listens.
+            with host.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE) as events:
+                events.bind((0, 1))  # RTMGRP_LINK
+                events.settimeout(DEADLINE)
+                host.run("iw", "dev", radio, "scan", "trigger", "freq", "2412")
+                # The wireless event has a name and little else; a whole link takes a kilobyte.
+                while len(events.recv(8192)) > 128:
+                    continue
+
+        changes_nothing(radio, scan)
 
 
 @pytest.mark.parametrize(
