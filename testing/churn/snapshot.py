@@ -2,7 +2,7 @@
 
 import ipaddress
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from harness import Host
@@ -113,6 +113,7 @@ class Snapshot:
             self._address(link, one) for link in addresses for one in link["addr_info"]
         ]
         self.routes = [self._route(entry) for entry in routes]
+        self.routes += self._between_ipv6_hops(host)
         self.neighbours = [self._neighbour(entry) for entry in neighbours + proxies]
 
     def _link(self, entry: Entry) -> Link:
@@ -169,6 +170,26 @@ class Snapshot:
             plain_gateway=ipaddress.ip_address(entry["gateway"]) if "gateway" in entry else None,
             expires="expires" in entry,
         )
+
+    def _between_ipv6_hops(self, host: Host) -> list[Route]:
+        """On 5.10 and 6.1 a dump jumps over the routes between the hops of a multipath route.
+
+        /proc has them, without table or protocol, which are taken to be the multipath route's.
+        """
+        around = {
+            (route.destination, route.metric): route
+            for route in self.routes
+            if route.destination.version == 6 and len(route.hops) > 1 and not route.uses_object
+        }
+        dumped = {(one.destination, one.metric, hop) for one in self.routes for hop in one.hops}
+        skipped = []
+        for line in host.read("/proc/net/ipv6_route").splitlines() if around else ():
+            address, length, _, _, gateway, metric, _, _, _, *name = line.split()
+            key = ipaddress.IPv6Network((int(address, 16), int(length, 16))), int(metric, 16)
+            hop = Hop(self._index_of.get("".join(name), 0), None)
+            if key in around and not int(gateway, 16) and (*key, hop) not in dumped:
+                skipped.append(replace(around[key], hops=(hop,), expires=False))
+        return skipped
 
     def _neighbour(self, entry: Entry) -> Neighbour:
         link = self._index_of.get(entry.get("dev"), 0)
