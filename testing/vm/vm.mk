@@ -25,4 +25,4 @@ check-vm: patched stock
 
 $(GUESTS): guest-%:
 	@$(VM_ENV) $(PYTHON) -m vm.boot $(if $(KERNEL_DEB),--kernel-deb '$(KERNEL_DEB)',--suite $*) \
-	    $(addprefix --cpus=,$(VM_CPUS)) -- $(VM_PYTEST) -v -n 2 --dist loadgroup
+	    $(addprefix --cpus=,$(VM_CPUS)) -- $(VM_PYTEST) -v -n 3 --dist loadgroup
