@@ -239,7 +239,8 @@ class TestASample:
             agent.converges(lambda _: manager.value(mib.ifName(50)), to=b"new0")
             assert manager.answer(manager.park(get(mib.ifHighSpeed(50)))).status == GEN_ERR
             assert manager.value(TIMED_OUT) == 1
-        assert manager.value(mib.ifHighSpeed(50)) == 10_000
+        speed = get(mib.ifHighSpeed(50))
+        agent.converges(lambda _: manager.answer(manager.send(speed)).values, to=[10_000])
 
     def test_of_a_link_that_is_deleted_meanwhile(self, host, start, connect, shim):
         agent = start("interface_fadeout 0")
@@ -411,6 +412,7 @@ class TestAsAnAgentxSubagent:
         successor = start_master()
         wait_until(lambda: len(subagent.log_lines("subagent connected")) > 1, "the new session")
         successor.converges(ROUTES, to=host.routes)
+        successor.converges(lambda agent: agent.value(mib.ifAlias(UP0)), to=b"")
         successor.put((mib.ifAlias(UP0), "s", "uplink"))
         assert successor.value(mib.ifAlias(UP0)) == b"uplink"
         # First, since stock crashes if its master leaves while it is still registering.
