@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from unittest.mock import ANY
 
 from harness import Agent, Host, mib
-from harness.snmp import Oid
+from harness.snmp import Oid, SnmpError
 from harness.waiting import DEADLINE, attempts
 
 from . import expected_addresses, expected_links, expected_neighbours, expected_routes
@@ -92,8 +92,14 @@ def converges(
     """Wait until the given parts, or all, equal the kernel's."""
     for _ in attempts(timeout):
         agent.check()
-        with Walker(host, agent) as walker:
-            found = differences(walker, Snapshot(host), parts or EVERYTHING, full=full)
+        try:
+            with Walker(host, agent) as walker:
+                found = differences(walker, Snapshot(host), parts or EVERYTHING, full=full)
+        except SnmpError as error:
+            # An emulated kernel may miss the deadline for a new link's speed.
+            if not agent.value(mib.mirrorRequestsTimedOut(0)):
+                raise
+            found = [str(error)]
         if not found:
             return
     summary = f"after {timeout:g} s the agent differs from the kernel in {len(found)} rows"
