@@ -23,7 +23,9 @@ from .waiting import DEADLINE, attempts
 T = TypeVar("T")
 
 PR_SET_CHILD_SUBREAPER = 36
-STARTED = "NET-SNMP version "
+#: A subagent logs a longer line that begins alike, before it takes signals.
+STARTED = re.compile(r"NET-SNMP version \S+$", re.MULTILINE)
+RESTARTED = re.compile(r" restarted$", re.MULTILINE)
 SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|runtime error:")
 DEBUG_LINE = re.compile(r"^(registered debug token netlinkMirror|netlinkMirror: ).*\n", re.M)
@@ -191,16 +193,16 @@ class Agent(Client):
         """Send SIGHUP, after replacing the configuration if one is given, and wait for it."""
         if config is not None:
             self.configure(config)
-        restarts = len(self.log_lines(" restarted"))
+        restarts = len(RESTARTED.findall(self.log))
         self.send_signal(signal.SIGHUP)
-        self._wait_for_log(" restarted", restarts + 1, DEADLINE)
+        self._wait_for_log(RESTARTED, restarts + 1, DEADLINE)
 
-    def _wait_for_log(self, text: str, count: int, timeout: float) -> None:
+    def _wait_for_log(self, line: re.Pattern[str], count: int, timeout: float) -> None:
         for _ in attempts(timeout):
-            if len(self.log_lines(text)) >= count:
+            if len(line.findall(self.log)) >= count:
                 return
             self.check()
-        raise AgentError(self._describe(f"did not log {text.strip()!r} within {timeout:g} s"))
+        raise AgentError(self._describe(f"did not log {line.pattern!r} within {timeout:g} s"))
 
     def send_signal(self, number: int) -> None:
         if self.status is None:

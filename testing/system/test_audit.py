@@ -267,7 +267,8 @@ def test_a_held_audit_delays_no_request_and_undoes_no_event(host, start, shim, n
         assert case.view(agent) == case.kernel(host)
         # The dump that is held knows nothing of these.
         host.ip(case.changes)
-    audited(agent, case.store)
+        (finished,) = audits(agent, case.store)
+    wait_until(lambda: audits(agent, case.store)[0] > finished, "the held audit to end")
     converges(agent, host, case.part)
     assert_no_repairs(agent)
 
