@@ -39,6 +39,7 @@ config_require(netlink-mirror/netns/log);
 config_require(netlink-mirror/netns/netns);
 config_require(netlink-mirror/netns/pump);
 config_require(netlink-mirror/netns/sampler);
+config_require(netlink-mirror/netns/snapshot);
 config_require(netlink-mirror/netns/sync);
 
 config_require(netlink-mirror/index/address_rows);

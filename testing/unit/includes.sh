@@ -6,8 +6,8 @@
 set -eu
 cd "$1"
 
-folders='base model kernel netns index mib stock .'
-standalone='base model kernel'
+folders='base model kernel host netns index mib stock .'
+standalone='base model kernel host'
 
 # "FILE INCLUDED" for each #include.  Ours are named from here, Net-SNMP's begin
 # with a slash, and the system's are left out.

@@ -4,7 +4,7 @@ MIRROR = agent/mibgroup/netlink-mirror
 mirror_sources = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/$(MIRROR)/,$(1))))
 
 # What runs on the mirror's threads, and so must stand without Net-SNMP.
-THREAD_SOURCES = snmplib/btree.c $(call mirror_sources,base/workers.c model/*.c kernel/*.c)
+THREAD_SOURCES = snmplib/btree.c $(call mirror_sources,base/workers.c model/*.c kernel/*.c host/*.c)
 MIRROR_HEADERS = $(srcdir)/include/net-snmp/library/btree.h \
 	$(wildcard $(srcdir)/$(MIRROR)/*.h $(srcdir)/$(MIRROR)/*/*.h)
 MIRROR_CFLAGS = -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(srcdir)/include \

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: thread_symbols.sh OBJECT...
 #
-# Net-SNMP and stdio's buffers belong to the main thread.  Fails if the objects
+# Net-SNMP and the standard streams belong to the main thread.  Fails if the objects
 # use anything that they do not define themselves, other than what is listed.
 set -eu
 
@@ -11,6 +11,7 @@ allowed='
     mem(chr|cmp|cpy|move|set) bcmp str(cmp|ncmp|len|nlen|str) (__isoc23_)?strtou?l
     socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read close opendir readdir(64)? dirfd closedir
+    fopen(64)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime sysconf
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_
 '

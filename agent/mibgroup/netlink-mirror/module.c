@@ -19,7 +19,7 @@
 #include "stock/interfaces.h"
 #endif
 
-#define MAX_TABLES 48
+#define MAX_TABLES 64
 #define OLDEST_KERNEL_MAJOR 3
 #define OLDEST_KERNEL_MINOR 10
 /* Some 7 at rest and 20 more at most, beside those of stock. */
@@ -196,6 +196,34 @@ netsnmp_mirror_serve(const netsnmp_mirror_table *table,
     front->module = module;
 }
 
+/* These need no hook in stock's code, since finding its registrations is enough. */
+static void
+serve_families(void)
+{
+    static const netsnmp_mirror_family_member *const families[] = {
+#ifdef USING_NETLINK_MIRROR_SOCKETS_MODULE
+        netsnmp_mirror_socket_tables,
+#endif
+#ifdef USING_NETLINK_MIRROR_MOUNTS_MODULE
+        netsnmp_mirror_mount_tables,
+#endif
+#ifdef USING_NETLINK_MIRROR_PROCESSES_MODULE
+        netsnmp_mirror_process_tables,
+#endif
+#ifdef USING_NETLINK_MIRROR_DISKS_MODULE
+        netsnmp_mirror_disk_tables,
+#endif
+        NULL
+    };
+    const netsnmp_mirror_family_member *member;
+    size_t          i;
+
+    for (i = 0; families[i]; i++)
+        for (member = families[i]; member->table; member++)
+            if (netsnmp_mirror_is_registered(member->table))
+                netsnmp_mirror_serve(member->table, member->module);
+}
+
 #ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
 static int
 begin_saving(int major, int minor, void *server, void *client)
@@ -339,6 +367,7 @@ after_config(int major, int minor, void *server, void *client)
     unsigned        at_start = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES);
 
     (void) major, (void) minor, (void) server, (void) client;
+    serve_families();
     /* With no table to serve, as -I can have it, the mirror stays shut. */
     if (!mirror.front_count || !netsnmp_mirror_active())
         return 0;

@@ -5,6 +5,7 @@
  *   base/     the clock, the event loop and the worker threads
  *   model/    records, their stores, and what an event means for them
  *   kernel/   sockets, parsers and dumps
+ *   host/     readers of sockets, mounts, processes and disks
  *   netns/    the instance: one namespace's stores, audits and samples
  *   index/    which rows the stores make, in the order of their OIDs
  *   mib/      a file for each table, and the handler that parks requests

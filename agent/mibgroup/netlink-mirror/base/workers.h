@@ -13,7 +13,7 @@
 
 /* While it is pending, only run may touch what it works on. */
 typedef struct netsnmp_mirror_job {
-    /* On a worker: it may not call Net-SNMP or stdio. */
+    /* On a worker: it may not call Net-SNMP, or use the standard streams. */
     void            (*run)(void *context);
     /* On the main thread, afterwards.  It may free the job, or submit it again. */
     void            (*done)(void *context);

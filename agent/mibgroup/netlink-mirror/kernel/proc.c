@@ -1,6 +1,8 @@
 #include <net-snmp/net-snmp-config.h>
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,4 +32,24 @@ netsnmp_mirror_read_sysctl(const char *path, long *value)
         return 0;
     *value = strtol(text, NULL, 10);
     return 1;
+}
+
+int
+netsnmp_mirror_read_lines(const char *path, int (*take)(char *line, void *context),
+                          void *context)
+{
+    FILE           *file = fopen(path, "re");
+    char           *line = NULL;
+    size_t          room = 0;
+    int             rc = 0;
+
+    if (!file)
+        return -errno;
+    while (rc == 0 && getline(&line, &room, file) >= 0)
+        rc = take(line, context);
+    if (rc == 0 && !feof(file))
+        rc = -errno;
+    free(line);
+    fclose(file);
+    return rc;
 }

@@ -1,4 +1,4 @@
-/* Small files under /proc. */
+/* Files under /proc. */
 #ifndef NETSNMP_MIRROR_PROC_H
 #define NETSNMP_MIRROR_PROC_H
 
@@ -11,6 +11,14 @@ int             netsnmp_mirror_read_proc(const char *path,
                                          char text[NETSNMP_MIRROR_PROC_FILE_SIZE]);
 /* The same for one that holds a decimal number. */
 int             netsnmp_mirror_read_sysctl(const char *path, long *value);
+
+/*
+ * Gives take each line of a file of any size, with its newline.  Returns a
+ * negative errno value on failure; take ends the reading by returning one.
+ */
+int             netsnmp_mirror_read_lines(const char *path,
+                                          int (*take)(char *line, void *context),
+                                          void *context);
 
 #pragma GCC visibility pop
 

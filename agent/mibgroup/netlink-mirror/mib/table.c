@@ -128,10 +128,11 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_
 
         if (!(columns & NETSNMP_MIRROR_COLUMN(column)))
             continue;
-        while (!query->wait_until && (row = table->seek(query, &from, &found)) != NULL) {
+        while (!query->wait_until && !query->failed &&
+               (row = table->seek(query, &from, &found)) != NULL) {
             int             rc = table->get_column(query, row, column, var);
 
-            if (rc == SNMP_ERR_NOERROR && !query->wait_until)
+            if (rc == SNMP_ERR_NOERROR && !query->wait_until && !query->failed)
                 rename_varbind(table, column, &found, var);
             if (rc != SNMP_NOSUCHINSTANCE)
                 return rc;
@@ -149,10 +150,14 @@ netsnmp_mirror_answer(netsnmp_mirror_query *query, const netsnmp_mirror_table *t
                       netsnmp_agent_request_info *reqinfo, netsnmp_request_info *request)
 {
     uint64_t        columns = netsnmp_mirror_columns_of(table, reginfo);
-    int             rc = reqinfo->mode == MODE_GET ?
+    int             rc;
+
+    query->failed = 0;
+    rc = reqinfo->mode == MODE_GET ?
         get(query, table, columns, request->requestvb) :
         get_next(query, table, columns, request->requestvb);
-
+    if (query->failed)
+        rc = SNMP_ERR_GENERR;
     if (query->wait_until)
         snmp_set_var_typed_value(request->requestvb, ASN_NULL, NULL, 0);
     else if (rc != SNMP_ERR_NOERROR)

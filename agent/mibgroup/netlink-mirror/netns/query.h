@@ -30,6 +30,7 @@ typedef struct netsnmp_mirror_query {
 
     uint64_t        wait_until; /* 0 unless it is waiting */
     int             gave_up;    /* on something that it would have waited for */
+    int             failed;     /* for lack of something: the answer is genErr */
     /* Room for a row that a seek makes up. */
     uint64_t        row[16];
 } netsnmp_mirror_query;

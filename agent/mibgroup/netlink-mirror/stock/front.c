@@ -224,15 +224,27 @@ registers(const netsnmp_handler_registration *reginfo,
 }
 
 /* Registering inside a table splits it into copies; overriding it hides one. */
-int
-netsnmp_mirror_front_table(netsnmp_mirror_front *front)
+static int
+visit_registrations(const netsnmp_mirror_table *table, netsnmp_mirror_front *front)
 {
     netsnmp_subtree *range, *subtree;
     int             rc = 0;
 
     for (range = netsnmp_subtree_find_first(""); range; range = range->next)
         for (subtree = range; subtree && rc >= 0; subtree = subtree->children)
-            if (registers(subtree->reginfo, front->served.table))
-                rc = insert_handler(front, subtree->reginfo);
+            if (registers(subtree->reginfo, table))
+                rc = front ? insert_handler(front, subtree->reginfo) : 1;
     return rc;
+}
+
+int
+netsnmp_mirror_is_registered(const netsnmp_mirror_table *table)
+{
+    return visit_registrations(table, NULL);
+}
+
+int
+netsnmp_mirror_front_table(netsnmp_mirror_front *front)
+{
+    return visit_registrations(front->served.table, front);
 }

@@ -1,0 +1,126 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include "snapshot.h"
+
+#define IDLE_TIME NETSNMP_MIRROR_SECONDS(10)
+#define RETRY_PAUSE NETSNMP_MIRROR_MS(500)
+
+typedef struct snapshot {
+    netsnmp_mirror_follower follower;
+    const netsnmp_mirror_reader *reader;
+
+    netsnmp_mirror_job job;
+    void           *coming;
+    int             rc;
+    uint64_t        not_before; /* after a failure */
+
+    void           *contents;
+    /* Not when it began, or a slow reading would be too old as soon as it came. */
+    uint64_t        arrived;
+    uint64_t        last_use;
+    netsnmp_mirror_timer idle_timer;
+} snapshot;
+
+static void
+discard(snapshot *self, void **contents)
+{
+    if (*contents)
+        netsnmp_mirror_workers_discard(self->follower.netns->loop->workers,
+                                       self->reader->free, *contents);
+    *contents = NULL;
+}
+
+static void
+read_host(void *context)
+{
+    snapshot       *self = context;
+
+    self->rc = self->reader->read(self->reader, &self->coming);
+}
+
+static void
+keep(void *context)
+{
+    snapshot       *self = context;
+    netsnmp_mirror_netns *netns = self->follower.netns;
+
+    discard(self, &self->contents);
+    if (self->rc == 0) {
+        self->contents = self->coming;
+        self->coming = NULL;
+        self->arrived = netsnmp_mirror_now();
+    } else {
+        discard(self, &self->coming);
+        netsnmp_mirror_complain(netns, "cannot read", self->reader->name, -self->rc);
+        self->not_before = netsnmp_mirror_now() + RETRY_PAUSE;
+    }
+    netsnmp_mirror_loop_progress(netns->loop);
+}
+
+static void
+rest_if_idle(void *context)
+{
+    snapshot       *self = context;
+    uint64_t        idle = netsnmp_mirror_now() - self->last_use;
+
+    if (self->job.pending)
+        idle = 0;
+    if (idle < IDLE_TIME)
+        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->idle_timer,
+                                 IDLE_TIME - idle);
+    else
+        discard(self, &self->contents);
+}
+
+static int
+open_snapshot(void *follower)
+{
+    snapshot       *self = follower;
+
+    self->reader = self->follower.subject;
+    self->job = NETSNMP_MIRROR_JOB(read_host, keep, self);
+    self->idle_timer = NETSNMP_MIRROR_TIMER(rest_if_idle, self);
+    return 0;
+}
+
+static void
+close_snapshot(void *follower)
+{
+    snapshot       *self = follower;
+
+    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->idle_timer);
+    self->reader->free(self->coming);
+    self->reader->free(self->contents);
+}
+
+static const netsnmp_mirror_follower_type snapshot_type = {
+    .size = sizeof(snapshot),
+    .open = open_snapshot,
+    .close = close_snapshot
+};
+
+void           *
+netsnmp_mirror_snapshot(netsnmp_mirror_query *query, const netsnmp_mirror_reader *reader,
+                        uint64_t max_age)
+{
+    snapshot       *self = netsnmp_mirror_follow(query->netns, &snapshot_type, reader);
+
+    if (!self) {
+        query->failed = 1;
+        return NULL;
+    }
+    self->last_use = query->now;
+    if (self->contents && self->arrived >= netsnmp_mirror_oldest(query, max_age))
+        return self->contents;
+
+    if (!self->job.pending && query->now >= self->not_before) {
+        netsnmp_mirror_submit(query->netns, &self->job);
+        netsnmp_mirror_timer_set(query->netns->loop, &self->idle_timer, IDLE_TIME);
+    }
+    if (self->contents)
+        return netsnmp_mirror_wait_for_sample(query, self->job.began +
+                                              NETSNMP_MIRROR_NEWER_SAMPLE_WAIT) ?
+            NULL : self->contents;
+    query->failed |= !self->job.pending || !netsnmp_mirror_wait_for_load(query);
+    return NULL;
+}

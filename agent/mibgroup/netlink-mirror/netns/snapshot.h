@@ -1,0 +1,23 @@
+/*
+ * What the host holds and does not announce, such as its sockets or processes.
+ * A worker reads it whole when a request needs it.  It never changes afterwards,
+ * and is freed once nobody polls.  An instance has one snapshot for each reader.
+ */
+#ifndef NETSNMP_MIRROR_SNAPSHOT_H
+#define NETSNMP_MIRROR_SNAPSHOT_H
+
+#include "../host/reader.h"
+#include "query.h"
+
+#pragma GCC visibility push(hidden)
+
+/*
+ * Contents no older than max_age, valid until the main loop next runs; or older
+ * ones, if the reading is slow.  With NULL the query waits or has failed.
+ */
+void           *netsnmp_mirror_snapshot(netsnmp_mirror_query *query,
+                                        const netsnmp_mirror_reader *reader, uint64_t max_age);
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_SNAPSHOT_H */
