@@ -57,6 +57,7 @@ enum fault {
     NO_NEXTHOPS,
     NO_ETHTOOL_NETLINK,
     NO_NETLINK_IOCTL,
+    NO_SOCK_DIAG,
     NO_ROUTER_LIFETIME,         /* in the event for a router learned from an RA */
     NARROW_COUNTERS,            /* setting: added to each, which wraps at 2^32 */
     SKIP_NEXTHOP,               /* in dumps; setting: its id */
@@ -66,6 +67,7 @@ enum fault {
     HIDE_EVENTS,                /* all of them, with no overrun */
     OLD_HARDWARE,               /* every link has no kind, and no ethtool */
     HOLD_RTNL,                  /* requests wait, as if for the kernel's lock */
+    HOLD_SOCK_DIAG,
     SMALL_BUFFERS,
     LOSE_EVENT,                 /* each socket's next, once a setting */
     HOLD_DUMP,                  /* setting: message type | family << 16 */
@@ -85,6 +87,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [NO_NEXTHOPS] = "no-nexthops",
     [NO_ETHTOOL_NETLINK] = "no-ethtool-netlink",
     [NO_NETLINK_IOCTL] = "no-netlink-ioctl",
+    [NO_SOCK_DIAG] = "no-sock-diag",
     [NO_ROUTER_LIFETIME] = "no-router-lifetime",
     [NARROW_COUNTERS] = "narrow-counters",
     [SKIP_NEXTHOP] = "skip-nexthop",
@@ -94,6 +97,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [HIDE_EVENTS] = "hide-events",
     [OLD_HARDWARE] = "old-hardware",
     [HOLD_RTNL] = "hold-rtnl",
+    [HOLD_SOCK_DIAG] = "hold-sock-diag",
     [SMALL_BUFFERS] = "small-buffers",
     [LOSE_EVENT] = "lose-event",
     [HOLD_DUMP] = "hold-dump",
@@ -230,10 +234,10 @@ age_generic_request(struct nlmsghdr *request)
 }
 
 static void
-wait_for_rtnl(void)
+hold(enum fault fault)
 {
-    if (strikes(HOLD_RTNL))
-        while (setting(HOLD_RTNL))
+    if (strikes(fault))
+        while (setting(fault))
             usleep(HOLD_MICROSECONDS);
 }
 
@@ -250,12 +254,16 @@ sendto(int fd, const void *buf, size_t n, int flags,
         memcpy(&copy, buf, n);
         buf = &copy;
         if (is_netlink(fd, NETLINK_ROUTE)) {
-            wait_for_rtnl();
+            hold(HOLD_RTNL);
             age_route_request(&copy.header);
         } else if (is_netlink(fd, NETLINK_GENERIC)) {
             if (copy.header.nlmsg_type != GENL_ID_CTRL)
-                wait_for_rtnl();
+                hold(HOLD_RTNL);
             age_generic_request(&copy.header);
+        } else if (is_netlink(fd, NETLINK_SOCK_DIAG)) {
+            hold(HOLD_SOCK_DIAG);
+            if (strikes(NO_SOCK_DIAG))
+                copy.header.nlmsg_type = UNKNOWN_REQUEST;
         }
     }
     return REAL(sendto)(fd, buf, n, flags, addr, addr_len);
@@ -557,7 +565,7 @@ ioctl(int fd, unsigned long request, ...)
     argument = va_arg(arguments, struct ifreq *);
     va_end(arguments);
     if (request == SIOCETHTOOL || request == SIOCGMIIPHY || request == SIOCGMIIREG)
-        wait_for_rtnl();
+        hold(HOLD_RTNL);
     if (request == SIOCETHTOOL && strikes(OLD_HARDWARE))
         return fail(EOPNOTSUPP);
     if (request == SIOCETHTOOL &&

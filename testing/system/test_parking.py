@@ -233,6 +233,18 @@ class TestASample:
             assert manager.value(TIMED_OUT) == before[1] + 1
         agent.converges(lambda _: manager.value(mib.ifHighSpeed(tap0)), to=100)
 
+    def test_that_is_the_first_outwaits_the_lock(self, manager, shim):
+        """An error would end the whole walk, and name the table from which it came."""
+        with shim.during("hold-rtnl"):
+            parked = manager.park(get_bulk(mib.tcpConnTable, repetitions=25))
+            wait_until(lambda: shim.strikes("hold-rtnl"), "dot3StatsTable to be reached")
+            time.sleep(1)
+            assert_others_are_served(manager)
+        answer = manager.answer(parked)
+        # A very slow machine reaches the deadline all the same.
+        assert answer.status == NO_ERROR or manager.value(mib.sysUpTime(0)) > 100 * LOAD_SECONDS
+        assert answer.status != NO_ERROR or answer.oids[-1].within(mib.dot3StatsTable)
+
     def test_that_never_came_is_an_error(self, host, agent, manager, shim):
         with shim.during("hold-rtnl"):
             host.ip("link add new0 index 50 up type veth")

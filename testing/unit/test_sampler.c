@@ -164,7 +164,7 @@ a_stuck_first_job_gives_nothing_in_time(void **state)
     make_links(10);
     kernel.stuck = 1;
     assert_int_equal(request(1), NO_VALUE);
-    assert_in_range(waited, MS(800), MS(802));
+    assert_in_range(waited, SECONDS(5), SECONDS(5) + MS(2));
     run_for(&loop, SECONDS(60));
     release_jobs();
     netsnmp_mirror_loop_run(&loop, 0);

@@ -7,12 +7,12 @@ set -eu
 
 allowed='
     mnl_.* pthread_.* sig(fill|empty)set
-    malloc calloc realloc free malloc_trim qsort bsearch
-    mem(chr|cmp|cpy|move|set) bcmp str(cmp|ncmp|len|nlen|str) (__isoc23_)?strtou?l
-    socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
-    open(at)?(64)? read close opendir readdir(64)? dirfd closedir
+    malloc calloc realloc free malloc_trim mallopt qsort bsearch
+    mem(chr|cmp|cpy|move|set) bcmp str(chr|cmp|ncmp|len|nlen|spn|str) (__isoc23_)?strtou?l
+    htons ntohs socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
+    open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir
     fopen(64)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
-    clock_gettime sysconf
+    clock_gettime sysconf syscall
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_
 '
 

@@ -4,7 +4,19 @@ from collections.abc import Callable
 
 from ..lab import Lab
 from ..results import Result
-from . import audit, links, parking, polling, recovery, route_costs, routes, scale, traps, values
+from . import (
+    audit,
+    links,
+    parking,
+    polling,
+    recovery,
+    route_costs,
+    routes,
+    scale,
+    sockets,
+    traps,
+    values,
+)
 
 SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "small": links.small,
@@ -29,4 +41,5 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "audit-large": audit.large,
     "parking": parking.parking,
     "route-costs": route_costs.route_costs,
+    "sockets": sockets.sockets,
 }

@@ -16,6 +16,7 @@
 /* More than can be stuck at once: each store and sampler has one or two jobs. */
 #define MAX_THREADS 32
 #define STACK_SIZE ((size_t) 256 * 1024)
+#define LARGE_BLOCK (512 * 1024)
 #define EXIT_WAIT NETSNMP_MIRROR_MS(400)
 
 struct netsnmp_mirror_workers {
@@ -118,6 +119,11 @@ void
 netsnmp_mirror_workers_allow(netsnmp_mirror_workers *workers)
 {
     workers->allowed = 1;
+#ifdef __GLIBC__
+    /* Left to itself glibc raises these, until each worker keeps tens of megabytes. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, LARGE_BLOCK);
+#endif
 }
 
 int

@@ -33,7 +33,7 @@ begin_attempt(netsnmp_mirror_query *query)
     if (!query->deadlines.began)
         query->deadlines.began = query->now;
     query->wait_until = 0;
-    query->gave_up = 0;
+    query->gave_up = query->failed = query->mid_walk = 0;
 }
 
 static void

@@ -115,6 +115,7 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_
     if (order == 0 && var->name_length > table->entry_length) {
         column = var->name[table->entry_length];
         take_index(table, var, &from);
+        query->mid_walk = from.length > 0;
         /* Nothing lies between an index and itself with a 0 added. */
         netsnmp_mirror_index_add(&from, 0);
         if (from.length == 1)
@@ -152,7 +153,7 @@ netsnmp_mirror_answer(netsnmp_mirror_query *query, const netsnmp_mirror_table *t
     uint64_t        columns = netsnmp_mirror_columns_of(table, reginfo);
     int             rc;
 
-    query->failed = 0;
+    query->failed = query->mid_walk = 0;
     rc = reqinfo->mode == MODE_GET ?
         get(query, table, columns, request->requestvb) :
         get_next(query, table, columns, request->requestvb);

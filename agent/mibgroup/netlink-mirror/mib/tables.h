@@ -20,6 +20,10 @@ extern const netsnmp_mirror_table
     /* IP-FORWARD-MIB */
     netsnmp_mirror_inet_cidr_route_table, netsnmp_mirror_inet_cidr_route_number,
     netsnmp_mirror_ip_cidr_route_table, netsnmp_mirror_ip_cidr_route_number,
+    /* TCP-MIB and UDP-MIB */
+    netsnmp_mirror_tcp_conn_table, netsnmp_mirror_tcp_connection_table,
+    netsnmp_mirror_tcp_listener_table, netsnmp_mirror_udp_table,
+    netsnmp_mirror_udp_endpoint_table,
     /* IPV6-MIB */
     netsnmp_mirror_ipv6_if_number, netsnmp_mirror_ipv6_if_table,
     netsnmp_mirror_ipv6_if_stats_table,

@@ -82,8 +82,6 @@ netsnmp_mirror_list(netsnmp_mirror_query *query, const netsnmp_mirror_listing *l
         netsnmp_mirror_submit(query->netns, &self->job);
     }
     if (self->job.pending)
-        netsnmp_mirror_wait_for_sample(query, self->job.began +
-                                       (self->held ? NETSNMP_MIRROR_NEWER_SAMPLE_WAIT :
-                                        NETSNMP_MIRROR_SAMPLE_WAIT));
+        netsnmp_mirror_wait_for_job(query, &self->job, self->held);
     return self->held;
 }

@@ -8,9 +8,9 @@
 
 #include "netns.h"
 
-/* Just short of most managers' time-out. */
+/* For all of a PDU's newer values: just short of most managers' time-out. */
 #define NETSNMP_MIRROR_SAMPLE_WAIT NETSNMP_MIRROR_MS(800)
-/* The same where there is an older value to give. */
+/* For one of them, if it is quick to read as a rule. */
 #define NETSNMP_MIRROR_NEWER_SAMPLE_WAIT NETSNMP_MIRROR_MS(100)
 /* Nothing else can answer; this is within a manager's retransmissions. */
 #define NETSNMP_MIRROR_LOAD_WAIT NETSNMP_MIRROR_SECONDS(5)
@@ -26,6 +26,7 @@ typedef struct netsnmp_mirror_query {
     netsnmp_mirror_deadlines deadlines;
     int             may_wait;
     uint64_t        max_age;    /* the time-out of the table's cache */
+    int             mid_walk;   /* it asks for what follows a value of this table */
     void           *rows;       /* the table's follower, if it names one */
 
     uint64_t        wait_until; /* 0 unless it is waiting */
@@ -60,6 +61,11 @@ netsnmp_mirror_wait(netsnmp_mirror_query *query, uint64_t *deadline, uint64_t lo
 #define netsnmp_mirror_wait_for_sample(query, until) \
     netsnmp_mirror_wait(query, &(query)->deadlines.for_samples, \
                         NETSNMP_MIRROR_SAMPLE_WAIT, until)
+/* For a job's result: as long as for a load, unless there is an older one to give. */
+#define netsnmp_mirror_wait_for_job(query, job, have_older) ((have_older) ? \
+    netsnmp_mirror_wait_for_sample(query, (job)->began + NETSNMP_MIRROR_NEWER_SAMPLE_WAIT) : \
+    netsnmp_mirror_wait(query, &(query)->deadlines.for_loads, NETSNMP_MIRROR_LOAD_WAIT, \
+                        (job)->began + NETSNMP_MIRROR_LOAD_WAIT))
 #define netsnmp_mirror_wait_for_load(query) \
     netsnmp_mirror_wait(query, &(query)->deadlines.for_loads, \
                         NETSNMP_MIRROR_LOAD_WAIT, NETSNMP_MIRROR_NEVER)

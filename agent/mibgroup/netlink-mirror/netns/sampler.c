@@ -251,7 +251,6 @@ netsnmp_mirror_sample(netsnmp_mirror_query *query, netsnmp_mirror_demand *demand
 {
     sampler        *self = netsnmp_mirror_follow(query->netns, &sampler_type, demand->source);
     uint64_t        oldest = netsnmp_mirror_oldest(query, demand->max_age);
-    uint64_t        wait = demand->wait;
     const struct fetch *fetch;
     const void     *value;
     int             fresh;
@@ -276,11 +275,12 @@ netsnmp_mirror_sample(netsnmp_mirror_query *query, netsnmp_mirror_demand *demand
     demand->link_gone =
         (self->gone == demand->link->if_index && self->gone_at >= oldest) ||
         (!self->source->fetch_one && self->whole_at && self->whole_at >= oldest);
-    if (!wait)
-        wait = value ? NETSNMP_MIRROR_NEWER_SAMPLE_WAIT : NETSNMP_MIRROR_SAMPLE_WAIT;
+    fetch = demand->link_gone ? NULL : send_for(self, demand, query->now, oldest);
     /* If the last question is still stuck, the next would only wait too. */
-    if (!demand->link_gone && (fetch = send_for(self, demand, query->now, oldest)))
-        netsnmp_mirror_wait_for_sample(query, fetch->job.began + wait);
+    if (fetch && demand->wait)
+        netsnmp_mirror_wait_for_sample(query, fetch->job.began + demand->wait);
+    else if (fetch)
+        netsnmp_mirror_wait_for_job(query, &fetch->job, value);
     return NULL;
 }
 

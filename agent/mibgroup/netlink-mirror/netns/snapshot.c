@@ -3,6 +3,9 @@
 #include "snapshot.h"
 
 #define IDLE_TIME NETSNMP_MIRROR_SECONDS(10)
+/* A walk keeps its contents for this long, unless it pauses for longer. */
+#define LONGEST_WALK NETSNMP_MIRROR_SECONDS(30)
+#define LONGEST_WALK_PAUSE NETSNMP_MIRROR_SECONDS(5)
 #define RETRY_PAUSE NETSNMP_MIRROR_MS(500)
 
 typedef struct snapshot {
@@ -15,8 +18,8 @@ typedef struct snapshot {
     uint64_t        not_before; /* after a failure */
 
     void           *contents;
-    /* Not when it began, or a slow reading would be too old as soon as it came. */
-    uint64_t        arrived;
+    /* Their age counts from arrival, or a slow reading would be too old at once. */
+    uint64_t        began, arrived;
     uint64_t        last_use;
     netsnmp_mirror_timer idle_timer;
 } snapshot;
@@ -48,6 +51,7 @@ keep(void *context)
     if (self->rc == 0) {
         self->contents = self->coming;
         self->coming = NULL;
+        self->began = self->job.began;
         self->arrived = netsnmp_mirror_now();
     } else {
         discard(self, &self->coming);
@@ -99,28 +103,66 @@ static const netsnmp_mirror_follower_type snapshot_type = {
     .close = close_snapshot
 };
 
+static snapshot *
+snapshot_of(netsnmp_mirror_query *query, const netsnmp_mirror_reader *reader)
+{
+    snapshot       *self = netsnmp_mirror_follow(query->netns, &snapshot_type, reader);
+
+    query->failed |= !self;
+    return self;
+}
+
+/* Returns whether a reading is under way, from now or from before. */
+static int
+start(snapshot *self, uint64_t now)
+{
+    if (!self->job.pending && now >= self->not_before) {
+        netsnmp_mirror_submit(self->follower.netns, &self->job);
+        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->idle_timer, IDLE_TIME);
+    }
+    return self->job.pending;
+}
+
+static void    *
+load(netsnmp_mirror_query *query, snapshot *self)
+{
+    query->failed |= !start(self, query->now) || !netsnmp_mirror_wait_for_load(query);
+    return NULL;
+}
+
 void           *
 netsnmp_mirror_snapshot(netsnmp_mirror_query *query, const netsnmp_mirror_reader *reader,
                         uint64_t max_age)
 {
-    snapshot       *self = netsnmp_mirror_follow(query->netns, &snapshot_type, reader);
+    snapshot       *self = snapshot_of(query, reader);
 
-    if (!self) {
-        query->failed = 1;
+    if (!self)
         return NULL;
-    }
+    if (query->mid_walk && query->now - self->last_use < LONGEST_WALK_PAUSE &&
+        max_age < LONGEST_WALK)
+        max_age = LONGEST_WALK;
     self->last_use = query->now;
-    if (self->contents && self->arrived >= netsnmp_mirror_oldest(query, max_age))
-        return self->contents;
+    if (!self->contents)
+        return load(query, self);
+    if (self->arrived < netsnmp_mirror_oldest(query, max_age) && start(self, query->now) &&
+        netsnmp_mirror_wait_for_sample(query, self->job.began + NETSNMP_MIRROR_SAMPLE_WAIT))
+        return NULL;
+    return self->contents;
+}
 
-    if (!self->job.pending && query->now >= self->not_before) {
-        netsnmp_mirror_submit(query->netns, &self->job);
-        netsnmp_mirror_timer_set(query->netns->loop, &self->idle_timer, IDLE_TIME);
-    }
-    if (self->contents)
-        return netsnmp_mirror_wait_for_sample(query, self->job.began +
-                                              NETSNMP_MIRROR_NEWER_SAMPLE_WAIT) ?
-            NULL : self->contents;
-    query->failed |= !self->job.pending || !netsnmp_mirror_wait_for_load(query);
-    return NULL;
+void           *
+netsnmp_mirror_snapshot_after(netsnmp_mirror_query *query,
+                              const netsnmp_mirror_reader *reader,
+                              const netsnmp_mirror_reader *earlier)
+{
+    snapshot       *self = snapshot_of(query, reader), *first = snapshot_of(query, earlier);
+
+    if (!self || !first)
+        return NULL;
+    self->last_use = query->now;
+    /* One begun for this very request will do, or the other's reloads could starve it. */
+    if (self->contents &&
+        (self->began >= first->arrived || self->began >= query->deadlines.began))
+        return self->contents;
+    return load(query, self);
 }

@@ -13,10 +13,16 @@
 
 /*
  * Contents no older than max_age, valid until the main loop next runs; or older
- * ones, if the reading is slow.  With NULL the query waits or has failed.
+ * ones, if the reading is slow or a walk is under way, which should see one state
+ * of the host.  With NULL the query waits or has failed.
  */
 void           *netsnmp_mirror_snapshot(netsnmp_mirror_query *query,
                                         const netsnmp_mirror_reader *reader, uint64_t max_age);
+
+/* Contents read after those of another reader, which they are to explain. */
+void           *netsnmp_mirror_snapshot_after(netsnmp_mirror_query *query,
+                                              const netsnmp_mirror_reader *reader,
+                                              const netsnmp_mirror_reader *earlier);
 
 #pragma GCC visibility pop
 

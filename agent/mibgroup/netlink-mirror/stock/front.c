@@ -93,10 +93,18 @@ attempt_reserve(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
     netsnmp_mirror_front *front = call->handler->myvoid;
     int             mode = call->reqinfo->mode, rc = SNMP_ERR_NOERROR;
     netsnmp_request_info *request;
+    netsnmp_mirror_index index;
 
+    /* The rows may have to be read first. */
+    for (request = call->requests; request; request = request->next)
+        netsnmp_mirror_row_named(query, front->served.table, request->requestvb, &index);
+    if (query->wait_until)
+        return;
     for (request = call->requests; request; request = request->next)
         request->delegated = 0;
-    if (mode == MODE_SET_RESERVE1 && begin_set(front, call->reqinfo))
+    if (query->failed)
+        rc = SNMP_ERR_RESOURCEUNAVAILABLE;
+    else if (mode == MODE_SET_RESERVE1 && begin_set(front, call->reqinfo))
         lend_rows(query, front, call->requests);
     else if (mode == MODE_SET_RESERVE1)
         rc = SNMP_ERR_RESOURCEUNAVAILABLE;
@@ -206,7 +214,7 @@ insert_handler(netsnmp_mirror_front *front, netsnmp_handler_registration *reginf
         return -1;
     ours->myvoid = front;
     netsnmp_inject_handler_before(reginfo, ours, next->handler_name);
-    for (handler = next; handler; handler = handler->next)
+    for (handler = reginfo->handler; handler; handler = handler->next)
         if (handler->access_method == netsnmp_cache_helper_handler)
             take_cache(front, handler->myvoid);
     return 1;
