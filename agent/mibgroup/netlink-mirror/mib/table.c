@@ -10,6 +10,13 @@
 
 #define COLUMN_LIMIT ((oid) 64)
 
+static int
+has_column(const netsnmp_mirror_table *table, uint64_t columns, oid column)
+{
+    return column >= table->column_base && column - table->column_base < COLUMN_LIMIT &&
+        columns & NETSNMP_MIRROR_COLUMN(column - table->column_base);
+}
+
 /* The old API registers each column by itself. */
 uint64_t
 netsnmp_mirror_columns_of(const netsnmp_mirror_table *table,
@@ -17,10 +24,9 @@ netsnmp_mirror_columns_of(const netsnmp_mirror_table *table,
 {
     if (reginfo->rootoid_len <= table->entry_length)
         return table->columns;
-    if (reginfo->rootoid[table->entry_length] >= COLUMN_LIMIT)
+    if (!has_column(table, table->columns, reginfo->rootoid[table->entry_length]))
         return 0;
-    return table->columns &
-        NETSNMP_MIRROR_COLUMN(reginfo->rootoid[table->entry_length]);
+    return NETSNMP_MIRROR_COLUMN(reginfo->rootoid[table->entry_length] - table->column_base);
 }
 
 /* Compares a name with the entry's OID, as far as the latter goes. */
@@ -73,15 +79,13 @@ get(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t col
 {
     netsnmp_mirror_index index;
     const void     *row;
-    oid             column =
-        names_column(table, var) ? var->name[table->entry_length] : COLUMN_LIMIT;
 
-    if (column >= COLUMN_LIMIT || !(columns & NETSNMP_MIRROR_COLUMN(column)))
+    if (!names_column(table, var) || !has_column(table, columns, var->name[table->entry_length]))
         return SNMP_NOSUCHOBJECT;
     row = netsnmp_mirror_row_named(query, table, var, &index);
     if (!row)
         return SNMP_NOSUCHINSTANCE;
-    return table->get_column(query, row, column, var);
+    return table->get_column(query, row, var->name[table->entry_length], var);
 }
 
 static void
@@ -107,12 +111,13 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_
 {
     netsnmp_mirror_index from, found;
     int             order = compare_with_entry(table, var);
-    oid             column = 0;
+    oid             column = table->column_base;
 
     if (order > 0)
         return SNMP_ERR_NOERROR;
     from.length = 0;
-    if (order == 0 && var->name_length > table->entry_length) {
+    if (order == 0 && var->name_length > table->entry_length &&
+        var->name[table->entry_length] >= column) {
         column = var->name[table->entry_length];
         take_index(table, var, &from);
         query->mid_walk = from.length > 0;
@@ -124,10 +129,11 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_
     if (table->empty_columns)
         columns &= ~table->empty_columns(query);
 
-    for (; column < COLUMN_LIMIT && columns >> column; column++, from.length = 0) {
+    for (; column - table->column_base < COLUMN_LIMIT && columns >> (column - table->column_base);
+         column++, from.length = 0) {
         const void     *row;
 
-        if (!(columns & NETSNMP_MIRROR_COLUMN(column)))
+        if (!has_column(table, columns, column))
             continue;
         while (!query->wait_until && !query->failed &&
                (row = table->seek(query, &from, &found)) != NULL) {
@@ -177,7 +183,7 @@ netsnmp_mirror_register(const netsnmp_mirror_table *table, Netsnmp_Node_Handler 
     memcpy(root, table->entry, length * sizeof(oid));
     for (column = 1; table->columns >> column; column++)
         if (table->columns == NETSNMP_MIRROR_COLUMN(column))
-            root[length++] = column;
+            root[length++] = table->column_base + column;
     reginfo = netsnmp_create_handler_registration(table->name, handler, root, length,
                                                   HANDLER_CAN_RONLY);
     if (!reginfo)

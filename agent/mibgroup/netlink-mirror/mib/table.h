@@ -18,6 +18,11 @@ typedef struct netsnmp_mirror_table {
     const oid      *entry;
     size_t          entry_length;
     uint64_t        columns;
+    /*
+     * Added to each of those.  UCD-SNMP-MIB's columns from 100 on, which stock
+     * registers one by one, make a second table.
+     */
+    oid             column_base;
     /* The stores that it reads: a set of NETSNMP_MIRROR_BIT(). */
     unsigned        needs;
     /* The follower that keeps its rows, to be found in query->rows; or NULL. */
