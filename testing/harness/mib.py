@@ -33,6 +33,9 @@ udpLocalPort = udpTable(1, 2)
 udpEndpointTable = mib2(7, 7)
 udpEndpointProcess = udpEndpointTable(1, 8)
 
+hrSWInstalledTable = mib2(25, 6, 3)
+hrSWInstalledName = hrSWInstalledTable(1, 2)
+
 ifTable = mib2(2, 2)
 ifIndex = ifTable(1, 1)
 ifDescr = ifTable(1, 2)

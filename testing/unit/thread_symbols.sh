@@ -11,6 +11,7 @@ allowed='
     mem(chr|cmp|cpy|move|set) bcmp str(chr|cmp|ncmp|len|nlen|spn|str) (__isoc23_)?strtou?l
     htons ntohs socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir
+    popen pclose strcspn (__isoc23_)?strtoull
     fopen(64)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime sysconf syscall
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_

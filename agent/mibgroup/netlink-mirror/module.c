@@ -213,6 +213,9 @@ serve_families(void)
 #ifdef USING_NETLINK_MIRROR_DISKS_MODULE
         netsnmp_mirror_disk_tables,
 #endif
+#ifdef USING_NETLINK_MIRROR_HOST_DPKG_MODULE
+        netsnmp_mirror_package_tables,
+#endif
         NULL
     };
     const netsnmp_mirror_family_member *member;

@@ -2,6 +2,8 @@
 #ifndef NETSNMP_MIRROR_READER_H
 #define NETSNMP_MIRROR_READER_H
 
+#include <net-snmp/library/btree.h>
+
 typedef struct netsnmp_mirror_reader {
     const char     *name;       /* for the log: "cannot read NAME" */
     /*
@@ -13,5 +15,12 @@ typedef struct netsnmp_mirror_reader {
     void            (*free)(void *contents);
     unsigned        variant;    /* for readers that share their functions */
 } netsnmp_mirror_reader;
+
+/* The free function for contents that are a B+-tree. */
+static inline void
+netsnmp_mirror_free_tree(void *contents)
+{
+    netsnmp_btree_free(contents);
+}
 
 #endif                          /* NETSNMP_MIRROR_READER_H */

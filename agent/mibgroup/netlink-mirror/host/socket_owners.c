@@ -192,11 +192,5 @@ read_all(const netsnmp_mirror_reader *reader, void **contents)
     return self.owners ? search_host(&self) : -ENOMEM;
 }
 
-static void
-free_all(void *owners)
-{
-    netsnmp_btree_free(owners);
-}
-
 const netsnmp_mirror_reader netsnmp_mirror_all_owners =
-    { "the owners of sockets", read_all, free_all, 0 };
+    { "the owners of sockets", read_all, netsnmp_mirror_free_tree, 0 };

@@ -7,8 +7,6 @@
 
 #include <stdint.h>
 
-#include <net-snmp/library/btree.h>
-
 #include "reader.h"
 
 #pragma GCC visibility push(hidden)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,21 +34,29 @@ netsnmp_mirror_read_sysctl(const char *path, long *value)
 }
 
 int
-netsnmp_mirror_read_lines(const char *path, int (*take)(char *line, void *context),
-                          void *context)
+netsnmp_mirror_take_lines(FILE *file, netsnmp_mirror_line_fn *take, void *context)
 {
-    FILE           *file = fopen(path, "re");
     char           *line = NULL;
     size_t          room = 0;
     int             rc = 0;
 
-    if (!file)
-        return -errno;
     while (rc == 0 && getline(&line, &room, file) >= 0)
         rc = take(line, context);
     if (rc == 0 && !feof(file))
         rc = -errno;
     free(line);
+    return rc;
+}
+
+int
+netsnmp_mirror_read_lines(const char *path, netsnmp_mirror_line_fn *take, void *context)
+{
+    FILE           *file = fopen(path, "re");
+    int             rc;
+
+    if (!file)
+        return -errno;
+    rc = netsnmp_mirror_take_lines(file, take, context);
     fclose(file);
     return rc;
 }

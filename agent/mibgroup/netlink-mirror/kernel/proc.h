@@ -2,6 +2,8 @@
 #ifndef NETSNMP_MIRROR_PROC_H
 #define NETSNMP_MIRROR_PROC_H
 
+#include <stdio.h>
+
 #pragma GCC visibility push(hidden)
 
 #define NETSNMP_MIRROR_PROC_FILE_SIZE 128
@@ -12,12 +14,13 @@ int             netsnmp_mirror_read_proc(const char *path,
 /* The same for one that holds a decimal number. */
 int             netsnmp_mirror_read_sysctl(const char *path, long *value);
 
-/*
- * Gives take each line of a file of any size, with its newline.  Returns a
- * negative errno value on failure; take ends the reading by returning one.
- */
-int             netsnmp_mirror_read_lines(const char *path,
-                                          int (*take)(char *line, void *context),
+/* Gets a line, with its newline.  A negative errno value ends the reading. */
+typedef int     netsnmp_mirror_line_fn(char *line, void *context);
+
+/* These read a file of any size, and return a negative errno value on failure. */
+int             netsnmp_mirror_read_lines(const char *path, netsnmp_mirror_line_fn *take,
+                                          void *context);
+int             netsnmp_mirror_take_lines(FILE *file, netsnmp_mirror_line_fn *take,
                                           void *context);
 
 #pragma GCC visibility pop

@@ -55,7 +55,7 @@ typedef struct netsnmp_mirror_family_member {
 
 extern const netsnmp_mirror_family_member netsnmp_mirror_socket_tables[],
     netsnmp_mirror_mount_tables[], netsnmp_mirror_process_tables[],
-    netsnmp_mirror_disk_tables[];
+    netsnmp_mirror_disk_tables[], netsnmp_mirror_package_tables[];
 
 /* Whether a stock module has registered the table. */
 int             netsnmp_mirror_is_registered(const netsnmp_mirror_table *table);
