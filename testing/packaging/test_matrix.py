@@ -20,11 +20,17 @@ OUR_WARNINGS = ["-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Wstrict-p
 # Net-SNMP's --enable-developer turns these off too.
 UPSTREAM_WARNINGS = [*OUR_WARNINGS, "-Wno-unused-parameter", "-Wno-sign-compare"]
 
+FAMILIES = [
+    f"netlink-mirror/{name}"
+    for name in ("sockets", "mounts", "processes", "disks", "packages", "scripts")
+]
+
 MATRIX = {
     "gcc": ([], smoke.MIRROR),
     "clang": (["CC=clang"], smoke.MIRROR),
     "no-ipv6": (["--disable-ipv6"], smoke.MIRROR),
     "read-only": (["--enable-read-only"], smoke.MIRROR),
+    "no-families": ([f"--with-out-mib-modules={' '.join(FAMILIES)}"], smoke.MIRROR),
     "no-mnl": (["--without-mnl"], smoke.LOADERS),
 }
 
