@@ -14,6 +14,7 @@ allowed='
     popen pclose strcspn (__isoc23_)?strtoull
     fopen(64)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime sysconf syscall
+    strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_
 '
 

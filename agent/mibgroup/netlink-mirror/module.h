@@ -32,6 +32,9 @@ void            netsnmp_mirror_setup(void);
 const char     *netsnmp_mirror_fallback_reason(void);
 #define netsnmp_mirror_active() (netsnmp_mirror_fallback_reason() == NULL)
 
+/* NULL unless the mirror has been started.  Unlike the above, it starts nothing. */
+netsnmp_mirror_netns *netsnmp_mirror_instance(void);
+
 /* Fills in a state that is all zero. */
 void            netsnmp_mirror_get_state(netsnmp_mirror_state *state);
 

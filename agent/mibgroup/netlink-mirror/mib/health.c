@@ -13,7 +13,8 @@ enum {
     COLUMN_FALLBACK_REASON,
     COLUMN_LONGEST_STALL = 5,
     COLUMN_PARKED,
-    COLUMN_TIMED_OUT
+    COLUMN_TIMED_OUT,
+    COLUMN_HUNG_MOUNTS
 };
 enum { MODE_MIRROR = 1, MODE_LOADERS };
 
@@ -80,6 +81,8 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column,
                                            longest_stall(health) / NETSNMP_MIRROR_MS(1));
     case COLUMN_PARKED:
         return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, state.parked);
+    case COLUMN_HUNG_MOUNTS:
+        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, state.hung_mounts);
     default:
         return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, state.timed_out);
     }
@@ -150,6 +153,7 @@ static const netsnmp_mirror_table tables[] = {
     SCALAR("nsMirrorLongestStall", COLUMN_LONGEST_STALL),
     SCALAR("nsMirrorRequestsParked", COLUMN_PARKED),
     SCALAR("nsMirrorRequestsTimedOut", COLUMN_TIMED_OUT),
+    SCALAR("nsMirrorHungMounts", COLUMN_HUNG_MOUNTS),
     {
         .name = "nsMirrorStoreTable",
         .entry = store_entry,

@@ -89,7 +89,7 @@ typedef struct netsnmp_mirror_status {
 /* The same for the whole mirror. */
 typedef struct netsnmp_mirror_state {
     const char     *fallback_reason;    /* NULL while it is in use */
-    uint32_t        parked, timed_out;
+    uint32_t        parked, timed_out, hung_mounts;
     netsnmp_mirror_status stores[NETSNMP_MIRROR_STORES];
 } netsnmp_mirror_state;
 
@@ -137,6 +137,7 @@ struct netsnmp_mirror_netns {
     netsnmp_mirror_timer settle_timer, purge_timer, refresh_timer;
     uint64_t        complaints_until;
     unsigned        complaints, limits_logged;
+    uint32_t        hung_mounts;
 };
 
 /* netns.c */

@@ -30,6 +30,9 @@ typedef struct netsnmp_mirror_settings {
                                   netsnmp_mirror_link_traits *traits);
     /* An allocated ifDescr, or NULL where it is the link's name. */
     char           *(*describe)(const netsnmp_mirror_link *link);
+
+    /* NULL unless stock's module for file systems has been started. */
+    const struct netsnmp_mirror_mount_settings *mounts;
 } netsnmp_mirror_settings;
 
 #endif                          /* NETSNMP_MIRROR_SETTINGS_H */
