@@ -7,6 +7,7 @@ from ..results import Result
 from . import (
     audit,
     links,
+    mounts,
     parking,
     polling,
     recovery,
@@ -40,6 +41,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "route-flap": routes.flap,
     "audit-large": audit.large,
     "parking": parking.parking,
+    "mounts": mounts.mounts,
     "route-costs": route_costs.route_costs,
     "sockets": sockets.sockets,
 }

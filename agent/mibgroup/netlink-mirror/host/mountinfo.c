@@ -1,0 +1,222 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "mountinfo.h"
+
+#define LEAST_READ ((size_t) 16 * 1024)
+
+int
+netsnmp_mirror_mountinfo_open(void)
+{
+    return open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+}
+
+int
+netsnmp_mirror_mountinfo_changed(int fd)
+{
+    struct pollfd   watch = { fd, POLLPRI, 0 };
+
+    return poll(&watch, 1, 0) > 0 && watch.revents & POLLPRI;
+}
+
+/* Returns whether the mounts changed meanwhile, or a negative errno value. */
+static int
+append_file(char **text, size_t *length)
+{
+    int             fd = netsnmp_mirror_mountinfo_open(), rc;
+    size_t          size = *length;
+    ssize_t         got;
+
+    if (fd < 0)
+        return -errno;
+    do {
+        if (size - *length < LEAST_READ) {
+            char           *larger = realloc(*text, size = 2 * (size + LEAST_READ));
+
+            if (!larger) {
+                close(fd);
+                return -ENOMEM;
+            }
+            *text = larger;
+        }
+        got = read(fd, *text + *length, size - *length - 1);
+        *length += got > 0 ? (size_t) got : 0;
+    } while (got > 0);
+    rc = got < 0 ? -errno : netsnmp_mirror_mountinfo_changed(fd);
+    (*text)[*length] = '\0';
+    close(fd);
+    return rc;
+}
+
+/* Cuts off the text up to the separator, which may be empty; NULL past the end. */
+static char    *
+cut(char **rest, char separator)
+{
+    char           *field = *rest, *end = field ? strchr(field, separator) : NULL;
+
+    if (end)
+        *end++ = '\0';
+    *rest = end;
+    return field;
+}
+
+/* As getmntent() does, this leaves any other escape alone. */
+static char    *
+unescape(char *field)
+{
+    static const char escapes[][5] = { "\\040", "\\011", "\\012", "\\134" };
+    static const char meanings[] = " \t\n\\";
+    char           *to = strchr(field, '\\');
+    const char     *from = to;
+    size_t          i;
+
+    for (; from && *from; to++) {
+        for (i = 0; meanings[i] && strncmp(from, escapes[i], 4) != 0; i++)
+            continue;
+        *to = meanings[i] ? meanings[i] : *from;
+        from += meanings[i] ? 4 : 1;
+    }
+    if (to)
+        *to = '\0';
+    return field;
+}
+
+static uint8_t
+hazard_of(const char *type)
+{
+    enum {
+        KILLABLE = NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED,
+        STUBBORN = NETSNMP_MIRROR_BLOCKS_REGARDLESS
+    };
+    static const struct {
+        char            prefix[10];
+        uint8_t         hazard;
+    } types[] = {
+        { "9p", KILLABLE }, { "afs", KILLABLE }, { "autofs", KILLABLE }, { "cifs", KILLABLE },
+        { "nfs", KILLABLE }, { "smb", KILLABLE },
+        { "acfs", STUBBORN }, { "ceph", STUBBORN }, { "cvfs", STUBBORN }, { "fuse", STUBBORN },
+        { "gfs", STUBBORN }, { "glusterfs", STUBBORN }, { "gpfs", STUBBORN },
+        { "lustre", STUBBORN }, { "mvfs", STUBBORN }, { "ncpfs", STUBBORN },
+        { "ocfs2", STUBBORN }, { "virtiofs", STUBBORN }, { "vxfs", STUBBORN }, { "zfs", STUBBORN }
+    };
+    size_t          i;
+
+    for (i = 0; i < sizeof(types) / sizeof(types[0]); i++)
+        if (type[0] == types[i].prefix[0] &&
+            strncmp(type, types[i].prefix, strlen(types[i].prefix)) == 0)
+            return types[i].hazard;
+    return NETSNMP_MIRROR_UNLIKELY_TO_BLOCK;
+}
+
+/* ID PARENT MAJOR:MINOR ROOT PATH OPTIONS [TAG...] - TYPE DEVICE OPTIONS */
+static int
+parse_line(char *rest, netsnmp_mirror_mount_line *line)
+{
+    enum { ID, PARENT, NUMBERS, ROOT, PATH, OPTIONS, FIELDS };
+    char           *fields[FIELDS], *tag, *minor;
+    size_t          i;
+
+    for (i = 0; i < FIELDS; i++)
+        if ((fields[i] = cut(&rest, ' ')) == NULL)
+            return 0;
+    while ((tag = cut(&rest, ' ')) != NULL && strcmp(tag, "-") != 0)
+        continue;
+    line->type = cut(&rest, ' ');
+    line->device = cut(&rest, ' ');
+    if (!line->type || !line->device || !rest)
+        return 0;
+    line->path = unescape(fields[PATH]);
+    unescape(line->device);
+    line->identity = (uint64_t) strtoul(fields[ID], NULL, 10) << 32 |
+        (uint64_t) strtoul(fields[NUMBERS], &minor, 10) << 20;
+    line->identity |= *minor ? strtoul(minor + 1, NULL, 10) : 0;
+    line->read_only = strncmp(fields[OPTIONS], "ro", 2) == 0 || strncmp(rest, "ro", 2) == 0;
+    line->hazard = hazard_of(line->type);
+    return 1;
+}
+
+static int
+compare_paths(const void *one, const void *other)
+{
+    return strcmp(*(char *const *) one, *(char *const *) other);
+}
+
+static int
+lies_below(char *path, char *const *sorted, size_t count)
+{
+    char           *slash = path;
+    int             found = 0;
+
+    while (!found && *slash && (slash = strchr(slash + 1, '/')) != NULL) {
+        *slash = '\0';
+        found = bsearch(&path, sorted, count, sizeof(*sorted), compare_paths) != NULL;
+        *slash = '/';
+    }
+    return found;
+}
+
+/*
+ * Looking a path up asks every file system on the way.  The root does not count,
+ * or it would put all mounts in one class.
+ */
+static int
+inherit(netsnmp_mirror_mountinfo *info, uint8_t hazard)
+{
+    char          **paths = malloc((info->count + 1) * sizeof(*paths));
+    size_t          i, count = 0;
+
+    if (!paths)
+        return -ENOMEM;
+    for (i = 0; i < info->count; i++)
+        if (info->lines[i].hazard == hazard)
+            paths[count++] = info->lines[i].path;
+    qsort(paths, count, sizeof(*paths), compare_paths);
+    for (i = 0; count && i < info->count; i++)
+        if (info->lines[i].hazard < hazard && lies_below(info->lines[i].path, paths, count))
+            info->lines[i].hazard = hazard;
+    free(paths);
+    return 0;
+}
+
+int
+netsnmp_mirror_mountinfo_parse(netsnmp_mirror_mountinfo *info)
+{
+    char           *rest;
+    size_t          most = 1;
+
+    for (rest = info->text; (rest = strchr(rest, '\n')) != NULL; rest++)
+        most++;
+    info->lines = calloc(most, sizeof(*info->lines));
+    if (!info->lines)
+        return -ENOMEM;
+    for (rest = info->text; rest;)
+        info->count += (size_t) parse_line(cut(&rest, '\n'), &info->lines[info->count]);
+    return inherit(info, NETSNMP_MIRROR_BLOCKS_REGARDLESS) < 0 ? -ENOMEM :
+        inherit(info, NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED);
+}
+
+int
+netsnmp_mirror_mountinfo_read(netsnmp_mirror_mountinfo *info)
+{
+    size_t          length = 0;
+    int             rc = append_file(&info->text, &length);
+
+    /* Before Linux 5.8 a reading skips untouched mounts when others go, so unite two. */
+    if (rc > 0)
+        rc = append_file(&info->text, &length);
+    return rc < 0 || !info->text ? rc : netsnmp_mirror_mountinfo_parse(info);
+}
+
+void
+netsnmp_mirror_mountinfo_clear(netsnmp_mirror_mountinfo *info)
+{
+    free(info->text);
+    free(info->lines);
+    memset(info, 0, sizeof(*info));
+}

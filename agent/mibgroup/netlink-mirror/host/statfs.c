@@ -1,0 +1,193 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include "statfs.h"
+
+/* The agent's sockets are among these. */
+#define LOW_DESCRIPTORS 1024
+#define CURTAILED 0x40000000U
+
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+
+/* A shared mapping, since vfork() may be no more than fork(). */
+struct netsnmp_mirror_statfs {
+    pthread_mutex_t reaping;    /* keeps the child's number from reuse while it is killed */
+    pid_t           child;
+    unsigned        begun;      /* with the bit CURTAILED */
+    unsigned        returned;
+
+    unsigned        count;
+    size_t          paths_length;
+    struct {
+        netsnmp_mirror_space space;
+        int             error;
+    } results[NETSNMP_MIRROR_STATFS_CALLS];
+    char            paths[16 * PATH_MAX];
+};
+
+netsnmp_mirror_statfs *
+netsnmp_mirror_statfs_new(void)
+{
+    netsnmp_mirror_statfs *batch = mmap(NULL, sizeof(*batch), PROT_READ | PROT_WRITE,
+                                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    if (batch == MAP_FAILED)
+        return NULL;
+    pthread_mutex_init(&batch->reaping, NULL);
+    return batch;
+}
+
+void
+netsnmp_mirror_statfs_free(netsnmp_mirror_statfs *batch)
+{
+    if (batch)
+        munmap(batch, sizeof(*batch));
+}
+
+void
+netsnmp_mirror_statfs_clear(netsnmp_mirror_statfs *batch)
+{
+    batch->begun = batch->returned = batch->count = 0;
+    batch->paths_length = 0;
+}
+
+int
+netsnmp_mirror_statfs_add(netsnmp_mirror_statfs *batch, const char *path)
+{
+    /* A longer path fails just as this much of it does. */
+    size_t          length = strnlen(path, PATH_MAX);
+
+    if (batch->count == NETSNMP_MIRROR_STATFS_CALLS ||
+        length >= sizeof(batch->paths) - batch->paths_length)
+        return 0;
+    memcpy(batch->paths + batch->paths_length, path, length);
+    batch->paths[batch->paths_length + length] = '\0';
+    batch->paths_length += length + 1;
+    batch->count++;
+    return 1;
+}
+
+static void
+make_calls(netsnmp_mirror_statfs *batch)
+{
+    const char     *path = batch->paths;
+    unsigned        call;
+
+    for (call = 0; call < batch->count; call++, path += strlen(path) + 1) {
+        netsnmp_mirror_space *space = &batch->results[call].space;
+        unsigned        expected = call;
+        struct statfs   answer;
+
+        if (!__atomic_compare_exchange_n(&batch->begun, &expected, call + 1, 0,
+                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+            return;
+        batch->results[call].error = statfs(path, &answer) < 0 ? errno : 0;
+        if (batch->results[call].error)
+            memset(&answer, 0, sizeof(answer));
+        space->block_size = (uint64_t) answer.f_bsize;
+        space->blocks = answer.f_blocks;
+        space->used = answer.f_blocks - answer.f_bfree;
+        space->available = answer.f_bavail;
+        space->inodes = answer.f_files;
+        space->used_inodes = (uint64_t) answer.f_files - answer.f_ffree;
+        STORE(batch->returned, call + 1);
+    }
+}
+
+/* A child that cannot be killed outlives the agent, and must not keep its port. */
+static void
+close_descriptors(void)
+{
+    int             fd;
+
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, 0U, ~0U, 0U) == 0)
+        return;
+#endif
+    for (fd = 0; fd < LOW_DESCRIPTORS; fd++)
+        syscall(SYS_close, fd);
+}
+
+/* It borrows the suspended worker's stack and errno, and takes no lock. */
+static void     __attribute__((noinline, noreturn))
+be_child(netsnmp_mirror_statfs *batch, pid_t agent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* So that `proc snmpd' does not count it. */
+    prctl(PR_SET_NAME, "statfs");
+    close_descriptors();
+    STORE(batch->child, (pid_t) syscall(SYS_getpid));
+    if (getppid() == agent)
+        make_calls(batch);
+    for (;;)
+        syscall(SYS_exit, 0);
+}
+
+void
+netsnmp_mirror_statfs_run(netsnmp_mirror_statfs *batch)
+{
+    pid_t           agent = getpid();
+    /* Unlike fork(), it costs the same however large the agent is. */
+    pid_t           child = vfork();    /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+
+    if (child == 0)
+        be_child(batch, agent); /* NOLINT(clang-analyzer-unix.Vfork) */
+    if (child < 0) {
+        make_calls(batch);
+        return;
+    }
+    waitid(P_PID, (id_t) child, &(siginfo_t) { 0 }, WEXITED | WNOWAIT);
+    pthread_mutex_lock(&batch->reaping);
+    STORE(batch->child, 0);
+    pthread_mutex_unlock(&batch->reaping);
+    waitpid(child, NULL, 0);
+}
+
+unsigned
+netsnmp_mirror_statfs_progress(const netsnmp_mirror_statfs *batch, int *calling)
+{
+    unsigned        begun = LOAD(batch->begun) & ~CURTAILED, returned = LOAD(batch->returned);
+
+    *calling = begun > returned;
+    return returned;
+}
+
+int
+netsnmp_mirror_statfs_result(const netsnmp_mirror_statfs *batch, unsigned call,
+                             netsnmp_mirror_space *space)
+{
+    *space = batch->results[call].space;
+    return batch->results[call].error;
+}
+
+unsigned
+netsnmp_mirror_statfs_curtail(netsnmp_mirror_statfs *batch)
+{
+    return __atomic_fetch_or(&batch->begun, CURTAILED, __ATOMIC_ACQ_REL) & ~CURTAILED;
+}
+
+void
+netsnmp_mirror_statfs_kill(netsnmp_mirror_statfs *batch)
+{
+    pid_t           child;
+
+    /* A child that has not given its number yet will begin no call. */
+    netsnmp_mirror_statfs_curtail(batch);
+    pthread_mutex_lock(&batch->reaping);
+    child = LOAD(batch->child);
+    if (child)
+        kill(child, SIGKILL);
+    pthread_mutex_unlock(&batch->reaping);
+}

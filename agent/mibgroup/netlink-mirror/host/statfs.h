@@ -1,0 +1,48 @@
+/*
+ * A batch of statfs() calls, any of which may never return.  Only a fatal signal
+ * ends a wait for NFS or FUSE, and no thread survives that.  So the worker has a
+ * child process make the calls, which can be killed to get the worker back.
+ *
+ * All but netsnmp_mirror_statfs_run() belong to the main thread.
+ */
+#ifndef NETSNMP_MIRROR_STATFS_H
+#define NETSNMP_MIRROR_STATFS_H
+
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+#define NETSNMP_MIRROR_STATFS_CALLS 512
+
+/* All zero if the call failed. */
+typedef struct netsnmp_mirror_space {
+    uint64_t        block_size, blocks, used, available;
+    uint64_t        inodes, used_inodes;
+} netsnmp_mirror_space;
+
+typedef struct netsnmp_mirror_statfs netsnmp_mirror_statfs;
+
+/* NULL when out of memory. */
+netsnmp_mirror_statfs *netsnmp_mirror_statfs_new(void);
+void            netsnmp_mirror_statfs_free(netsnmp_mirror_statfs *batch);
+
+/* These two, only while it does not run.  Adding returns 0 if it is full. */
+void            netsnmp_mirror_statfs_clear(netsnmp_mirror_statfs *batch);
+int             netsnmp_mirror_statfs_add(netsnmp_mirror_statfs *batch, const char *path);
+
+/* On a worker: makes the calls in turn. */
+void            netsnmp_mirror_statfs_run(netsnmp_mirror_statfs *batch);
+
+/* The number of calls that have returned, and whether the next is under way. */
+unsigned        netsnmp_mirror_statfs_progress(const netsnmp_mirror_statfs *batch, int *calling);
+/* Of a call that has returned: 0, or an errno value. */
+int             netsnmp_mirror_statfs_result(const netsnmp_mirror_statfs *batch, unsigned call,
+                                             netsnmp_mirror_space *space);
+/* Has it begin no further call.  Returns the number begun. */
+unsigned        netsnmp_mirror_statfs_curtail(netsnmp_mirror_statfs *batch);
+/* Ends the call too, unless a FUSE daemon has taken it: the kernel then waits regardless. */
+void            netsnmp_mirror_statfs_kill(netsnmp_mirror_statfs *batch);
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_STATFS_H */

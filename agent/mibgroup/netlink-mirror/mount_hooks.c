@@ -1,0 +1,235 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/agent/hardware/fsys.h>
+
+/* The dialect of `ignoremount -r' is the one that stock would have in this build. */
+#ifdef HAVE_PCRE_H
+#include <pcre.h>
+#else
+#include <regex.h>
+#endif
+
+#include "module.h"
+#include "mount_hooks.h"
+#include "netns/mounts.h"
+#include "stock/mounts.h"
+
+typedef struct ignored {
+    struct ignored *next;
+    char           *path;       /* or else the pattern applies */
+#ifdef HAVE_PCRE_H
+    pcre           *pattern;
+#else
+    regex_t         pattern;
+#endif
+} ignored;
+
+static netsnmp_mirror_mount_settings settings;
+static ignored *ignored_mounts;
+static int      (*stock_type_of)(char *name);
+
+/*
+ * ignoremount, which Net-SNMP has from 5.9.4 on
+ */
+
+#ifdef HAVE_PCRE_H
+static int
+compile(ignored *rule, const char *text, char *error, size_t size)
+{
+    const char     *cause;
+    int             offset;
+
+    rule->pattern = pcre_compile(text, 0, &cause, &offset, NULL);
+    if (!rule->pattern)
+        strlcpy(error, cause, size);
+    return rule->pattern != NULL;
+}
+
+#define MATCHES(rule, path) \
+    (pcre_exec((rule)->pattern, NULL, path, (int) strlen(path), 0, 0, NULL, 0) >= 0)
+#define FREE_PATTERN(rule) pcre_free((rule)->pattern)
+#else
+static int
+compile(ignored *rule, const char *text, char *error, size_t size)
+{
+    int             rc = regcomp(&rule->pattern, text, REG_NOSUB);
+
+    if (rc != 0)
+        regerror(rc, &rule->pattern, error, size);
+    return rc == 0;
+}
+
+#define MATCHES(rule, path) (regexec(&(rule)->pattern, path, 0, NULL, 0) == 0)
+#define FREE_PATTERN(rule) regfree(&(rule)->pattern)
+#endif
+
+static void
+parse_ignoremount(const char *token, char *line)
+{
+    char           *rest, *word = strtok_r(line, " \t", &rest);
+    int             is_pattern = word && strcmp(word, "-r") == 0;
+    char            error[128] = "out of memory";
+    ignored        *rule;
+
+    if (is_pattern)
+        word = strtok_r(NULL, " \t", &rest);
+    if (!word) {
+        netsnmp_config_error("%s takes a path, or -r and a regular expression", token);
+        return;
+    }
+    rule = calloc(1, sizeof(*rule));
+    if (!rule || !(is_pattern ? compile(rule, word, error, sizeof(error)) :
+                   (rule->path = strdup(word)) != NULL)) {
+        netsnmp_config_error("%s cannot use \"%s\": %s", token, word, error);
+        free(rule);
+        return;
+    }
+    rule->next = ignored_mounts;
+    ignored_mounts = rule;
+    settings.edition++;
+}
+
+int
+netsnmp_mirror_ignores_mount(const char *path)
+{
+    const ignored  *rule;
+
+    for (rule = ignored_mounts; rule; rule = rule->next)
+        if (rule->path ? strcmp(rule->path, path) == 0 : MATCHES(rule, path))
+            return 1;
+    return 0;
+}
+
+/*
+ * Stock's directives
+ */
+
+/* Stock would search all earlier lines, and keep 8 KB for each. */
+int
+netsnmp_mirror_take_disk(const char *path, int least_kb, int least_percent)
+{
+    netsnmp_mirror_disk_line line = { NULL, { least_kb, least_percent } }, *lines = settings.disks;
+    size_t          count = settings.disk_count;
+
+    if (!netsnmp_mirror_config.mounts || !netsnmp_mirror_active())
+        return 0;
+    /* It is full at each power of two. */
+    if ((count & (count - 1)) == 0)
+        lines = realloc(lines, (count ? 2 * count : 1) * sizeof(*lines));
+    if (lines) {
+        settings.disks = lines;
+        line.path = strdup(path);
+    }
+    if (line.path)
+        settings.disks[settings.disk_count++] = line;
+    else
+        netsnmp_config_error("disk cannot use \"%s\": out of memory", path);
+    settings.edition++;
+    return 1;
+}
+
+void
+netsnmp_mirror_take_all_disks(int least_percent)
+{
+    settings.all_disks = 1;
+    settings.all_disks_percent = least_percent;
+    settings.edition++;
+}
+
+void
+netsnmp_mirror_take_storage_use_nfs(int use)
+{
+    settings.remote_is_fixed = !use;
+}
+
+/* As in stock, storageUseNFS outlasts its line. */
+static void
+reset_directives(void)
+{
+    ignored        *rule;
+
+    while ((rule = ignored_mounts) != NULL) {
+        ignored_mounts = rule->next;
+        if (!rule->path)
+            FREE_PATTERN(rule);
+        free(rule->path);
+        free(rule);
+    }
+    while (settings.disk_count)
+        free(settings.disks[--settings.disk_count].path);
+    SNMP_FREE(settings.disks);
+    settings.all_disks = 0;
+    settings.edition++;
+}
+
+/*
+ * Stock's functions
+ */
+
+static void
+get_traits(char *name, netsnmp_mirror_fs_traits *traits)
+{
+    int             type = stock_type_of(name);
+
+    traits->type = (uint8_t) (type > _NETSNMP_FS_TYPE_LOCAL ? NETSNMP_FS_TYPE_OTHER : type);
+    traits->listed = !(type & _NETSNMP_FS_TYPE_SKIP_BIT);
+    traits->remote = type == NETSNMP_FS_TYPE_NFS || type == NETSNMP_FS_TYPE_AFS;
+    traits->automounter = type == NETSNMP_FS_TYPE_AUTOFS;
+}
+
+void
+netsnmp_mirror_use_dump_dates(u_char *(*when_dumped)(const char *, int, size_t *))
+{
+    settings.when_dumped = when_dumped;
+}
+
+/* Stock's callers cannot be parked.  They get what is known, as they do from stock. */
+int
+netsnmp_mirror_look_up_device(const char *device, long *fs_index, long *size_kb)
+{
+    netsnmp_mirror_query query = { .netns = netsnmp_mirror_instance() };
+
+    if (!query.netns)
+        return 0;
+    query.now = query.deadlines.began = netsnmp_mirror_now();
+    netsnmp_mirror_mount_of_device(&query, device, fs_index, size_kb);
+    return 1;
+}
+
+/*
+ * The agent's life
+ */
+
+/* After stock has registered its own, so that both modes follow one list. */
+static int
+register_ignoremount(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    snmpd_register_config_handler("ignoremount", parse_ignoremount, reset_directives,
+                                  "[-r] path");
+    return 0;
+}
+
+static int
+shut_down(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (netsnmp_mirror_instance())
+        netsnmp_mirror_mounts_stop(netsnmp_mirror_instance());
+    return 0;
+}
+
+void
+netsnmp_mirror_setup_mounts(int (*type_of)(char *name))
+{
+    stock_type_of = type_of;
+    settings.get_traits = get_traits;
+    settings.ignores = netsnmp_mirror_ignores_mount;
+    netsnmp_mirror_config.mounts = &settings;
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_PREMIB_READ_CONFIG,
+                           register_ignoremount, NULL);
+    /* Last, since ending the parked requests can start calls. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL,
+                              NETSNMP_CALLBACK_LOWEST_PRIORITY);
+}

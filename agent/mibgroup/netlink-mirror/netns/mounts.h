@@ -1,0 +1,108 @@
+/*
+ * The mounts, one for each path, numbered as stock numbers them: in the order in
+ * which they were first seen, after the paths of `disk' lines.
+ *
+ * Nothing is read until a request needs it.  A worker then lists the mounts, if
+ * the kernel has announced a change or the list is old, and the result is merged
+ * a millisecond at a time.  A path that has gone keeps its numbers for a while.
+ */
+#ifndef NETSNMP_MIRROR_MOUNTS_H
+#define NETSNMP_MIRROR_MOUNTS_H
+
+#include "prober.h"
+
+#pragma GCC visibility push(hidden)
+
+/* A path that has gone is forgotten after this long, or once so many others have. */
+#define NETSNMP_MIRROR_GONE_TIME NETSNMP_MIRROR_SECONDS(3600)
+#define NETSNMP_MIRROR_MOST_GONE 4096
+
+/* What stock makes of a type of file system. */
+typedef struct netsnmp_mirror_fs_traits {
+    uint8_t         type;       /* under hrFSTypes */
+    uint8_t         listed, remote, automounter;
+} netsnmp_mirror_fs_traits;
+
+/* When dskTable complains; -1 is "never". */
+typedef struct netsnmp_mirror_disk_limits {
+    int             kb, percent;
+} netsnmp_mirror_disk_limits;
+
+typedef struct netsnmp_mirror_disk_line {
+    char           *path;
+    netsnmp_mirror_disk_limits limits;
+} netsnmp_mirror_disk_line;
+
+/* What snmpd.conf and stock's modules decide. */
+typedef struct netsnmp_mirror_mount_settings {
+    unsigned        edition;    /* rises when the next five change */
+    netsnmp_mirror_disk_line *disks;
+    size_t          disk_count;
+    int             all_disks, all_disks_percent;
+    int             (*ignores)(const char *path);
+
+    int             remote_is_fixed;    /* storageUseNFS 2 */
+    void            (*get_traits)(char *type, netsnmp_mirror_fs_traits *traits);
+    u_char         *(*when_dumped)(const char *path, int partial, size_t *size);
+} netsnmp_mirror_mount_settings;
+
+typedef struct netsnmp_mirror_mount {
+    uint32_t        index;      /* hrFSIndex */
+    uint32_t        disk_index; /* under includeAllDisks, or 0 */
+    uint32_t        disk_line;  /* the last that names it, from 1; or 0 */
+    netsnmp_mirror_fs_traits traits;
+    uint8_t         read_only, ignored;
+    char           *device;     /* NULL unless it is mounted */
+    uint64_t        identity;
+    netsnmp_mirror_probe probe;
+
+    /* While a list is merged: its last line, and the traits of all. */
+    const netsnmp_mirror_mount_line *line;
+    netsnmp_mirror_fs_traits line_traits;
+
+    uint64_t        gone_since; /* 0 unless it is in the list of those that have gone */
+    struct netsnmp_mirror_mount *gone_before, *gone_after;
+    char            path[];
+} netsnmp_mirror_mount;
+
+/* The orders in which mounts are found. */
+enum netsnmp_mirror_mount_order {
+    NETSNMP_MIRROR_BY_FS_INDEX, /* those that stock lists */
+    NETSNMP_MIRROR_BY_DISK_INDEX        /* those of them that dskTable has */
+};
+
+/* The follower, which the functions below find by themselves. */
+extern const netsnmp_mirror_follower_type netsnmp_mirror_mounts;
+
+/* These two return NULL if there is none, and also if the query waits or has failed. */
+
+/* The first whose number is not below *number, which it sets. */
+netsnmp_mirror_mount *netsnmp_mirror_mount_from(netsnmp_mirror_query *query,
+                                                enum netsnmp_mirror_mount_order order,
+                                                uint32_t *number);
+netsnmp_mirror_mount *netsnmp_mirror_mount_on(netsnmp_mirror_query *query, const char *device);
+
+/*
+ * NULL while the file system does not answer; all zero if stock would not ask it.
+ * Those that follow it in the order, from number on, are asked ahead of need.
+ */
+const netsnmp_mirror_space *netsnmp_mirror_mount_space(netsnmp_mirror_query *query,
+                                                       netsnmp_mirror_mount *mount,
+                                                       enum netsnmp_mirror_mount_order order,
+                                                       uint32_t number);
+
+/* Blocks in kilobytes, rounded as stock does. */
+uint64_t        netsnmp_mirror_space_kb(const netsnmp_mirror_space *space, uint64_t blocks);
+
+/* Whether skipNFSInHostResources applies to it. */
+int             netsnmp_mirror_mount_skipped(const netsnmp_mirror_mount *mount);
+
+/* Whether dump(8) had recorded anything when the mounts were listed. */
+int             netsnmp_mirror_mounts_dumped(netsnmp_mirror_query *query);
+
+/* Ends the calls that are under way, since the agent is about to exit. */
+void            netsnmp_mirror_mounts_stop(netsnmp_mirror_netns *netns);
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_MOUNTS_H */
