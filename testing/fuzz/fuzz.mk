@@ -29,6 +29,7 @@ $(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples)
 	@for test in $^; do CORPUS=$@/$${test##*/} $$test >/dev/null 2>&1; done
 	@echo 'e0: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16' >$@/dev
 	@printf 'ifIndex \t2\nIp6InOctets \t3\n' >$@/dev_snmp6
+	@printf '%s\n' '1 0 0:1 / /a ro - nfs s:/ rw' '2 1 0:2 / /a/b\040c rw shared:1 - xfs d ro' >$@/mounts
 	@printf '"always" # a comment' >$@/directive
 	@for word in yes no demand stock full 1000000; do printf $$word >$@/$$word; done
 

@@ -1,9 +1,22 @@
 /* The parsers of the kernel's text: files under /proc, and drivers' names. */
 
+#include "netlink-mirror/host/mountinfo.h"
 #include "netlink-mirror/kernel/ether_errors.h"
 #include "netlink-mirror/kernel/ipv6_counters.h"
 
 #include "fuzz.h"
+
+static void
+parse_mounts(const char *text, size_t size)
+{
+    netsnmp_mirror_mountinfo info = { .text = strndup(text, size) };
+    size_t          i;
+
+    assert(info.text && netsnmp_mirror_mountinfo_parse(&info) == 0);
+    for (i = 0; i < info.count; i++)
+        assert(strlen(info.lines[i].path) + strlen(info.lines[i].device) < size);
+    netsnmp_mirror_mountinfo_clear(&info);
+}
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -19,5 +32,6 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     netsnmp_mirror_parse_snmp6(text, size, &ipv6);
     netsnmp_mirror_parse_statistic(text, size, 1, &errors);
     assert(errors.known >> NETSNMP_MIRROR_DRIVER_ERRORS == 0);
+    parse_mounts(text, size);
     return 0;
 }

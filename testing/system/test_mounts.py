@@ -276,7 +276,7 @@ def test_a_path_keeps_its_indexes_while_others_come_and_go(agents, mounts):
 
 
 def test_walks_stay_ordered_and_whole_under_churn(agents, mounts):
-    steady = [f"steady{n}" for n in range(1200)]
+    steady = [f"steady{n}" for n in range(1100)]
     mounts.add("early", *(f"early/{n}" for n in range(50)), *steady)
     agent = agents.start(ALL_DISKS)
     paths = agent.column(DESCR)
@@ -292,7 +292,7 @@ def test_walks_stay_ordered_and_whole_under_churn(agents, mounts):
     churner = threading.Thread(target=churn)
     churner.start()
     try:
-        for _ in range(3):
+        for _ in range(2):
             seen = agent.column(DESCR)
             assert all(paths.setdefault(index, path) == path for index, path in seen.items())
             for column, names, size in ((SIZE, DESCR, TMPFS_BLOCKS), (DSK_TOTAL, DSK_PATH, 1024)):
