@@ -5,7 +5,6 @@ import os
 import socket
 import struct
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ import pytest
 from churn import health, scripts
 from churn.background import no_more_descriptors, stopped
 from churn.compare import NO_FADEOUT, converges
-from harness import Oid, SnmpError, mib, wait_until
+from harness import SnmpError, mib, wait_until
 
 STORM = scripts.storm(700)
 #: An addition, a change and a deletion for each store.
@@ -137,23 +136,14 @@ def test_repeated_overruns_are_not_each_logged(host, start):
 
 
 @pytest.mark.parametrize("overflow", [False, True], ids=["few-events", "more-than-the-queue-holds"])
-def test_main_loop_blocked_by_an_extend_script(host, start, tmp_path, overflow):
-    gate = tmp_path / "gate"
-    os.mkfifo(gate)
-    agent = start(f"extend wait /bin/cat {gate}")
-    nsExtendOutputFull = Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.2")
+def test_main_loop_held_up(host, start, overflow):
+    agent = start()
     # Some 3 KB an event, and 6 MB in all.
     hops = " ".join(f"nexthop via 192.0.2.{n}" for n in range(2, 102))
     large_events = [f"route add 10.0.0.0/8 {hops}", "route del 10.0.0.0/8"] * 1000
-    with ThreadPoolExecutor(1) as background:
-        patient = agent.using("-v2c", "-cpublic", "-t600")
-        request = background.submit(patient.walk, nsExtendOutputFull)
-        with gate.open("w") as script:
-            host.ip(large_events if overflow else [])
-            host.ip(CHANGES)
-            assert not request.done()
-            script.write("done")
-        assert request.result()[0].value.value == b"done"
+    with stopped(agent):
+        host.ip(large_events if overflow else [])
+        host.ip(CHANGES)
     answers_from_what_it_has(host, agent)
     recovers(host, agent)
     assert bool(health.total(agent, mib.mirrorStoreOverruns)) == overflow

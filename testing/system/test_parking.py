@@ -444,8 +444,10 @@ class TestAsAnAgentxSubagent:
 
 
 def test_a_script_that_blocks_shows_as_a_stall(agents):
+    """As it does without the mirror."""
     began = time.monotonic()
-    agent, stall = agents.start("extend slow /bin/sleep 1"), mib.mirrorLongestStall(0)
+    agent = agents.start("netlinkMirror no\nextend slow /bin/sleep 1")
+    stall = mib.mirrorLongestStall(0)
     before = agent.value(stall)
     nsExtendResult = Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.4")
     assert agent.value(nsExtendResult(4, b"slow")) == 0

@@ -15,6 +15,7 @@ allowed='
     fopen(64)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime sysconf syscall
     strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id
+    posix_spawn.* pipe2 fcntl(64)? sigdelset fgets
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_
 '
 

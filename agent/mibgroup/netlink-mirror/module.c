@@ -18,6 +18,10 @@
 #ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
 #include "stock/interfaces.h"
 #endif
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#include "stock/script_hooks.h"
+#include "stock/script_requests.h"
+#endif
 
 #define MAX_TABLES 64
 #define OLDEST_KERNEL_MAJOR 3
@@ -38,6 +42,9 @@ static struct {
     netsnmp_mirror_parking parking;
     netsnmp_mirror_front fronts[MAX_TABLES];
     size_t          front_count;
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+    netsnmp_mirror_scripts scripts;
+#endif
 } mirror = { .reason = "it has not been started" };
 
 /*
@@ -118,6 +125,9 @@ open_instance(void)
     if (rc < 0)
         return rc;
     netsnmp_mirror_parking_open(&mirror.parking, &mirror.loop);
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+    netsnmp_mirror_scripts_open(&mirror.scripts, &mirror.parking);
+#endif
     mirror.netns = netsnmp_mirror_netns_new(&mirror.loop, &netsnmp_mirror_config);
     if (!mirror.netns || !netsnmp_mirror_follow(mirror.netns, &netsnmp_mirror_stock_names, NULL))
         return -ENOMEM;
@@ -349,6 +359,30 @@ front_again(void *follower)
     front_tables();
 }
 
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+/*
+ * Scripts
+ */
+
+netsnmp_mirror_scripts *
+netsnmp_mirror_attempting(void)
+{
+    return mirror.scripts.attempt ? &mirror.scripts : NULL;
+}
+
+void
+netsnmp_mirror_forget_last_command(void)
+{
+    netsnmp_mirror_scripts_clear_cache(&mirror.scripts);
+}
+
+static int
+may_overtake_set(netsnmp_agent_session *asp)
+{
+    return netsnmp_mirror_scripts_admit(&mirror.scripts, asp);
+}
+#endif
+
 /*
  * The agent's life
  */
@@ -386,6 +420,10 @@ after_config(int major, int minor, void *server, void *client)
     if (netsnmp_mirror_config.routes_always)
         at_start |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
     at_start &= front_tables();
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+    netsnmp_mirror_scripts_front(&mirror.scripts);
+    netsnmp_may_overtake_set = may_overtake_set;
+#endif
     if (mirror.serving) {
         netsnmp_mirror_need(mirror.netns, at_start, 0);
     } else if (!mirror.start_timer.due) {
@@ -404,6 +442,9 @@ before_reconfiguration(int major, int minor, void *server, void *client)
     if (mirror.mode != ACTIVE)
         return 0;
     netsnmp_mirror_parking_clear(&mirror.parking);
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+    netsnmp_mirror_scripts_close(&mirror.scripts, 1);
+#endif
 #ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
     netsnmp_mirror_interfaces_reconfigure(mirror.netns);
 #endif
@@ -417,6 +458,9 @@ shut_down(int major, int minor, void *server, void *client)
     (void) major, (void) minor, (void) server, (void) client;
     if (mirror.mode == ACTIVE) {
         netsnmp_mirror_parking_clear(&mirror.parking);
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+        netsnmp_mirror_scripts_close(&mirror.scripts, 0);
+#endif
         unregister_readfd(mirror.loop.fd);
         netsnmp_mirror_loop_close(&mirror.loop);
     }

@@ -14,6 +14,7 @@ from . import (
     route_costs,
     routes,
     scale,
+    scripts,
     sockets,
     traps,
     values,
@@ -42,6 +43,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "audit-large": audit.large,
     "parking": parking.parking,
     "mounts": mounts.mounts,
+    "scripts": scripts.scripts,
     "route-costs": route_costs.route_costs,
     "sockets": sockets.sockets,
 }

@@ -2,11 +2,9 @@
 
 import contextlib
 import functools
-import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +18,6 @@ from ..results import Cell, Result, Target
 from ..subjects import Subject
 from ..tools import BenchError
 
-EXTEND_OUTPUT = Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.2")
 TIME_LIMIT = 15
 #: Long enough for the agent to try, fail, and back off.
 SHORTAGE = 2
@@ -33,7 +30,6 @@ class Faults:
     host: DenseHost
     agent: Subject
     shim: shim.Shim
-    gate: Path
 
     def storm(self, rounds: int, link: int = 0) -> list[str]:
         """Events of links, addresses and routes, which leave nothing behind."""
@@ -50,11 +46,9 @@ class Faults:
 
     @contextlib.contextmanager
     def blocked(self) -> Iterator[None]:
-        with ThreadPoolExecutor(1) as background:
-            background.submit(self.agent.using("-v2c", "-cpublic", "-t600").walk, EXTEND_OUTPUT)
-            with self.gate.open("w"):
-                self.host.ip(self.storm(5000))
-                yield
+        with stopped(self.agent):
+            self.host.ip(self.storm(5000))
+            yield
 
     @contextlib.contextmanager
     def churn(self) -> Iterator[None]:
@@ -131,11 +125,10 @@ def recovery(lab: Lab) -> Result:
     result = Result(f"{host.shape}; from the end of a fault until the tables are right")
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
-        os.mkfifo(gate := directory / "gate")
         faulty = shim.Shim(shim.build(directory), directory)
         faulty.set("small-buffers")
-        config = f"netlinkRoutes always\ninterface_fadeout 0\nextend wait /bin/cat {gate}"
+        config = "netlinkRoutes always\ninterface_fadeout 0"
         # Stock's diskio module crashes when memory runs out.
         with Subject(host, config=config, env=faulty.env, args=["-I", "-diskio"]) as agent:
-            _measure(Faults(host, agent, faulty, gate), result)
+            _measure(Faults(host, agent, faulty), result)
     return result

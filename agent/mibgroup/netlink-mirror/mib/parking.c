@@ -204,12 +204,8 @@ park(parked_pdu *pdu, const netsnmp_mirror_call *call, uint64_t until)
     return 1;
 }
 
-/*
- * The agent's own queries, such as those of `monitor', wait in a nested loop that
- * knows nothing of ours.  A subagent's requests come the same way, but do not.
- */
-static int
-is_internal(const netsnmp_agent_session *asp)
+int
+netsnmp_mirror_is_internal(const netsnmp_agent_session *asp)
 {
 #ifdef NETSNMP_TRANSPORT_CALLBACK_DOMAIN
     if (asp && asp->session == callback_master_sess)
@@ -253,7 +249,7 @@ netsnmp_mirror_serve_call(const netsnmp_mirror_call *call)
     if (!query.wait_until)
         return;
 
-    if (!pdu && is_internal(call->reqinfo->asp)) {
+    if (!pdu && netsnmp_mirror_is_internal(call->reqinfo->asp)) {
         while (netsnmp_mirror_try_again(&query))
             attempt(&query, call);
         return;

@@ -49,6 +49,12 @@ void            netsnmp_mirror_parking_open(netsnmp_mirror_parking *parking,
 /* Ends every parked request now, as if its deadline had come. */
 void            netsnmp_mirror_parking_clear(netsnmp_mirror_parking *parking);
 
+/*
+ * The agent's own queries, such as those of `monitor', wait in a nested loop that
+ * knows nothing of ours.  A subagent's requests come the same way, but do not.
+ */
+int             netsnmp_mirror_is_internal(const netsnmp_agent_session *asp);
+
 /* Makes attempts, now and from the main loop, until one need not wait. */
 void            netsnmp_mirror_serve_call(const netsnmp_mirror_call *call);
 
