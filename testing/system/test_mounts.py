@@ -16,6 +16,7 @@ STORAGE, FS, DSK = mib.mib2(25, 2, 3), mib.mib2(25, 3, 8), Oid(".1.3.6.1.4.1.202
 TABLES = (STORAGE, FS, DSK)
 DESCR, SIZE, USED = STORAGE(1, 3), STORAGE(1, 5), STORAGE(1, 6)
 FS_PATH, FS_ACCESS, FS_FULL_BACKUP = FS(1, 2), FS(1, 5), FS(1, 8)
+FS_STORAGE = FS(1, 7)
 DSK_PATH, DSK_TOTAL, DSK_ERROR = DSK(1, 2), DSK(1, 6), DSK(1, 100)
 #: What moves when anyone on the machine writes a file.
 DSK_USAGE = [DSK(1, column) for column in (7, 8, 9, 10, 13, 14, 15, 16, 100, 101)]
@@ -222,9 +223,20 @@ def test_ignoremount_leaves_a_mount_unasked(host, agents, mounts, mode):
     config = f"ignoremount {mounts.path('exactly')}\nignoremount -r /pod[0-9]*$\n{ALL_DISKS}"
     agent = agents.start(MODES[mode] + config)
     sizes = dict.fromkeys(["kept", "exactly-not"], TMPFS_BLOCKS)
-    assert by_path(agent, mounts, SIZE) == sizes | {"exactly": 0, "pod1": 0, "pod22": 0}
+    zeros = dict.fromkeys(["exactly", "pod1", "pod22"], 0)
+    # Stock's manual says that such a mount is omitted, but its code leaves a row of zeros.
+    assert by_path(agent, mounts, SIZE) == (sizes if mode == "mirror" else sizes | zeros)
+    if mode == "mirror":
+        assert by_path(agent, mounts, FS_STORAGE, FS_PATH).items() >= zeros.items()
     if STOCK.version >= (5, 9, 4):
-        assert readings(agent, mounts) == readings(agents.start(config, build=STOCK), mounts)
+        expected = readings(stock := agents.start(config, build=STOCK), mounts)
+        indexes = by_path(stock, mounts, FS(1, 1), FS_PATH)
+        for name in zeros if mode == "mirror" else ():
+            row = expected[FS_STORAGE(indexes[name])]
+            expected[FS_STORAGE(indexes[name])] = row._replace(value=0)
+            for column in range(1, 8):
+                expected.pop(STORAGE(1, column, row.value), None)
+        assert readings(agent, mounts) == expected
     assert [pod.times_asked for pod in pods] == [0, 0]
 
 

@@ -14,7 +14,7 @@ from harness import Host, Oid, mib
 from .. import health, loads, socketgen
 from ..lab import Lab
 from ..manager import Script, walk
-from ..results import Result, Target
+from ..results import Cell, Result, Target
 from ..subjects import TIME_LIMIT, Subject, cut_off
 from ..tools import BenchError
 
@@ -107,7 +107,7 @@ def _measure_walks(lab: Lab, host: Host, result: Result) -> None:
                 seen = agent.run(Script([walk(column)]), limit).sound()
                 time.sleep(0.1)
                 other = bystander.stop()[0].sound().worst
-            took = cut_off(limit) if seen.cut_off else seen.seconds
+            took: Cell = cut_off(limit) if seen.cut_off else seen.seconds
             table.add(kind, mib.name(column), seen.values, took, other)
             worst = max(worst, other)
     result.expect(Target("Worst GET during the walks", worst, "s", 0.020))

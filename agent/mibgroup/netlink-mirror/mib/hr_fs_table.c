@@ -63,7 +63,8 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_BOOTABLE:
         return netsnmp_mirror_set_integer(var, strcmp(mount->path, "/") ? TV_FALSE : TV_TRUE);
     case COLUMN_STORAGE_INDEX:
-        return netsnmp_mirror_set_integer(var, mount->index + NETSNMP_MIRROR_STORAGE_OFFSET);
+        return netsnmp_mirror_set_integer(var, mount->ignored ? 0 :
+                                          mount->index + NETSNMP_MIRROR_STORAGE_OFFSET);
     case COLUMN_LAST_FULL_BACKUP:
     case COLUMN_LAST_PARTIAL_BACKUP:
         return get_backup_date(query, mount, column == COLUMN_LAST_PARTIAL_BACKUP, var);

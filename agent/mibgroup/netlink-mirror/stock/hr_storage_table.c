@@ -55,7 +55,8 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     }
     least -= SNMP_MIN(least, NETSNMP_MIRROR_STORAGE_OFFSET);
     while ((row.mount = netsnmp_mirror_mount_from(query, NETSNMP_MIRROR_BY_FS_INDEX, &least)) &&
-           (row.mount->traits.automounter || netsnmp_mirror_mount_skipped(row.mount)))
+           (row.mount->ignored || row.mount->traits.automounter ||
+            netsnmp_mirror_mount_skipped(row.mount)))
         least++;
     found->id[0] = least + NETSNMP_MIRROR_STORAGE_OFFSET;
     return row.mount ? NETSNMP_MIRROR_KEEP_ROW(query, row) : NULL;
