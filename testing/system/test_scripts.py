@@ -544,7 +544,7 @@ def test_output_that_overruns_stocks_buffers(start, scripts, mirror):
     empty = scripts.write("empty", f"printf '%s\\n' {TWO(1)} string ''")
     agent = start(f"""
         netlinkMirror {mirror}
-        extend many /usr/bin/seq 5000
+        extend many /usr/bin/seq 20000
         extend-sh binary printf 'a\\0%0500d' 0
         pass {ONE} {long_oid}
         pass {TWO} {empty}
