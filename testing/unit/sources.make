@@ -11,7 +11,7 @@ MIRROR_CFLAGS = -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(srcdir)/include \
 	-I$(srcdir)/agent/mibgroup \
 	$(addprefix -isystem $(PATCHED_TREE)/,include agent agent/mibgroup snmplib) \
 	-isystem /usr/include/libnl3
-MIRROR_LIBS = -lmnl -pthread \
+MIRROR_LIBS = -lmnl -lm -pthread \
 	$(foreach dir,agent snmplib,-L$(PATCHED_TREE)/$(dir)/.libs \
 		-Wl,-rpath,$(PATCHED_TREE)/$(dir)/.libs) \
 	-lnetsnmpagent -lnetsnmp

@@ -77,4 +77,12 @@ netsnmp_mirror_oldest(const netsnmp_mirror_query *query, uint64_t max_age)
     return query->deadlines.began > max_age ? query->deadlines.began - max_age : 0;
 }
 
+/* A max_age that also rules out what was read before that time. */
+static inline uint64_t
+netsnmp_mirror_age_since(const netsnmp_mirror_query *query, uint64_t time, uint64_t max_age)
+{
+    return netsnmp_mirror_oldest(query, max_age) >= time ? max_age :
+        query->deadlines.began > time ? query->deadlines.began - time : 0;
+}
+
 #endif                          /* NETSNMP_MIRROR_QUERY_H */

@@ -11,6 +11,8 @@
 typedef struct snapshot {
     netsnmp_mirror_follower follower;
     const netsnmp_mirror_reader *reader;
+    /* The reader may be part of a follower that is closed first. */
+    void            (*free)(void *contents);
 
     netsnmp_mirror_job job;
     void           *coming;
@@ -82,6 +84,7 @@ open_snapshot(void *follower)
     snapshot       *self = follower;
 
     self->reader = self->follower.subject;
+    self->free = self->reader->free;
     self->job = NETSNMP_MIRROR_JOB(read_host, keep, self);
     self->idle_timer = NETSNMP_MIRROR_TIMER(rest_if_idle, self);
     return 0;
@@ -93,8 +96,8 @@ close_snapshot(void *follower)
     snapshot       *self = follower;
 
     netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->idle_timer);
-    self->reader->free(self->coming);
-    self->reader->free(self->contents);
+    self->free(self->coming);
+    self->free(self->contents);
 }
 
 static const netsnmp_mirror_follower_type snapshot_type = {
