@@ -37,6 +37,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reset_detail();
     parse_detail("netlinkDetail", line);
     assert(!settings->full_detail || strpbrk(line, "uU"));
+    reset_disks();
+    parse_disks("netlinkDisks", line);
+    assert(!settings->all_disks || strpbrk(line, "aA"));
     reset_traps();
     parse_traps("netlinkLinkTraps", line);
     assert(!settings->trap_rate || strpbrk(line, "yYtT123456789"));

@@ -23,6 +23,6 @@ def test_an_idle_agent_reads_no_table(host, agents, stock):
         full_loads(host, once_asked) as by_once_asked,
     ):
         time.sleep(LONGEST_STOCK_TIMER + 3)
-    assert {"/proc/net/dev", "SIOCGIFCONF", "RTM_GETADDR"} <= by_stock
+    assert {"/proc/net/dev", "/proc/diskstats", "SIOCGIFCONF", "RTM_GETADDR"} <= by_stock
     assert by_never_asked == set()
     assert by_once_asked == set()

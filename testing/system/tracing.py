@@ -9,7 +9,8 @@ from pathlib import Path
 from harness import Agent, Host, wait_until
 
 WHOLE_READ = re.compile(
-    r'(?<=")/proc/net/(?:dev|if_inet6|route|ipv6_route|arp|dev_snmp6)(?=/?")|SIOCGIFCONF'
+    r'(?<=")/proc/net/(?:dev|if_inet6|route|ipv6_route|arp|dev_snmp6)(?=/?")'
+    r"|/proc/diskstats|SIOCGIFCONF"
 )
 # strace names a message's type only where the kernel has sock_diag.
 DUMP = re.compile(r"nlmsg_type=(\w+)[^}]*(?:NLM_F_DUMP|NLM_F_ROOT|\|0x[13]00\b)")

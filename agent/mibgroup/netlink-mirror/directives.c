@@ -114,6 +114,25 @@ reset_detail(void)
 }
 #endif
 
+#ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
+static void
+parse_disks(const char *token, char *line)
+{
+    int             value = choice(token, line, "stock", "all");
+
+    if (value >= 0)
+        netsnmp_mirror_config.all_disks = value;
+    if (value > 0 && !netsnmp_mirror_active())
+        netsnmp_config_warn("%s has no effect without the mirror", token);
+}
+
+static void
+reset_disks(void)
+{
+    netsnmp_mirror_config.all_disks = 0;
+}
+#endif
+
 #ifdef USING_NETLINK_MIRROR_STOCK_LINK_TRAPS_MODULE
 static void
 parse_traps(const char *token, char *line)
@@ -178,6 +197,9 @@ netsnmp_mirror_register_directives(void)
                                 "demand|always");
 #ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
     register_app_config_handler("netlinkDetail", parse_detail, reset_detail, "stock|full");
+#endif
+#ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
+    register_app_config_handler("netlinkDisks", parse_disks, reset_disks, "stock|all");
 #endif
 #ifdef USING_NETLINK_MIRROR_STOCK_LINK_TRAPS_MODULE
     register_app_config_handler("netlinkLinkTraps", parse_traps, reset_traps, "no|yes|RATE");

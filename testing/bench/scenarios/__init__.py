@@ -6,10 +6,12 @@ from ..lab import Lab
 from ..results import Result
 from . import (
     audit,
+    disks,
     links,
     mounts,
     parking,
     polling,
+    processes,
     recovery,
     route_costs,
     routes,
@@ -46,4 +48,6 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "scripts": scripts.scripts,
     "route-costs": route_costs.route_costs,
     "sockets": sockets.sockets,
+    "processes": processes.processes,
+    "disks": disks.disks,
 }

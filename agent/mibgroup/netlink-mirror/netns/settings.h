@@ -16,6 +16,7 @@ typedef struct netsnmp_mirror_settings {
     int             enabled;    /* netlinkMirror, as it was at start-up */
     int             routes_always;      /* netlinkRoutes */
     int             full_detail;        /* netlinkDetail */
+    int             all_disks;  /* netlinkDisks */
     unsigned long   trap_rate;  /* netlinkLinkTraps: a second, or 0 */
     /* A 32-bit kernel, on which some drivers' counters wrap at 2^32. */
     int             narrow_counters;

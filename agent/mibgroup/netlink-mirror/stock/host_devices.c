@@ -1,6 +1,7 @@
 /*
  * HOST-RESOURCES-MIB hrDeviceTable and hrNetworkTable.  The network devices
- * are the rows of ifTable; stock still answers for processors, disks and such.
+ * are the rows of ifTable, and the disks those of hrDiskStorageTable; stock still
+ * answers for processors and such.
  *
  * An hrDeviceIndex is 65,536 times the type, plus a number.  Stock leaves out
  * the links whose ifIndex is too large for that; here they follow every type.
@@ -17,6 +18,10 @@
 #include "../index/if_rows.h"
 #include "../mib/tables.h"
 #include "front.h"
+#if defined(USING_NETLINK_MIRROR_DISKS_MODULE) && defined(USING_HOST_HR_DISK_MODULE)
+#define SERVES_DISKS
+#include "host_disks.h"
+#endif
 
 enum {
     COLUMN_INDEX = 1,
@@ -31,12 +36,15 @@ enum { STATUS_RUNNING = 2, STATUS_DOWN = 5 };
 #define COLUMN_NETWORK_IFINDEX 1
 
 #define LOW_BASE    ((uint32_t) HRDEV_NETWORK << HRDEV_TYPE_SHIFT)
+#define DISK_BASE   ((uint32_t) HRDEV_DISK << HRDEV_TYPE_SHIFT)
 #define HIGH_BASE   ((uint32_t) HRDEV_TYPE_MAX << HRDEV_TYPE_SHIFT)
 #define FIRST_HIGH  ((uint32_t) HRDEV_TYPE_MASK + 1)
 
 typedef struct device {
     uint32_t        index;
-    netsnmp_mirror_if_row *interface;   /* NULL for one of stock's */
+    /* Both are NULL for one of stock's. */
+    netsnmp_mirror_if_row *interface;
+    const char     *disk_description;
 } device;
 
 static const oid device_entry[] = { SNMP_OID_MIB2, 25, 3, 2, 1 };
@@ -46,7 +54,7 @@ static const oid network_entry[] = { SNMP_OID_MIB2, 25, 3, 4, 1 };
 static device
 network_device_from(const netsnmp_mirror_query *query, uint32_t least)
 {
-    device          found = { 0, NULL };
+    device          found = { 0 };
     uint32_t        if_index;
 
     if (least < LOW_BASE + FIRST_HIGH)
@@ -61,6 +69,33 @@ network_device_from(const netsnmp_mirror_query *query, uint32_t least)
             found.index = if_index + (if_index < FIRST_HIGH ? LOW_BASE : HIGH_BASE);
     }
     return found;
+}
+
+/* The same for disks. */
+static device
+disk_from(netsnmp_mirror_query *query, uint32_t least)
+{
+    device          found = { 0 };
+#ifdef SERVES_DISKS
+    const netsnmp_mirror_disk *disk;
+
+    /* A walk of the disks begins here, however far that of the table has come. */
+    query->mid_walk &= least > DISK_BASE;
+    disk = netsnmp_mirror_disk_from(query, least);
+    if (disk) {
+        found.index = netsnmp_mirror_disk_index(disk);
+        found.disk_description = disk->description;
+    }
+#else
+    (void) query, (void) least;
+#endif
+    return found;
+}
+
+static device
+earlier(device one, device other)
+{
+    return !other.index || (one.index && one.index < other.index) ? one : other;
 }
 
 /* Stock's value for this device, or for the one after it; NULL if none. */
@@ -106,22 +141,53 @@ static const void *
 seek_device(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
             netsnmp_mirror_index *found)
 {
-    device          network, other = { 0, NULL };
+    device          first, other = { 0 };
     uint32_t        least;
     size_t          size;
 
     if (!netsnmp_mirror_index_least(from, &least))
         return NULL;
-    network = network_device_from(query, least);
-    if (least >= HIGH_BASE ||
-        (least >= LOW_BASE && network.index && network.index < HIGH_BASE))
-        return found_device(query, network, found);
+    first = network_device_from(query, least);
+    if (least >= HIGH_BASE || (least >= LOW_BASE && first.index && first.index < HIGH_BASE))
+        return found_device(query, first, found);
+    if (least >= DISK_BASE) {
+        first = earlier(first, disk_from(query, least));
+        if (first.disk_description)
+            return found_device(query, first, found);
+    }
 
     other.index = least ? least - 1 : 0;
-    if (ask_stock(COLUMN_INDEX, &other.index, 0, &size) &&
-        (!network.index || other.index < network.index))
-        return found_device(query, other, found);
-    return found_device(query, network, found);
+    if (ask_stock(COLUMN_INDEX, &other.index, 0, &size))
+        first = earlier(first, other);
+    /* The disks are read only once a request gets as far as them. */
+    if (least < DISK_BASE && (!first.index || first.index >= DISK_BASE))
+        first = earlier(first, disk_from(query, least));
+    return query->wait_until || query->failed ? NULL : found_device(query, first, found);
+}
+
+static int
+get_disk_column(const device *disk, oid column, netsnmp_variable_list *var)
+{
+    static const oid type[] = { SNMP_OID_MIB2, 25, 3, 1, HRDEV_DISK };
+
+    switch (column) {
+    case COLUMN_INDEX:
+        return netsnmp_mirror_set_integer(var, disk->index);
+    case COLUMN_TYPE:
+        return netsnmp_mirror_set_oid(var, type, OID_LENGTH(type));
+    case COLUMN_DESCR:
+        return netsnmp_mirror_set_string(var, disk->disk_description,
+                                         strlen(disk->disk_description));
+    case COLUMN_ID:
+        return netsnmp_mirror_set_null_oid(var);
+#ifndef NETSNMP_NO_DUMMY_VALUES
+    case COLUMN_STATUS:
+        return netsnmp_mirror_set_integer(var, STATUS_RUNNING);
+    case COLUMN_ERRORS:
+        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, 0);
+#endif
+    }
+    return SNMP_NOSUCHINSTANCE;
 }
 
 static int
@@ -150,6 +216,8 @@ get_device_column(netsnmp_mirror_query *query, const void *row, oid column,
     const netsnmp_mirror_counters *counters;
     char            text[64];
 
+    if (found->disk_description)
+        return get_disk_column(found, column, var);
     if (!found->interface)
         return get_stock_column(found->index, column, var);
     switch (column) {
@@ -186,13 +254,17 @@ get_network_column(netsnmp_mirror_query *query, const void *row, oid column,
                                       netsnmp_mirror_get32(found->interface->key));
 }
 
-/* Stock's scan for the other devices must not pass through every link. */
+/* Stock's scan for the other devices must not pass through every link, nor open a disk. */
 static void
 withdraw_from_stock(netsnmp_mirror_netns *netns, void *rows)
 {
     (void) netns, (void) rows;
     init_device[HRDEV_NETWORK] = NULL;
     next_device[HRDEV_NETWORK] = NULL;
+#ifdef SERVES_DISKS
+    init_device[HRDEV_DISK] = NULL;
+    next_device[HRDEV_DISK] = NULL;
+#endif
 }
 
 const netsnmp_mirror_stock_module netsnmp_mirror_stock_devices = {
