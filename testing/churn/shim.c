@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -618,13 +619,27 @@ select(int nfds, fd_set *readfds, fd_set *writefds, fd_set *exceptfds,
     return ready;
 }
 
+/* A sanitizer calls this in each new thread, and ends the program if it fails. */
+static __thread int starting_thread __attribute__((tls_model("initial-exec")));
+
+int
+pthread_getattr_np(pthread_t th, pthread_attr_t *attr)
+{
+    int             rc;
+
+    starting_thread = 1;
+    rc = REAL(pthread_getattr_np)(th, attr);
+    starting_thread = 0;
+    return rc;
+}
+
 static int
 allocation_fails(void)
 {
     static atomic_uint allocations;
     unsigned        period = setting(OUT_OF_MEMORY);
 
-    if (!period || serving_request || ++allocations % period ||
+    if (!period || serving_request || starting_thread || ++allocations % period ||
         !strikes(OUT_OF_MEMORY))
         return 0;
     errno = ENOMEM;
