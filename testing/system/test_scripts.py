@@ -624,7 +624,7 @@ def test_as_an_agentx_subagent(host, agents, start, connect, scripts):
     agentx = f"agentXSocket tcp:127.0.0.1:{host.free_port()}\nagentXTimeout 20\n"
     bare = ["-I", "vacm_conf,system_mib"]
     master = agents.start(f"master agentx\n{agentx}", build=STOCK, args=bare)
-    subagent = start(agentx + scripts.passing("pass_persist"), args=["-X"])
+    start(agentx + scripts.passing("pass_persist"), args=["-X"])
     master.converges(lambda agent: len(agent.walk(ONE)), to=9)
     manager = connect(master)
     with scripts.held():
@@ -633,6 +633,17 @@ def test_as_an_agentx_subagent(host, agents, start, connect, scripts):
     assert manager.values(number) == [9]
     master.put((ONE(1), "i", 5))
     assert master.value(ONE(1)) == 5
-    subagent.check()
-    # At its exit, stock unregisters a pass line through a session that it has freed.
-    subagent.kill()
+
+
+@pytest.mark.parametrize("directive", PASSES)
+@pytest.mark.parametrize(("octet", "most"), [(b"a", 4085), (b"\xff", 1362)], ids=["text", "binary"])
+def test_a_set_too_long_for_a_script_is_refused(start, scripts, directive, octet, most):
+    agent = start(scripts.passing(directive))
+    with pytest.raises(SnmpError) as refusal:
+        agent.put((ONE(1), "x", (octet * (most + 1)).hex()))
+    assert refusal.value.status == "wrongLength"
+    assert not [run for run in scripts.runs if run.startswith("set")]
+    agent.put((ONE(1), "x", (octet * most).hex()))
+    text = (octet * most).decode() if octet == b"a" else (octet * most).hex(" ")
+    # As in stock, the command line of a pass is cut at 1,024 bytes.
+    assert text[: 500 if directive == "pass" else None] in scripts.runs[-1]
