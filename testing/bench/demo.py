@@ -11,19 +11,28 @@ from typing import NamedTuple
 from compare import Evidence, Walk, judge
 from harness import STOCK, HostError, Oid, SnmpError, mib, snmp
 
-from . import report
+from . import loads, report
 from .hosts import DenseHost, Shape
 from .manager import Script, get
 from .report import quantity
+from .scenarios.everything import SLOW_SCRIPT, Crowd
 from .subjects import Kind, Subject, cut_off, idle_cpu
 from .tools import BenchError
 
 SHAPE = Shape(3000, routes=50_000)
+CROWD = Crowd(sockets=10_000, mounts=2000, processes=2000)
 #: Two of stock's reloads.
 WATCH = 7
 TIME_LIMIT = 10
 #: Those that stock cannot finish come last, since it stays busy after it is cut off.
-WALKS = (mib.ifTable, mib.ifXTable, mib.ipAddressTable, mib.inetCidrRouteIfIndex, mib.ipAddrTable)
+WALKS = (
+    *(mib.ifTable, mib.ifXTable, mib.ipAddressTable),
+    *(mib.hrStorageDescr, mib.tcpConnState, mib.inetCidrRouteIfIndex, mib.ipAddrTable),
+)
+SLOW_ANSWERS = {
+    "processes are read": mib.hrSWRunTable(1, 2, 1),
+    "a script takes 3 s": Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.4")(4, b"slow"),
+}
 CUT_OFF_STATUS = 124  # From timeout(1).
 
 Column = dict[str, str]
@@ -49,6 +58,17 @@ def at_rest(agent: Subject) -> Column:
         "Idle CPU": quantity(idle, "%"),
         "Worst GET": quantity(gets.worst, "s"),
     }
+
+
+def while_another_waits(agent: Subject) -> Column:
+    column = {}
+    for case, oid in SLOW_ANSWERS.items():
+        with agent.managers(loads.bystander([mib.sysUpTime(0)])) as bystander:
+            time.sleep(0.2)
+            agent.run(Script([get(oid)])).sound()
+            time.sleep(0.2)
+            column[f"Worst GET while {case}"] = quantity(bystander.stop()[0].sound().worst, "s")
+    return column
 
 
 def bulk_walk(address: str, root: Oid) -> Walked:
@@ -92,15 +112,15 @@ def main() -> int:
     agents: dict[Kind, Subject] = {}
     columns: dict[Kind, Column] = {}
     verdicts: dict[str, Verdict] = {}
-    progress(f"Making a network namespace with {SHAPE}")
-    with DenseHost(SHAPE) as host, contextlib.ExitStack() as stack:
+    progress(f"Making a network namespace with {SHAPE}, {CROWD}")
+    with DenseHost(SHAPE) as host, CROWD.on(host), contextlib.ExitStack() as stack:
         sockets = f"unix:{stack.enter_context(tempfile.TemporaryDirectory())}"
         for kind in kinds:
             progress(f"Starting {'stock' if kind == 'stock' else 'patched'} snmpd, and watching it")
             agents[kind] = stack.enter_context(
-                Subject(host, kind, f"agentaddress {sockets}/{kind}")
+                Subject(host, kind, f"{SLOW_SCRIPT}agentaddress {sockets}/{kind}")
             )
-            columns[kind] = at_rest(agents[kind])
+            columns[kind] = at_rest(agents[kind]) | while_another_waits(agents[kind])
         # Let both agents' cached counters catch up with those GETs.
         time.sleep(4)
         for root in WALKS:

@@ -74,10 +74,15 @@ class Subject(Agent):
     def run(
         self, script: Script, seconds: float = TIME_LIMIT, credentials: Sequence[str] = V2C
     ) -> Tally:
-        with Managers(self.host, self, [script], seconds, credentials) as managers:
-            tally = managers.wait()[0]
+        return self.run_all([script], seconds, credentials)[0]
+
+    def run_all(
+        self, scripts: Sequence[Script], seconds: float, credentials: Sequence[str] = V2C
+    ) -> list[Tally]:
+        with Managers(self.host, self, scripts, seconds, credentials) as managers:
+            tallies = managers.wait()
         self.check()
-        return tally
+        return tallies
 
     def count_routes(self) -> int:
         return self.run(Script([get(mib.inetCidrRouteNumber(0))])).sound().last_integer

@@ -33,6 +33,7 @@ udpLocalPort = udpTable(1, 2)
 udpEndpointTable = mib2(7, 7)
 udpEndpointProcess = udpEndpointTable(1, 8)
 
+hrStorageDescr = mib2(25, 2, 3, 1, 3)
 hrSWInstalledTable = mib2(25, 6, 3)
 hrSWInstalledName = hrSWInstalledTable(1, 2)
 

@@ -7,6 +7,7 @@ from ..results import Result
 from . import (
     audit,
     disks,
+    everything,
     links,
     mounts,
     parking,
@@ -50,4 +51,5 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "sockets": sockets.sockets,
     "processes": processes.processes,
     "disks": disks.disks,
+    "everything": everything.everything,
 }
