@@ -12,7 +12,7 @@ from .. import pollers as profiles
 from ..hosts import DenseHost
 from ..lab import Lab
 from ..manager import Script, walk
-from ..results import Result, Target
+from ..results import Cell, Result, Target
 from ..subjects import TIME_LIMIT, CutOff, Kind, Subject, cut_off
 from .processes import idle_processes
 from .sockets import open_sockets
@@ -58,7 +58,7 @@ def _poll(lab: Lab, host: DenseHost, kind: Kind, result: Result) -> None:
         seen = dict(zip(scripts, agent.run_all(list(scripts.values()), limit), strict=True))
         worst, noise = (managers.stop()[0].sound().worst for managers in (bystander, beside))
         for name, tally in seen.items():
-            took = cut_off(limit) if tally.cut_off else tally.seconds
+            took: Cell = cut_off(limit) if tally.cut_off else tally.seconds
             table.add(kind, name, tally.values, took, tally.worst, tally.late)
         if kind != "mirror":
             return

@@ -18,10 +18,9 @@ enum { UDP = 1, ONLY_LISTENERS = 2, WITH_OWNERS = 4 };
 
 /* Later states would bring sockets that are only bound, which /proc/net lacks. */
 #define ALL_STATES ((1U << (TCP_CLOSING + 1)) - 1)
-#define FIRST_ROOM 64
 
 typedef struct reading {
-    netsnmp_mirror_socket_list *list;
+    netsnmp_mirror_array *sockets;
     uint8_t         family, protocol;
     uint32_t        states;
 } reading;
@@ -37,24 +36,15 @@ set_end(netsnmp_mirror_inet_end *end, int family, const uint32_t *address, unsig
 static int
 add(const reading *self, const struct inet_diag_msg *found)
 {
-    netsnmp_mirror_socket_list *list = self->list;
-    netsnmp_mirror_inet_socket *added;
+    netsnmp_mirror_inet_socket *added = netsnmp_mirror_array_add(self->sockets, sizeof(*added));
 
-    if (list->count == list->room) {
-        size_t          room = list->room ? list->room * 2 : FIRST_ROOM;
-
-        added = realloc(list->sockets, room * sizeof(*added));
-        if (!added)
-            return -ENOMEM;
-        list->sockets = added;
-        list->room = room;
-    }
-    added = memset(&list->sockets[list->count++], 0, sizeof(*added));
+    if (!added)
+        return -ENOMEM;
     added->family = self->family;
     set_end(&added->local, self->family, found->id.idiag_src, ntohs(found->id.idiag_sport));
     set_end(&added->remote, self->family, found->id.idiag_dst, ntohs(found->id.idiag_dport));
     netsnmp_mirror_put32(added->instance, self->protocol == IPPROTO_UDP ?
-                         found->idiag_inode : (uint32_t) list->count);
+                         found->idiag_inode : (uint32_t) self->sockets->count);
     added->state = found->idiag_state;
     added->inode = found->idiag_inode;
     return 0;
@@ -124,14 +114,14 @@ take_line(char *line, void *context)
 static int
 read_family(reading *self, int family)
 {
-    size_t          count = self->list->count;
+    size_t          count = self->sockets->count;
     char            path[32];
     int             rc;
 
     self->family = (uint8_t) family;
     if (ask_sock_diag(self) == 0)
         return 0;
-    self->list->count = count;
+    self->sockets->count = count;
     snprintf(path, sizeof(path), "/proc/net/%s%s", self->protocol == IPPROTO_UDP ?
              "udp" : "tcp", family == NETSNMP_MIRROR_IPV6 ? "6" : "");
     rc = netsnmp_mirror_read_lines(path, take_line, self);
@@ -147,14 +137,14 @@ compare_keys(const void *one, const void *other)
 static int
 find_owners(netsnmp_mirror_socket_list *list)
 {
+    const netsnmp_mirror_inet_socket *sockets = list->sockets.records;
     size_t          i;
 
     list->owners = netsnmp_mirror_owners_new();
     if (!list->owners)
         return -ENOMEM;
-    for (i = 0; i < list->count; i++)
-        if (list->sockets[i].inode &&
-            !netsnmp_mirror_owner_add(list->owners, list->sockets[i].inode))
+    for (i = 0; i < list->sockets.count; i++)
+        if (sockets[i].inode && !netsnmp_mirror_owner_add(list->owners, sockets[i].inode))
             return -ENOMEM;
     return netsnmp_mirror_owners_find(list->owners);
 }
@@ -164,7 +154,7 @@ read_list(const netsnmp_mirror_reader *reader, void **contents)
 {
     netsnmp_mirror_socket_list *list = *contents = calloc(1, sizeof(*list));
     reading         self = {
-        .list = list,
+        .sockets = list ? &list->sockets : NULL,
         .protocol = reader->variant & UDP ? IPPROTO_UDP : IPPROTO_TCP,
         .states = reader->variant & ONLY_LISTENERS ? 1U << TCP_LISTEN : ALL_STATES
     };
@@ -176,8 +166,7 @@ read_list(const netsnmp_mirror_reader *reader, void **contents)
 #endif
     if (rc < 0)
         return rc;
-    if (list->count)
-        qsort(list->sockets, list->count, sizeof(*list->sockets), compare_keys);
+    netsnmp_mirror_array_sort(&list->sockets, sizeof(netsnmp_mirror_inet_socket), compare_keys);
     return reader->variant & WITH_OWNERS ? find_owners(list) : 0;
 }
 
@@ -189,7 +178,7 @@ free_list(void *contents)
     if (!list)
         return;
     netsnmp_btree_free(list->owners);
-    free(list->sockets);
+    free(list->sockets.records);
     free(list);
 }
 

@@ -3,6 +3,7 @@
 #define NETSNMP_MIRROR_SOCKET_LIST_H
 
 #include "../model/records.h"
+#include "array.h"
 #include "reader.h"
 #include "socket_owners.h"
 
@@ -25,8 +26,7 @@ typedef struct netsnmp_mirror_inet_socket {
 } netsnmp_mirror_inet_socket;
 
 typedef struct netsnmp_mirror_socket_list {
-    netsnmp_mirror_inet_socket *sockets;
-    size_t          count, room;
+    netsnmp_mirror_array sockets;
     netsnmp_btree  *owners;     /* of all these sockets, or NULL */
 } netsnmp_mirror_socket_list;
 

@@ -75,31 +75,41 @@ index_of(const view *shown, const netsnmp_mirror_inet_socket *socket,
     return !shown->only_ipv4 || socket->family == NETSNMP_MIRROR_IPV4;
 }
 
+typedef struct place {
+    const view     *shown;
+    const netsnmp_mirror_index *from;
+} place;
+
+static int
+is_before(const void *socket, const void *key)
+{
+    const place    *wanted = key;
+    netsnmp_mirror_index index;
+
+    return index_of(wanted->shown, socket, &index) &&
+        netsnmp_mirror_index_compare(&index, wanted->from) < 0;
+}
+
 static const void *
 seek(const view *shown, netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
      netsnmp_mirror_index *found)
 {
     const netsnmp_mirror_socket_list *list =
         netsnmp_mirror_snapshot(query, shown->reader, query->max_age);
-    size_t          low = 0, high = list ? list->count : 0;
+    const netsnmp_mirror_inet_socket *sockets;
+    const place     wanted = { shown, from };
     socket_row      row;
+    size_t          at;
 
-    while (low < high) {
-        size_t          middle = low + (high - low) / 2;
-
-        if (index_of(shown, &list->sockets[middle], found) &&
-            netsnmp_mirror_index_compare(found, from) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     if (!list)
         return NULL;
-    while (low < list->count && shown->hidden_states & 1U << (list->sockets[low].state & 0xf))
-        low++;
-    if (low == list->count || !index_of(shown, &list->sockets[low], found))
+    sockets = list->sockets.records;
+    at = netsnmp_mirror_array_seek(&list->sockets, sizeof(*sockets), &wanted, is_before);
+    while (at < list->sockets.count && shown->hidden_states & 1U << (sockets[at].state & 0xf))
+        at++;
+    if (at == list->sockets.count || !index_of(shown, &sockets[at], found))
         return NULL;
-    row.socket = list->sockets[low];
+    row.socket = sockets[at];
     row.owners = list->owners;
     return NETSNMP_MIRROR_KEEP_ROW(query, row);
 }
