@@ -33,7 +33,8 @@ check-tsan: tsan stock
 		$(MAKE) $(AS_BUILT) check-system SNMPD_PATCHED=$(BUILD)/tsan
 
 # CI's share: where the threads meet, and for ASan also where rows and requests are freed.
-THREADED_TESTS = $(call system_tests,audit parking dump_races faults walks_during_churn health)
+THREADED_TESTS = $(call system_tests,audit parking dump_races faults walks_during_churn health \
+	sockets mounts processes disks packages scripts)
 MEMORY_TESTS = $(THREADED_TESTS) $(call system_tests,sets set_mixtures stock_faults daemon model \
 	link_events address_events route_events silent_changes link_traps full_detail)
 

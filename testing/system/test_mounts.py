@@ -364,7 +364,7 @@ def test_a_hung_mount_is_let_go(agents, mounts, cure):
         mounts.add_fuse("hung")
     else:
         agent.reload(f"ignoremount {mounts.path('hung')}")
-    expect_sizes(agent, mounts, {"hung": FUSE_BLOCKS if cure == "replace" else 0})
+    expect_sizes(agent, mounts, {"hung": FUSE_BLOCKS} if cure == "replace" else {})
     assert agent.value(HUNG) == 0
     wait_until(lambda: not children(agent), "the call to end")
 
