@@ -33,14 +33,16 @@ check-tsan: tsan stock
 		$(MAKE) $(AS_BUILT) check-system SNMPD_PATCHED=$(BUILD)/tsan
 
 # CI's share: where the threads meet, and for ASan also where rows and requests are freed.
-THREADED_TESTS = $(call system_tests,audit parking dump_races faults walks_during_churn health \
+# The model test stands for the event tests, and two races of a dump for the dearer ones.
+THREADED_TESTS = $(call system_tests,audit parking faults health \
 	sockets mounts processes disks packages scripts)
-MEMORY_TESTS = $(THREADED_TESTS) $(call system_tests,sets set_mixtures stock_faults daemon model \
-	link_events address_events route_events silent_changes link_traps full_detail)
+TSAN_TESTS = $(THREADED_TESTS) test_dump_races.py::test_links_come_and_go_during_their_dump
+ASAN_TESTS = $(THREADED_TESTS) $(call system_tests,dump_races walks_during_churn sets \
+	set_mixtures stock_faults daemon model silent_changes link_traps)
 
 check-sanitized:
-	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(MEMORY_TESTS)'
-	@$(MAKE) --no-print-directory check-tsan SYSTEM_TESTS='$(THREADED_TESTS)'
+	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(ASAN_TESTS)'
+	@$(MAKE) --no-print-directory check-tsan SYSTEM_TESTS='$(TSAN_TESTS)'
 
 check-suppressions: stock
 	@$(call sanitized,asan-stock,address$(COMMA)undefined,none)
