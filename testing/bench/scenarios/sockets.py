@@ -120,10 +120,10 @@ def sockets(lab: Lab) -> Result:
     with open_sockets(host, 0, servers=servers):
         idle_listeners = _median_load(host, mib.tcpListenerProcess)
     with open_sockets(host, tcp, udp):
-        floor = statistics.median(_bare_dump(host) for _ in range(REPEATS))
-        load, listeners = (
-            _median_load(host, column) for column in (mib.tcpConnState, mib.tcpListenerProcess)
-        )
+        # In turns, since the kernel's share varies by half with the state of the machine's caches.
+        turns = [(_bare_dump(host), _load(host, mib.tcpConnState)) for _ in range(REPEATS)]
+        floor, load = map(statistics.median, zip(*turns, strict=True))
+        listeners = _median_load(host, mib.tcpListenerProcess)
         result.expect(
             Target("CPU for a load", load, "s", 2 * floor, "2x the bare sock_diag dump"),
             Target(

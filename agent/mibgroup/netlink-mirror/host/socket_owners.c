@@ -17,7 +17,7 @@
  * A server opens its listeners before it accepts its many connections, so a search
  * looks at this many descriptors of each process, and then at so many times more.
  */
-#define FIRST_DEPTH 16
+#define FIRST_DEPTH 8
 #define DEPTH_STEP 4
 
 typedef struct search {
@@ -104,7 +104,8 @@ look_at(search *self, uint32_t pid, int directory, const char *descriptor)
 static int
 search_process(search *self, uint32_t pid)
 {
-    uint64_t        entries[FIRST_DEPTH * 3];
+    uint64_t        entries[64][3];     /* each takes three words, or more */
+    size_t          room = self->depth < 64 ? self->depth * sizeof(entries[0]) : sizeof(entries);
     size_t          seen = 0;
     char            path[32];
     long            size, at;
@@ -116,7 +117,7 @@ search_process(search *self, uint32_t pid)
     if (directory < 0)
         return errno == ENOMEM || errno == EMFILE || errno == ENFILE ? -errno : 0;
     while (rc == 0 && seen < self->depth &&
-           (size = syscall(SYS_getdents64, directory, entries, sizeof(entries))) > 0) {
+           (size = syscall(SYS_getdents64, directory, entries, room)) > 0) {
         for (at = 0; rc == 0 && at < size; seen++) {
             const directory_entry *entry = (const void *) ((char *) entries + at);
 
