@@ -122,7 +122,8 @@ def sockets(lab: Lab) -> Result:
     with open_sockets(host, tcp, udp):
         # In turns, since the kernel's share varies by half with the state of the machine's caches.
         turns = [(_bare_dump(host), _load(host, mib.tcpConnState)) for _ in range(REPEATS)]
-        floor, load = map(statistics.median, zip(*turns, strict=True))
+        floor = statistics.median(dump for dump, _ in turns)
+        load = statistics.median(cpu for _, cpu in turns)
         listeners = _median_load(host, mib.tcpListenerProcess)
         result.expect(
             Target("CPU for a load", load, "s", 2 * floor, "2x the bare sock_diag dump"),
