@@ -178,7 +178,8 @@ def test_counts_follow_processes_and_the_configuration(start, launch, inside):
 
 def test_walks_are_whole_and_ordered_under_churn(start, launch, inside):
     steady = {launch("steady", ["steady"]) for _ in range(40)}
-    agent = start()
+    # A walk runs on into that table, and emulation makes dpkg-query miss its deadline.
+    agent = start(args=["-I", "-hrSWInstalledTable"])
     # Several are alive at any time, so that every walk meets new ones.
     brief = "|".join(8 * ["sleep 0.02"])
     churn = f"import os, select\nwhile not select.select([0], [], [], 0)[0]: os.system('{brief}')"
