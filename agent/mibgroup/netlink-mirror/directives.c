@@ -3,6 +3,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "index/if_rows.h"
 #include "module.h"
 
 /* Common receivers lose traps above about 1,400 a second. */
@@ -112,6 +113,13 @@ reset_detail(void)
 {
     netsnmp_mirror_config.full_detail = 0;
 }
+
+static int
+wants_full_detail(void)
+{
+    return netsnmp_mirror_config.full_detail &&
+        netsnmp_mirror_interfaces_of(netsnmp_mirror_instance());
+}
 #endif
 
 #ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
@@ -197,6 +205,11 @@ netsnmp_mirror_register_directives(void)
                                 "demand|always");
 #ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
     register_app_config_handler("netlinkDetail", parse_detail, reset_detail, "stock|full");
+    netsnmp_mirror_offer(&netsnmp_mirror_if_stack_table, wants_full_detail);
+    netsnmp_mirror_offer(&netsnmp_mirror_if_stack_last_change, wants_full_detail);
+#ifdef USING_NETLINK_MIRROR_MIB_IP_CIDR_ROUTE_TABLE_MODULE
+    netsnmp_mirror_offer(&netsnmp_mirror_ip_cidr_route_number, wants_full_detail);
+#endif
 #endif
 #ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
     register_app_config_handler("netlinkDisks", parse_disks, reset_disks, "stock|all");

@@ -30,6 +30,12 @@
 #define LEAST_DESCRIPTORS 48
 #define LOAD_STEP NETSNMP_MIRROR_MS(50)
 
+struct offer {
+    netsnmp_mirror_served served;
+    int             (*is_wanted)(void);
+    netsnmp_handler_registration *registration;
+};
+
 static struct {
     /* A program that starts modules by itself never sets the mirror up. */
     enum { NOT_SET_UP, UNDECIDED, ACTIVE, FALLEN_BACK } mode;
@@ -42,6 +48,8 @@ static struct {
     netsnmp_mirror_parking parking;
     netsnmp_mirror_front fronts[MAX_TABLES];
     size_t          front_count;
+    struct offer    offers[MAX_TABLES];
+    size_t          offer_count;
 #ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
     netsnmp_mirror_scripts scripts;
 #endif
@@ -284,43 +292,43 @@ netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, const int *fadeout,
 }
 #endif
 
-#ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
-/* The tables that only full detail has. */
-static struct {
-    netsnmp_mirror_served served;
-    netsnmp_handler_registration *registration;
-} additions[] = {
-    {{.table = &netsnmp_mirror_if_stack_table}, NULL},
-    {{.table = &netsnmp_mirror_if_stack_last_change}, NULL},
-#ifdef USING_NETLINK_MIRROR_MIB_IP_CIDR_ROUTE_TABLE_MODULE
-    {{.table = &netsnmp_mirror_ip_cidr_route_number}, NULL},
-#endif
-};
+void
+netsnmp_mirror_offer(const netsnmp_mirror_table *table, int (*is_wanted)(void))
+{
+    struct offer   *offer = mirror.offers;
+
+    while (offer < mirror.offers + mirror.offer_count && offer->served.table != table)
+        offer++;
+    netsnmp_assert(offer < mirror.offers + MAX_TABLES);
+    if (offer == mirror.offers + MAX_TABLES)
+        return;
+    mirror.offer_count += !offer->served.table;
+    offer->served.table = table;
+    offer->served.parking = &mirror.parking;
+    offer->is_wanted = is_wanted;
+}
 
 static void
-register_additions(void)
+register_offers(void)
 {
-    int             wanted = netsnmp_mirror_config.full_detail &&
-        netsnmp_mirror_interfaces_of(mirror.netns);
-    size_t          i;
+    struct offer   *offer;
 
-    for (i = 0; i < sizeof(additions) / sizeof(additions[0]); i++) {
-        netsnmp_mirror_served *served = &additions[i].served;
+    for (offer = mirror.offers; offer < mirror.offers + mirror.offer_count; offer++) {
+        netsnmp_mirror_served *served = &offer->served;
+        int             wanted = offer->is_wanted();
 
         served->netns = mirror.netns;
-        served->parking = &mirror.parking;
         if (wanted && served->table->rows)
             netsnmp_mirror_follow(mirror.netns, served->table->rows, NULL);
-        if (wanted && !additions[i].registration) {
-            additions[i].registration =
+        if (wanted && !offer->registration) {
+            offer->registration =
                 netsnmp_mirror_register(served->table, netsnmp_mirror_read, served);
-        } else if (!wanted && additions[i].registration) {
-            netsnmp_unregister_handler(additions[i].registration);
-            additions[i].registration = NULL;
+        } else if (!wanted && offer->registration) {
+            netsnmp_unregister_handler(offer->registration);
+            offer->registration = NULL;
         }
     }
 }
-#endif
 
 /* Returns the stores that the tables in use read. */
 static unsigned
@@ -346,9 +354,7 @@ front_tables(void)
             front->module->start(mirror.netns, rows);
         needs |= table->needs;
     }
-#ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
-    register_additions();
-#endif
+    register_offers();
     return needs;
 }
 

@@ -46,6 +46,12 @@ void            netsnmp_mirror_serve(const netsnmp_mirror_table *table,
                                      const netsnmp_mirror_stock_module *module);
 
 /*
+ * Registers a read-only table that stock does not have, while the mirror is active
+ * and is_wanted() holds.  That is asked whenever the configuration has been read.
+ */
+void            netsnmp_mirror_offer(const netsnmp_mirror_table *table, int (*is_wanted)(void));
+
+/*
  * If the mirror is active, takes over ifTable's cache and returns the
  * container to use; else returns NULL.  The settings are read when needed.
  */
