@@ -1,0 +1,356 @@
+/* The scalars of IP-MIB, TCP-MIB, UDP-MIB and IPV6-MIB, and ipSystemStatsTable. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "icmp_statistics.h"
+#include "ip_statistics.h"
+
+enum {
+    ROUTING_DISCARDS = 23,
+    IPV6_IP_FORWARDING = 25,
+    IPV6_IP_DEFAULT_HOP_LIMIT,
+    IPV4_INTERFACE_TABLE_LAST_CHANGE,
+    IPV6_INTERFACE_TABLE_LAST_CHANGE = 29,
+    ADDRESS_SPIN_LOCK = 33
+};
+enum { IF_STATS_TABLE_LAST_CHANGE = 2 };
+enum { RTO_ALGORITHM = 1, MAX_CONN = 4, CURR_ESTAB = 9, RETRANS_SEGS = 12, IN_ERRS = 14, OUT_RSTS };
+enum { UDP_IN_DATAGRAMS = 1, UDP_OUT_DATAGRAMS = 4 };
+enum { MIB_IPV6_FORWARDING = 1, MIB_IPV6_DEFAULT_HOP_LIMIT };
+enum { FORWARDING = 1, NOT_FORWARDING };
+
+/* The columns of ipSystemStatsTable that are not simply one of the kernel's counters. */
+enum {
+    FIRST_COUNTER = 3,
+    IN_FORW_DATAGRAMS = 12,
+    OUT_FRAG_REQDS = 26,
+    OUT_TRANSMITS = 30,
+    DISCONTINUITY_TIME = 46,
+    REFRESH_RATE
+};
+/* Stock's, in milliseconds.  These values are newer than that promises. */
+#define STOCK_REFRESH_RATE 60000
+
+static const oid ip[] = { SNMP_OID_MIB2, 4 };
+static const oid traffic_stats[] = { SNMP_OID_MIB2, 4, 31 };
+static const oid system_stats_entry[] = { SNMP_OID_MIB2, 4, 31, 1, 1 };
+static const oid tcp[] = { SNMP_OID_MIB2, 6 };
+static const oid udp[] = { SNMP_OID_MIB2, 7 };
+
+#define KNOWS(group, counter) ((group)->known >> (counter) & 1)
+
+/*
+ * Scalars
+ */
+
+static int
+get_ip_scalar(netsnmp_mirror_query *query, const void *row, oid column,
+              netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
+    const netsnmp_mirror_counter_group *sysctls;
+    const uint64_t *of;
+
+    (void) row;
+    if (!all)
+        return SNMP_ERR_GENERR;
+    of = all->groups[NETSNMP_MIRROR_OF_IP].of;
+    sysctls = &all->groups[NETSNMP_MIRROR_OF_IP6_SYSCTLS];
+    switch (column) {
+    case IP_STAT_FORWARDING:
+    case IP_STAT_DEFAULT_TTL:
+    case IP_STAT_REASM_TIMEOUT:
+        return netsnmp_mirror_set_integer(var, (int32_t) of[column]);
+    case ROUTING_DISCARDS:     /* Linux discards no route to make room */
+        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, 0);
+    case IPV6_IP_FORWARDING:
+        if (!KNOWS(sysctls, IP6_SYSCTL_ALL_FORWARDING))
+            return SNMP_NOSUCHINSTANCE;
+        return netsnmp_mirror_set_integer(var, sysctls->of[IP6_SYSCTL_ALL_FORWARDING] ?
+                                          FORWARDING : NOT_FORWARDING);
+    case IPV6_IP_DEFAULT_HOP_LIMIT:
+        if (!KNOWS(sysctls, IP6_SYSCTL_ALL_HOP_LIMIT))
+            return SNMP_NOSUCHINSTANCE;
+        return netsnmp_mirror_set_integer(var, (int32_t) sysctls->of[IP6_SYSCTL_ALL_HOP_LIMIT]);
+    }
+    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, of[column]);
+}
+
+static int
+get_tcp_scalar(netsnmp_mirror_query *query, const void *row, oid column,
+               netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
+    uint64_t        value;
+
+    (void) row;
+    if (!all)
+        return SNMP_ERR_GENERR;
+    value = all->groups[NETSNMP_MIRROR_OF_TCP].of[column];
+    if (column <= MAX_CONN)
+        return netsnmp_mirror_set_integer(var, (int32_t) value);
+    return netsnmp_mirror_set_unsigned(var, column == CURR_ESTAB ? ASN_GAUGE : ASN_COUNTER, value);
+}
+
+/* The kernel counts TCP for both IP versions together, but UDP for each. */
+static int
+get_udp_scalar(netsnmp_mirror_query *query, const void *row, oid column,
+               netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
+
+    (void) row;
+    if (!all)
+        return SNMP_ERR_GENERR;
+    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
+                                       all->groups[NETSNMP_MIRROR_OF_UDP].of[column] +
+                                       all->groups[NETSNMP_MIRROR_OF_UDP6].of[column]);
+}
+
+#ifdef USING_MIBII_IPV6_MODULE
+static const oid ipv6[] = { SNMP_OID_MIB2, 55, 1 };
+
+/* Unlike IP-MIB's, these exist without IPv6, and the limit is that for new links. */
+static int
+get_ipv6_scalar(netsnmp_mirror_query *query, const void *row, oid column,
+                netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
+    const uint64_t *of;
+
+    (void) row;
+    if (!all)
+        return SNMP_ERR_GENERR;
+    of = all->groups[NETSNMP_MIRROR_OF_IP6_SYSCTLS].of;
+    if (column == MIB_IPV6_DEFAULT_HOP_LIMIT)
+        return netsnmp_mirror_set_integer(var, (int32_t) of[IP6_SYSCTL_DEFAULT_HOP_LIMIT]);
+    return netsnmp_mirror_set_integer(var, of[IP6_SYSCTL_ALL_FORWARDING] ?
+                                      FORWARDING : NOT_FORWARDING);
+}
+#endif
+
+/*
+ * What the agent keeps by itself
+ */
+
+typedef struct agent_values {
+    netsnmp_mirror_follower follower;
+    int32_t         spin_lock;
+    /* When a link last came or went, and got its first or lost its last address. */
+    uint32_t        links_changed, addressed_changed[NETSNMP_MIRROR_IPV6 + 1];
+} agent_values;
+
+static int
+open_values(void *follower)
+{
+    ((agent_values *) follower)->spin_lock = (int32_t) (netsnmp_random() & INT32_MAX);
+    return 0;
+}
+
+static void
+link_changed(void *follower, const void *before, void *after)
+{
+    agent_values   *self = follower;
+
+    if (!before || !after)
+        self->links_changed = netsnmp_mirror_stamp(self->follower.netns, NETSNMP_MIRROR_LINKS);
+}
+
+static void
+address_changed(void *follower, const void *before, void *after)
+{
+    agent_values   *self = follower;
+    netsnmp_mirror_netns *netns = self->follower.netns;
+    const netsnmp_mirror_address *address = before ? before : after, *other;
+    netsnmp_mirror_address key;
+    netsnmp_btree_cursor cursor;
+
+    if (before && after)
+        return;
+    memset(&key, 0, sizeof(key));
+    netsnmp_mirror_put32(key.link_key, address->if_index);
+    key.family = address->family;
+    other = netsnmp_mirror_first(&netns->addresses, &key, &cursor);
+    if (other == address)
+        other = netsnmp_mirror_next(&netns->addresses, &cursor);
+    if (!other || other->if_index != address->if_index || other->family != address->family)
+        self->addressed_changed[address->family] =
+            netsnmp_mirror_stamp(netns, NETSNMP_MIRROR_ADDRESSES);
+}
+
+static void
+note_creation(void *follower, const void *before, void *link)
+{
+    agent_values   *self = follower;
+
+    (void) before;
+    self->links_changed =
+        SNMP_MAX(self->links_changed, ((netsnmp_mirror_link *) link)->stamps.created);
+}
+
+/* Links may have come before anyone asked. */
+static void
+refresh_values(void *follower)
+{
+    netsnmp_mirror_replay(&((agent_values *) follower)->follower.netns->links, note_creation,
+                          follower);
+}
+
+static const netsnmp_mirror_follower_type agent_values_type = {
+    .size = sizeof(agent_values),
+    .open = open_values,
+    .refresh = refresh_values,
+    .link_changed = link_changed,
+    .address_changed = address_changed
+};
+
+static int
+get_agent_value(netsnmp_mirror_query *query, const void *row, oid column,
+                netsnmp_variable_list *var)
+{
+    const agent_values *values = query->rows;
+
+    (void) row;
+    if (column == ADDRESS_SPIN_LOCK)
+        return netsnmp_mirror_set_integer(var, values->spin_lock);
+    if (column == IF_STATS_TABLE_LAST_CHANGE)
+        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, values->links_changed);
+    return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, values->addressed_changed[
+        column == IPV4_INTERFACE_TABLE_LAST_CHANGE ? NETSNMP_MIRROR_IPV4 : NETSNMP_MIRROR_IPV6]);
+}
+
+/*
+ * ipSystemStatsTable
+ */
+
+const void     *
+netsnmp_mirror_seek_ip_version(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+                               netsnmp_mirror_index *found)
+{
+    uint32_t        least;
+
+    if (!netsnmp_mirror_index_least(from, &least) || least > NETSNMP_MIRROR_IPV6)
+        return NULL;
+    found->length = 0;
+    netsnmp_mirror_index_add(found, least ? least : NETSNMP_MIRROR_IPV4);
+    return NETSNMP_MIRROR_KEEP_ROW(query, found->id[0]);
+}
+
+/* A column without one is a sum, or is the Counter64 for the column before it. */
+static const uint8_t counter_in[DISCONTINUITY_TIME] = {
+    [3] = IP_STAT_IN_RECEIVES, [5] = IP_STAT_IN_OCTETS, [7] = IP_STAT_IN_HDR_ERRORS,
+    [8] = IP_STAT_IN_NO_ROUTES, [9] = IP_STAT_IN_ADDR_ERRORS, [10] = IP_STAT_IN_UNKNOWN_PROTOS,
+    [11] = IP_STAT_IN_TRUNCATED_PKTS, [14] = IP_STAT_REASM_REQDS, [15] = IP_STAT_REASM_OKS,
+    [16] = IP_STAT_REASM_FAILS, [17] = IP_STAT_IN_DISCARDS, [18] = IP_STAT_IN_DELIVERS,
+    [20] = IP_STAT_OUT_REQUESTS, [22] = IP_STAT_OUT_NO_ROUTES, [23] = IP_STAT_FORW_DATAGRAMS,
+    [25] = IP_STAT_OUT_DISCARDS, [27] = IP_STAT_FRAG_OKS, [28] = IP_STAT_FRAG_FAILS,
+    [29] = IP_STAT_FRAG_CREATES, [32] = IP_STAT_OUT_OCTETS, [34] = IP_STAT_IN_MCAST_PKTS,
+    [36] = IP_STAT_IN_MCAST_OCTETS, [38] = IP_STAT_OUT_MCAST_PKTS,
+    [40] = IP_STAT_OUT_MCAST_OCTETS, [42] = IP_STAT_IN_BCAST_PKTS, [44] = IP_STAT_OUT_BCAST_PKTS
+};
+
+/* Returns 0 where the kernel has no such counter.  The sums are stock's. */
+static int
+count(const netsnmp_mirror_counter_group *group, oid column, uint64_t *value)
+{
+    const uint64_t *of = group->of;
+    uint64_t        to_fragment = of[IP_STAT_FRAG_OKS] + of[IP_STAT_FRAG_FAILS];
+
+    switch (column) {
+    case IN_FORW_DATAGRAMS:
+        *value = of[IP_STAT_IN_NO_ROUTES] + of[IP_STAT_FORW_DATAGRAMS];
+        return KNOWS(group, IP_STAT_IN_NO_ROUTES);
+    case OUT_FRAG_REQDS:
+        *value = to_fragment;
+        return 1;
+    case OUT_TRANSMITS:
+        *value = of[IP_STAT_OUT_REQUESTS] + of[IP_STAT_FORW_DATAGRAMS] +
+            of[IP_STAT_FRAG_CREATES] - to_fragment - of[IP_STAT_OUT_NO_ROUTES] -
+            of[IP_STAT_OUT_DISCARDS];
+        return 1;
+    }
+    *value = of[counter_in[column]];
+    return KNOWS(group, counter_in[column]);
+}
+
+static int
+get_system_column(netsnmp_mirror_query *query, const void *row, oid column,
+                  netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
+    const netsnmp_mirror_counter_group *group;
+    uint64_t        value;
+    int             wide;
+
+    if (!all)
+        return SNMP_ERR_GENERR;
+    group = &all->groups[*(const oid *) row == NETSNMP_MIRROR_IPV4 ?
+                         NETSNMP_MIRROR_OF_IP : NETSNMP_MIRROR_OF_IP6];
+    if (!group->known)
+        return SNMP_NOSUCHINSTANCE;
+    if (column == DISCONTINUITY_TIME)
+        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, 0);
+    if (column == REFRESH_RATE)
+        return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, STOCK_REFRESH_RATE);
+    wide = !counter_in[column] && column != IN_FORW_DATAGRAMS && column != OUT_FRAG_REQDS &&
+        column != OUT_TRANSMITS;
+    if (!count(group, wide ? column - 1 : column, &value))
+        return SNMP_NOSUCHINSTANCE;
+    return wide ? netsnmp_mirror_set_counter64(var, value) :
+        netsnmp_mirror_set_unsigned(var, ASN_COUNTER, value);
+}
+
+static const netsnmp_mirror_table system_stats_table = {
+    .name = "ipSystemStatsTable",
+    .entry = system_stats_entry,
+    .entry_length = OID_LENGTH(system_stats_entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(FIRST_COUNTER, REFRESH_RATE),
+    .seek = netsnmp_mirror_seek_ip_version,
+    .get_column = get_system_column
+};
+
+#define SCALARS(table_name, group, which, get, ...) &(const netsnmp_mirror_table) { \
+    .name = (table_name), \
+    .entry = (group), \
+    .entry_length = OID_LENGTH(group), \
+    .columns = (which), \
+    .seek = netsnmp_mirror_seek_scalar, \
+    .get_column = (get), \
+    __VA_ARGS__ \
+}
+#define AGENT_SCALAR(table_name, group, column, stores) \
+    SCALARS(table_name, group, NETSNMP_MIRROR_COLUMN(column), get_agent_value, \
+            .rows = &agent_values_type, .needs = (stores))
+
+const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[] = {
+    SCALARS("ip", ip, NETSNMP_MIRROR_COLUMNS(IP_STAT_FORWARDING, IP_STAT_FRAG_CREATES) |
+            NETSNMP_MIRROR_COLUMN(ROUTING_DISCARDS) |
+            NETSNMP_MIRROR_COLUMNS(IPV6_IP_FORWARDING, IPV6_IP_DEFAULT_HOP_LIMIT),
+            get_ip_scalar, .needs = 0),
+#ifdef USING_IP_MIB_IPV4INTERFACETABLE_IPV4INTERFACETABLE_MODULE
+    AGENT_SCALAR("ipv4TableLastChanged", ip, IPV4_INTERFACE_TABLE_LAST_CHANGE,
+                 NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES)),
+#endif
+#ifdef USING_IP_MIB_IPV6INTERFACETABLE_IPV6INTERFACETABLE_MODULE
+    AGENT_SCALAR("ipv6TableLastChanged", ip, IPV6_INTERFACE_TABLE_LAST_CHANGE,
+                 NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES)),
+#endif
+    &system_stats_table,
+    AGENT_SCALAR("ipIfStatsTableLastChanged", traffic_stats, IF_STATS_TABLE_LAST_CHANGE,
+                 NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS)),
+    AGENT_SCALAR("ipAddressSpinLock", ip, ADDRESS_SPIN_LOCK, 0),
+    &netsnmp_mirror_icmp_scalars,
+    &netsnmp_mirror_icmp_stats_table,
+    &netsnmp_mirror_icmp_msg_stats_table,
+    SCALARS("tcp", tcp, NETSNMP_MIRROR_COLUMNS(RTO_ALGORITHM, RETRANS_SEGS) |
+            NETSNMP_MIRROR_COLUMNS(IN_ERRS, OUT_RSTS), get_tcp_scalar, .needs = 0),
+    SCALARS("udp", udp, NETSNMP_MIRROR_COLUMNS(UDP_IN_DATAGRAMS, UDP_OUT_DATAGRAMS),
+            get_udp_scalar, .needs = 0),
+#ifdef USING_MIBII_IPV6_MODULE
+    SCALARS("mibII/ipv6", ipv6,
+            NETSNMP_MIRROR_COLUMNS(MIB_IPV6_FORWARDING, MIB_IPV6_DEFAULT_HOP_LIMIT),
+            get_ipv6_scalar, .needs = 0),
+#endif
+    NULL
+};
