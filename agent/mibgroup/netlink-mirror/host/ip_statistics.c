@@ -1,7 +1,6 @@
 /* Counters are found by name, because kernels add new ones between the old. */
 #include <net-snmp/net-snmp-config.h>
 
-#include <ctype.h>
 #include <errno.h>
 
 #include "../kernel/proc.h"
@@ -63,6 +62,17 @@ after(char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+/* Cuts the first word off the line.  NULL at its end. */
+static char    *
+next_word(char **line)
+{
+    char           *word = *line + strspn(*line, SPACE), *end = word + strcspn(word, SPACE);
+
+    *line = *end ? end + 1 : end;
+    *end = '\0';
+    return *word ? word : NULL;
+}
+
 /* Moves *line past the section's prefix.  NULL for a line that is of no interest. */
 static const struct section *
 section_of(char **line)
@@ -112,10 +122,10 @@ take_ipv4_line(char *line, void *context)
     size_t          field;
 
     for (field = 0; section && field < MOST_FIELDS; field++) {
-        word = strtok_r(field ? NULL : line, SPACE, &line);
+        word = next_word(&line);
         if (!word)
             break;
-        if (isalpha((unsigned char) *word))
+        if (*word >= 'A' && *word <= 'Z')
             self->counter_in[field] = counter_named(section, word);
         else
             keep(&self->to->groups[section->protocol], self->counter_in[field],
@@ -143,7 +153,7 @@ take_ipv6_line(char *line, void *context)
 {
     netsnmp_mirror_ip_statistics *to = context;
     const struct section *section = section_of(&line);
-    char           *name = section ? strtok_r(line, SPACE, &line) : NULL;
+    char           *name = section ? next_word(&line) : NULL;
     const char     *type;
     uint64_t        value;
 
