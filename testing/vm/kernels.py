@@ -27,7 +27,8 @@ class Kernel:
         where: list[str | Path] = ["-C", os.devnull, "-d", self.root, "-S", self.release]
         plan = output(["modprobe", *where, "--show-depends", "--all", *names]).decode()
         files = (line.split()[1] for line in plan.splitlines() if line.startswith("insmod "))
-        return [Path(file) for file in dict.fromkeys(files)]
+        # Those under arch/ only speed up another, and refuse a CPU without their instructions.
+        return [Path(file) for file in dict.fromkeys(files) if "/kernel/arch/" not in file]
 
 
 def package(settings: Settings, suite: str) -> Path:
