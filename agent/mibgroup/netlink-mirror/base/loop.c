@@ -25,16 +25,60 @@ arm(netsnmp_mirror_loop *loop)
     loop->armed_for = due;
 }
 
+/* Makes one heap of two, either of which may be empty. */
+static netsnmp_mirror_timer *
+meld(netsnmp_mirror_timer *one, netsnmp_mirror_timer *other)
+{
+    netsnmp_mirror_timer *first, *second;
+
+    if (!one || !other)
+        return one ? one : other;
+    first = one->due < other->due || (one->due == other->due && one->turn < other->turn) ?
+        one : other;
+    second = first == one ? other : one;
+    second->before = first;
+    second->next = first->child;
+    if (second->next)
+        second->next->before = second;
+    first->child = second;
+    return first;
+}
+
+/* Melding in pairs first is what keeps the heap shallow. */
+static netsnmp_mirror_timer *
+meld_siblings(netsnmp_mirror_timer *one)
+{
+    netsnmp_mirror_timer *pairs = NULL, *heap = NULL, *rest;
+
+    for (; one; one = rest) {
+        rest = one->next ? one->next->next : NULL;
+        one = meld(one, one->next);
+        one->next = pairs;
+        pairs = one;
+    }
+    for (; pairs; pairs = rest) {
+        rest = pairs->next;
+        heap = meld(heap, pairs);
+    }
+    return heap;
+}
+
 void
 netsnmp_mirror_timer_cancel(netsnmp_mirror_loop *loop, netsnmp_mirror_timer *timer)
 {
-    netsnmp_mirror_timer **at = &loop->timers;
-
     if (!timer->due)
         return;
-    while (*at != timer)
-        at = &(*at)->next;
-    *at = timer->next;
+    if (timer == loop->timers) {
+        loop->timers = NULL;
+    } else {
+        if (timer->before->child == timer)
+            timer->before->child = timer->next;
+        else
+            timer->before->next = timer->next;
+        if (timer->next)
+            timer->next->before = timer->before;
+    }
+    loop->timers = meld(loop->timers, meld_siblings(timer->child));
     timer->due = 0;
     arm(loop);
 }
@@ -44,16 +88,14 @@ netsnmp_mirror_timer_set(netsnmp_mirror_loop *loop, netsnmp_mirror_timer *timer,
                          uint64_t delay)
 {
     uint64_t        due = netsnmp_mirror_now() + delay;
-    netsnmp_mirror_timer **at = &loop->timers;
 
     if (timer->due && timer->due <= due)
         return;
     netsnmp_mirror_timer_cancel(loop, timer);
-    while (*at && (*at)->due <= due)
-        at = &(*at)->next;
     timer->due = due;
-    timer->next = *at;
-    *at = timer;
+    timer->turn = loop->turns++;
+    timer->child = NULL;
+    loop->timers = meld(loop->timers, timer);
     arm(loop);
 }
 
@@ -68,7 +110,7 @@ int
 netsnmp_mirror_loop_watch(netsnmp_mirror_loop *loop, netsnmp_mirror_watch *watch,
                           int on)
 {
-    struct epoll_event event = { EPOLLIN, { watch } };
+    struct epoll_event event = { watch->for_priority ? EPOLLPRI : EPOLLIN, { watch } };
 
     if (watch->on != on &&
         epoll_ctl(loop->fd, on ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, watch->fd,

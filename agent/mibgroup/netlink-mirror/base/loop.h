@@ -18,7 +18,9 @@ typedef struct netsnmp_mirror_timer {
     void            (*expired)(void *context);
     void           *context;
     uint64_t        due;        /* 0 while not set */
-    struct netsnmp_mirror_timer *next;
+    uint64_t        turn;       /* among those that are due together */
+    /* A pairing heap.  What is before a first child is its parent. */
+    struct netsnmp_mirror_timer *child, *next, *before;
 } netsnmp_mirror_timer;
 #define NETSNMP_MIRROR_TIMER(function, argument) \
     ((netsnmp_mirror_timer) { .expired = (function), .context = (argument) })
@@ -28,6 +30,7 @@ typedef struct netsnmp_mirror_watch {
     void           *context;
     int             fd;
     int             on;
+    int             for_priority;       /* as mountinfo tells of a change */
 } netsnmp_mirror_watch;
 
 typedef struct netsnmp_mirror_loop {
@@ -37,8 +40,8 @@ typedef struct netsnmp_mirror_loop {
     netsnmp_mirror_timer *on_progress;
 
     netsnmp_mirror_watch finished_jobs, expired_timers;
-    netsnmp_mirror_timer *timers;       /* soonest first */
-    uint64_t        armed_for;
+    netsnmp_mirror_timer *timers;       /* the soonest */
+    uint64_t        armed_for, turns;
     int             running;
 } netsnmp_mirror_loop;
 

@@ -15,12 +15,13 @@
 
 /* More than can be stuck at once: each store and sampler has one or two jobs. */
 #define MAX_THREADS 32
+#define MAX_SHARED_THREADS 8
 #define STACK_SIZE ((size_t) 256 * 1024)
 #define LARGE_BLOCK (512 * 1024)
 #define EXIT_WAIT NETSNMP_MIRROR_MS(400)
 
 struct netsnmp_mirror_workers {
-    int             fd, allowed;
+    int             fd, allowed, shared;
     unsigned        thread_count;
     pthread_t       threads[MAX_THREADS];
 
@@ -30,6 +31,15 @@ struct netsnmp_mirror_workers {
     unsigned        unfinished;
     int             stopping;
 };
+
+/* So that no reader of the kernel has to hand it down. */
+static __thread const netsnmp_mirror_place *job_place;
+
+const netsnmp_mirror_place *
+netsnmp_mirror_job_place(void)
+{
+    return job_place;
+}
 
 static void
 append(netsnmp_mirror_job **list, netsnmp_mirror_job *job)
@@ -43,7 +53,9 @@ append(netsnmp_mirror_job **list, netsnmp_mirror_job *job)
 static void
 run(netsnmp_mirror_workers *workers, netsnmp_mirror_job *job)
 {
+    job_place = job->place;
     job->run(job->context);
+    job_place = NULL;
     pthread_mutex_lock(&workers->lock);
     append(&workers->finished, job);
     if (--workers->unfinished == 0)
@@ -116,6 +128,12 @@ netsnmp_mirror_workers_new(void)
 }
 
 void
+netsnmp_mirror_workers_share(netsnmp_mirror_workers *workers)
+{
+    workers->shared = 1;
+}
+
+void
 netsnmp_mirror_workers_allow(netsnmp_mirror_workers *workers)
 {
     workers->allowed = 1;
@@ -151,7 +169,7 @@ netsnmp_mirror_workers_submit(netsnmp_mirror_workers *workers,
     needed = ++workers->unfinished;
     pthread_mutex_unlock(&workers->lock);
     if (workers->allowed && needed > workers->thread_count &&
-        workers->thread_count < MAX_THREADS)
+        workers->thread_count < (workers->shared ? MAX_SHARED_THREADS : MAX_THREADS))
         rc = start_thread(workers);
     if (!workers->thread_count) {
         run(workers, job);
@@ -178,6 +196,8 @@ netsnmp_mirror_workers_collect(netsnmp_mirror_workers *workers)
     for (; job; job = next) {
         next = job->next;
         job->pending = 0;
+        if (job->count)
+            --*job->count;
         job->done(job->context);
     }
 }
@@ -186,6 +206,7 @@ struct disposal {
     netsnmp_mirror_job job;
     void            (*release)(void *);
     void           *garbage;
+    int             trims;
 };
 
 static void
@@ -197,7 +218,8 @@ dispose(void *context)
         disposal->release(disposal->garbage);
 #ifdef __GLIBC__
     /* What was freed lies between live blocks, where free() leaves it. */
-    malloc_trim(0);
+    if (disposal->trims)
+        malloc_trim(0);
 #endif
 }
 
@@ -215,6 +237,7 @@ netsnmp_mirror_workers_discard(netsnmp_mirror_workers *workers,
     disposal->job = NETSNMP_MIRROR_JOB(dispose, free, disposal);
     disposal->release = release;
     disposal->garbage = garbage;
+    disposal->trims = !workers->shared;
     netsnmp_mirror_workers_submit(workers, &disposal->job);
 }
 

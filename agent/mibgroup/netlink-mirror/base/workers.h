@@ -2,12 +2,14 @@
  * A pool of threads for whatever can block.  Most kernel queries wait for the
  * RTNL lock, which anyone may hold for seconds.
  *
- * Only the main thread calls the functions below.
+ * Only the main thread calls the functions of the pool.
  */
 #ifndef NETSNMP_MIRROR_WORKERS_H
 #define NETSNMP_MIRROR_WORKERS_H
 
 #include <stdint.h>
+
+#include "place.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -18,6 +20,8 @@ typedef struct netsnmp_mirror_job {
     /* On the main thread, afterwards.  It may free the job, or submit it again. */
     void            (*done)(void *context);
     void           *context;
+    const netsnmp_mirror_place *place;  /* or NULL */
+    unsigned       *count;      /* lowered just before done, unless NULL */
     int             pending;
     uint64_t        began;
     struct netsnmp_mirror_job *next;
@@ -26,10 +30,18 @@ typedef struct netsnmp_mirror_job {
     ((netsnmp_mirror_job) { .run = (on_worker), .done = (afterwards), \
                             .context = (argument) })
 
+/* That of the job which the calling thread is running, or NULL. */
+const netsnmp_mirror_place *netsnmp_mirror_job_place(void);
+
 typedef struct netsnmp_mirror_workers netsnmp_mirror_workers;
 
 /* NULL, with errno set, on failure. */
 netsnmp_mirror_workers *netsnmp_mirror_workers_new(void);
+/*
+ * For a pool that many instances share: it has fewer threads, and leaves it to its
+ * owner to give memory back, which costs as much for each of them as for all.
+ */
+void            netsnmp_mirror_workers_share(netsnmp_mirror_workers *workers);
 /* Until this is called no thread starts: the daemon has yet to fork. */
 void            netsnmp_mirror_workers_allow(netsnmp_mirror_workers *workers);
 int             netsnmp_mirror_workers_allowed(const netsnmp_mirror_workers *workers);

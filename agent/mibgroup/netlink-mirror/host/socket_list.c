@@ -10,6 +10,7 @@
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 
+#include "../base/place.h"
 #include "../kernel/proc.h"
 #include "../kernel/socket.h"
 #include "socket_list.h"
@@ -119,8 +120,9 @@ read_family(reading *self, int family)
     int             rc;
 
     self->family = (uint8_t) family;
-    if (ask_sock_diag(self) == 0)
-        return 0;
+    rc = ask_sock_diag(self);
+    if (rc == 0 || rc == -NETSNMP_MIRROR_TOO_MANY_ROWS)
+        return rc;
     self->sockets->count = count;
     snprintf(path, sizeof(path), "/proc/net/%s%s", self->protocol == IPPROTO_UDP ?
              "udp" : "tcp", family == NETSNMP_MIRROR_IPV6 ? "6" : "");

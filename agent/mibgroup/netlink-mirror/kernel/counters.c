@@ -2,7 +2,6 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/socket.h>
@@ -11,6 +10,7 @@
 #include "abi.h"
 #include "attributes.h"
 #include "parse.h"
+#include "proc.h"
 #include "samples.h"
 
 const struct nlattr *
@@ -176,12 +176,12 @@ read_lines(int fd, netsnmp_mirror_samples *samples)
 static int
 read_proc(netsnmp_mirror_socket *unused, netsnmp_mirror_samples *samples)
 {
-    int             fd = open("/proc/net/dev", O_RDONLY | O_CLOEXEC);
+    int             fd = netsnmp_mirror_open_proc("/proc/net/dev");
     int             rc;
 
     (void) unused;
     if (fd < 0)
-        return -errno;
+        return fd;
     rc = read_lines(fd, samples);
     close(fd);
     return rc;

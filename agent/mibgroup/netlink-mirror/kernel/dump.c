@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "../base/workers.h"
 #include "../model/routes.h"
 #include "abi.h"
 #include "dump.h"
@@ -103,9 +104,8 @@ take_message(const struct nlmsghdr *message, void *context)
     return netsnmp_mirror_dump_apply(dump, event);
 }
 
-/* A kernel without IPv6 would answer for every family it has instead. */
-static int
-kernel_has_ipv6(void)
+int
+netsnmp_mirror_kernel_has_ipv6(void)
 {
     int             fd;
 
@@ -140,7 +140,7 @@ read_both_families(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock,
 {
     int             rc = read_all(dump, sock, type, header_size, AF_INET);
 
-    return rc == 0 && kernel_has_ipv6() ?
+    return rc == 0 && netsnmp_mirror_kernel_has_ipv6() ?
         read_all(dump, sock, type, header_size, AF_INET6) : rc;
 }
 
@@ -205,7 +205,7 @@ read_routes(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
     /* IPv4's dump is never disturbed. */
     if (rc == 0 && dump->passes == 1)
         rc = read_routes_of(dump, sock, AF_INET);
-    if (rc == 0 && kernel_has_ipv6()) {
+    if (rc == 0 && netsnmp_mirror_kernel_has_ipv6()) {
         rc = read_routes_of(dump, sock, AF_INET6);
         dump->lacks_ipv6 = counts_other_ipv6_routes(dump->contents);
     }
@@ -215,6 +215,10 @@ read_routes(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
 static int
 read_store(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
 {
+    const netsnmp_mirror_place *place = netsnmp_mirror_job_place();
+
+    if (place && place->read_part)
+        return place->read_part(place, dump, sock);
     switch (dump->store) {
     case NETSNMP_MIRROR_LINKS:
         return read_all(dump, sock, RTM_GETLINK, 0, AF_UNSPEC);

@@ -42,6 +42,9 @@ void            netsnmp_mirror_dump_read(netsnmp_mirror_dump *dump);
 int             netsnmp_mirror_dump_apply(netsnmp_mirror_dump *dump,
                                           const netsnmp_mirror_event *event);
 
+/* A kernel without it would answer for every family that it has instead. */
+int             netsnmp_mirror_kernel_has_ipv6(void);
+
 /* Whether the change can make the kernel lose its place in a dump. */
 int             netsnmp_mirror_disturbs_dump(const netsnmp_mirror_event *event);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ipv6_counters.h"
+#include "proc.h"
 
 /* The Ip6 lines come first, and take under 2 KB. */
 #define TEXT_SIZE 4096
@@ -82,16 +83,16 @@ netsnmp_mirror_parse_snmp6(const char *text, size_t size,
 }
 
 /* A link that has gone, or has no IPv6, leaves the counters zero. */
+/* Takes a descriptor, or the negative errno value of opening it. */
 static int
-read_file(int directory, const char *path, netsnmp_mirror_ipv6_counters *to)
+read_file(int fd, netsnmp_mirror_ipv6_counters *to)
 {
     char            text[TEXT_SIZE];
-    int             fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
     ssize_t         size;
 
     memset(to, 0, sizeof(*to));
     if (fd < 0)
-        return errno == ENOENT ? 0 : -errno;
+        return fd == -ENOENT ? 0 : fd;
     size = read(fd, text, sizeof(text));
     close(fd);
     if (size > 0)
@@ -112,7 +113,7 @@ fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
     (void) unused;
     memcpy(path + sizeof(NETSNMP_MIRROR_SNMP6_DIRECTORY), link->name,
            NETSNMP_MIRROR_NAME_SIZE);
-    rc = read_file(AT_FDCWD, path, counters);
+    rc = read_file(netsnmp_mirror_open_proc(path), counters);
     /* The name may have just passed to another link. */
     if (rc == 0 && counters->if_index && counters->if_index != link->if_index)
         return -ENODEV;
@@ -122,18 +123,24 @@ fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
 static int
 fetch_all(netsnmp_mirror_socket *unused, netsnmp_mirror_samples *samples)
 {
-    DIR            *directory = opendir(NETSNMP_MIRROR_SNMP6_DIRECTORY);
+    int             fd = netsnmp_mirror_open_proc(NETSNMP_MIRROR_SNMP6_DIRECTORY);
+    DIR            *directory = fd < 0 ? NULL : fdopendir(fd);
     netsnmp_mirror_ipv6_counters counters, *kept;
     const struct dirent *file;
     int             rc = 0;
 
     (void) unused;
-    if (!directory)
-        return -errno;
+    if (fd < 0)
+        return fd;
+    if (!directory) {
+        close(fd);
+        return -ENOMEM;
+    }
     while (rc == 0 && (file = readdir(directory)) != NULL) {
         if (file->d_type == DT_DIR)
             continue;
-        rc = read_file(dirfd(directory), file->d_name, &counters);
+        fd = openat(dirfd(directory), file->d_name, O_RDONLY | O_CLOEXEC);
+        rc = read_file(fd < 0 ? -errno : fd, &counters);
         if (rc < 0 || !counters.if_index)
             continue;
         kept = netsnmp_mirror_samples_add(samples, (uint32_t) counters.if_index,

@@ -1,4 +1,4 @@
-/* Files under /proc. */
+/* Files under /proc, as they are in the place of the job that reads them. */
 #ifndef NETSNMP_MIRROR_PROC_H
 #define NETSNMP_MIRROR_PROC_H
 
@@ -7,6 +7,9 @@
 #pragma GCC visibility push(hidden)
 
 #define NETSNMP_MIRROR_PROC_FILE_SIZE 128
+
+/* A descriptor for reading, or a negative errno value. */
+int             netsnmp_mirror_open_proc(const char *path);
 
 /* Reads the start of one as a string.  Returns 0 if there is no such file. */
 int             netsnmp_mirror_read_proc(const char *path,

@@ -14,6 +14,7 @@
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 
+#include "../base/workers.h"
 #include "abi.h"
 #include "socket.h"
 
@@ -28,6 +29,8 @@ struct netsnmp_mirror_socket {
     uint32_t        sequence;
     int             interrupted;
     size_t          limit;
+    size_t          rows_left;  /* in the answer at hand */
+    const netsnmp_mirror_place *place;
     void           *buffer;
 };
 
@@ -70,6 +73,23 @@ netsnmp_mirror_request_link(netsnmp_mirror_request *request, uint32_t if_index,
     netsnmp_mirror_request_put(request, IFLA_EXT_MASK, &mask, sizeof(mask));
 }
 
+/* Sets errno on failure. */
+static struct mnl_socket *
+open_in(const netsnmp_mirror_place *place, int protocol)
+{
+    struct mnl_socket *mnl;
+    int             fd;
+
+    if (!netsnmp_mirror_is_foreign(place))
+        return mnl_socket_open2(protocol, SOCK_CLOEXEC);
+    fd = place->open_netlink(place, protocol);
+    mnl = fd < 0 ? NULL : mnl_socket_fdopen(fd);
+    if (fd >= 0 && !mnl)
+        close(fd);
+    errno = fd < 0 ? -fd : ENOMEM;
+    return mnl;
+}
+
 int
 netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened, int protocol)
 {
@@ -82,9 +102,10 @@ netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened, int protocol)
     errno = ENOMEM;
     sock->ioctl_fd = -1;
     sock->limit = BUFFER_SIZE;
+    sock->place = netsnmp_mirror_job_place();
     sock->buffer = malloc(BUFFER_SIZE);
     if (sock->buffer)
-        sock->mnl = mnl_socket_open2(protocol, SOCK_CLOEXEC);
+        sock->mnl = open_in(sock->place, protocol);
     if (sock->mnl && mnl_socket_bind(sock->mnl, 0, MNL_SOCKET_AUTOPID) == 0) {
         *opened = sock;
         return 0;
@@ -128,6 +149,32 @@ netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock, int group)
 {
     return mnl_socket_setsockopt(sock->mnl, NETLINK_ADD_MEMBERSHIP, &group,
                                  sizeof(group)) < 0 ? -errno : 0;
+}
+
+int
+netsnmp_mirror_socket_hear_all_namespaces(netsnmp_mirror_socket *sock)
+{
+    int             on = 1;
+
+    return mnl_socket_setsockopt(sock->mnl, ABI_NETLINK_LISTEN_ALL_NSID, &on,
+                                 sizeof(on)) < 0 ? -errno : 0;
+}
+
+int
+netsnmp_mirror_socket_next_origin(netsnmp_mirror_socket *sock, int32_t *nsid)
+{
+    union {
+        struct cmsghdr  header;
+        char            room[CMSG_SPACE(sizeof(*nsid))];
+    } control;
+    struct msghdr   header = { .msg_control = &control, .msg_controllen = sizeof(control) };
+
+    if (recvmsg(netsnmp_mirror_socket_fd(sock), &header, MSG_DONTWAIT) < 0)
+        return -errno;
+    *nsid = -1;
+    if (header.msg_controllen && control.header.cmsg_type == ABI_NETLINK_LISTEN_ALL_NSID)
+        memcpy(nsid, CMSG_DATA(&control.header), sizeof(*nsid));
+    return 0;
 }
 
 int
@@ -194,6 +241,7 @@ send_request(netsnmp_mirror_socket *sock, netsnmp_mirror_request *request)
 
     message->nlmsg_seq = ++sock->sequence;
     sock->interrupted = 0;
+    sock->rows_left = sock->place ? sock->place->row_limit : SIZE_MAX;
     return mnl_socket_sendto(sock->mnl, message, message->nlmsg_len) < 0 ?
         -errno : 0;
 }
@@ -229,6 +277,8 @@ read_answer(netsnmp_mirror_socket *sock, netsnmp_mirror_message_fn *take,
         if (message->nlmsg_type == NLMSG_ERROR ||
             message->nlmsg_type == NLMSG_DONE)
             return final_status(message);
+        if (sock->rows_left-- == 0)
+            return -NETSNMP_MIRROR_TOO_MANY_ROWS;
         rc = take ? take(message, context) : 0;
         if (rc < 0)
             return rc;
@@ -258,7 +308,8 @@ netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
     do
         rc = read_answer(sock, take, context);
     while (rc > 0);
-    if (rc < 0)
+    /* The rest is what the limit saves us from; such a socket serves one job. */
+    if (rc < 0 && rc != -NETSNMP_MIRROR_TOO_MANY_ROWS)
         discard_rest(sock);
     return rc;
 }
@@ -273,6 +324,9 @@ int
 netsnmp_mirror_link_ioctl(netsnmp_mirror_socket *sock, unsigned command,
                           struct ifreq *request)
 {
+    /* Of another namespace we take no socket that could send packets there. */
+    if (netsnmp_mirror_is_foreign(sock->place))
+        return ioctl(netsnmp_mirror_socket_fd(sock), command, request) < 0 ? -errno : 0;
     /* A netlink socket passes none on before Linux 4.6. */
     if (sock->ioctl_fd < 0)
         sock->ioctl_fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);

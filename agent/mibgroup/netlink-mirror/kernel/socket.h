@@ -36,6 +36,7 @@ void            netsnmp_mirror_request_link(netsnmp_mirror_request *request,
                                             uint32_t if_index,
                                             int with_counters);
 
+/* In the place of the job that calls it. */
 int             netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened,
                                            int protocol);
 void            netsnmp_mirror_socket_close(netsnmp_mirror_socket *sock);
@@ -45,6 +46,11 @@ int             netsnmp_mirror_socket_fd(const netsnmp_mirror_socket *sock);
 void            netsnmp_mirror_socket_enlarge(netsnmp_mirror_socket *sock);
 int             netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock,
                                            int group);
+
+/* Adds the events of every namespace that has an id here.  Only root may. */
+int             netsnmp_mirror_socket_hear_all_namespaces(netsnmp_mirror_socket *sock);
+/* Drops a datagram of events, but tells that id, or -1; -EAGAIN when there is none. */
+int             netsnmp_mirror_socket_next_origin(netsnmp_mirror_socket *sock, int32_t *nsid);
 
 /* Has dumps obey their filters.  Returns 0 before Linux 4.20, where they do not. */
 int             netsnmp_mirror_socket_strict(netsnmp_mirror_socket *sock);

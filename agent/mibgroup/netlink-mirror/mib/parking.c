@@ -47,9 +47,12 @@ attempt(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
     query->netns = served->netns;
     query->max_age = !served->cache ? DEFAULT_MAX_AGE :
         NETSNMP_MIRROR_SECONDS(SNMP_MAX(served->cache->timeout, 0));
-    query->rows = table->rows ? netsnmp_mirror_follow(query->netns, table->rows, NULL) : NULL;
-    ready = table->rows && !query->rows ? -1 :
-        netsnmp_mirror_need(query->netns, table->needs, query->now);
+    ready = served->choose ? served->choose(query, call->reqinfo->asp->pdu) : 1;
+    if (ready > 0) {
+        query->rows = table->rows ? netsnmp_mirror_follow(query->netns, table->rows, NULL) : NULL;
+        ready = table->rows && !query->rows ? -1 :
+            netsnmp_mirror_need(query->netns, table->needs, query->now);
+    }
     if (ready > 0) {
         call->attempt(query, call);
         return;

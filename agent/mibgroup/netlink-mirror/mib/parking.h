@@ -28,6 +28,11 @@ typedef struct netsnmp_mirror_served {
     netsnmp_mirror_parking *parking;
     /* Stock's, or NULL.  Its time-out, which can be SET, bounds a sample's age. */
     netsnmp_cache  *cache;
+    /*
+     * NULL, or puts the instance of the PDU's context in query->netns.  Returns 1 then,
+     * 0 while that must be awaited, and -1 if there is none.
+     */
+    int             (*choose)(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
 } netsnmp_mirror_served;
 
 /* One call of a handler. */

@@ -25,8 +25,13 @@ void
 netsnmp_mirror_complain(netsnmp_mirror_netns *netns, const char *what,
                         const char *subject, int error)
 {
+    const netsnmp_mirror_place *place = netns->place;
     uint64_t        now = netsnmp_mirror_now();
 
+    if (place && error == NETSNMP_MIRROR_PLACE_GONE) {
+        netns->place_has_gone = 1;
+        return;
+    }
     if (now >= netns->complaints_until) {
         netns->complaints_until = now + COMPLAINT_WINDOW;
         netns->complaints = 0;
@@ -34,8 +39,15 @@ netsnmp_mirror_complain(netsnmp_mirror_netns *netns, const char *what,
     if (netns->complaints == COMPLAINTS_IN_WINDOW)
         return;
     netns->complaints++;
-    snmp_log(LOG_WARNING, "netlink mirror: %s %s: %s\n", what, subject,
-             strerror(error));
+    if (!place)
+        snmp_log(LOG_WARNING, "netlink mirror: %s %s: %s\n", what, subject, strerror(error));
+    else if (error == NETSNMP_MIRROR_TOO_MANY_ROWS)
+        snmp_log(LOG_WARNING, "netlink mirror: context %s has over %lu %s, and is refused "
+                 "them; see netlinkContextRows\n", place->name,
+                 (unsigned long) place->row_limit, subject);
+    else
+        snmp_log(LOG_WARNING, "netlink mirror: %s %s in context %s: %s\n", what, subject,
+                 place->name, strerror(error));
 }
 
 void

@@ -41,8 +41,12 @@ netsnmp_mirror_stamp(const netsnmp_mirror_netns *netns, int store)
 void
 netsnmp_mirror_submit(netsnmp_mirror_netns *netns, netsnmp_mirror_job *job)
 {
-    int             rc = netsnmp_mirror_workers_submit(netns->loop->workers, job);
+    int             rc;
 
+    job->place = netns->place;
+    job->count = &netns->pending_jobs;
+    netns->pending_jobs++;
+    rc = netsnmp_mirror_workers_submit(netns->loop->workers, job);
     if (rc < 0)
         netsnmp_mirror_complain(netns, "cannot start", "its thread", -rc);
 }

@@ -125,6 +125,13 @@ typedef struct netsnmp_mirror_sync {
 struct netsnmp_mirror_netns {
     netsnmp_mirror_loop *loop;
     const netsnmp_mirror_settings *settings;
+    /*
+     * NULL for the agent's own namespace.  An instance with a place hears no events,
+     * since a socket would keep a deleted namespace alive: it dumps when it is read.
+     */
+    const netsnmp_mirror_place *place;
+    int             place_has_gone;
+    unsigned        pending_jobs;
 
     netsnmp_mirror_objects links, addresses, neighbours;
     netsnmp_mirror_routes *routes;
@@ -211,7 +218,8 @@ void            netsnmp_mirror_sync_drained(netsnmp_mirror_sync *sync);
 /*
  * These stores (a set of NETSNMP_MIRROR_BIT()) are being read: follows them from
  * now on, and starts the audits that are due.  Returns 1 if they have loaded, 0
- * while one is loading, and -1 while one cannot be loaded.
+ * while one is loading, and -1 while one cannot be loaded.  With a place, a store
+ * counts as loaded only while its last dump is fresh.
  */
 int             netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores,
                                     uint64_t now);

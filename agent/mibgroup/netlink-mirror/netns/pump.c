@@ -124,7 +124,9 @@ pump(void *context)
 void
 netsnmp_mirror_pump_soon(netsnmp_mirror_netns *netns, int store)
 {
-    if (channel_of(netns, store)->sock)
+    if (netns->place)
+        netsnmp_mirror_timer_set(netns->loop, &netns->syncs[store].timer, 0);
+    else if (channel_of(netns, store)->sock)
         netsnmp_mirror_timer_set(netns->loop, &channel_of(netns, store)->timer, 0);
 }
 
@@ -144,7 +146,7 @@ netsnmp_mirror_pump_join(netsnmp_mirror_netns *netns, int store)
 {
     const int      *group;
 
-    for (group = sources[store].groups; *group; group++) {
+    for (group = sources[store].groups; *group && !netns->place; group++) {
         int             rc =
             netsnmp_mirror_socket_join(channel_of(netns, store)->sock, *group);
 

@@ -44,6 +44,13 @@ open_socket(struct fetch *fetch, int protocol)
 }
 
 static void
+close_socket(struct fetch *fetch)
+{
+    netsnmp_mirror_socket_close(fetch->sock);
+    fetch->sock = NULL;
+}
+
+static void
 fetch_one(void *context)
 {
     sampler        *self = context;
@@ -53,6 +60,8 @@ fetch_one(void *context)
     if (self->one.rc == 0)
         self->one.rc = self->source->fetch_one(self->one.sock, &self->asked,
                                                self->answer);
+    if (self->one.job.place)
+        close_socket(&self->one);
 }
 
 static void
@@ -65,6 +74,8 @@ fetch_all(void *context)
         open_socket(&self->all, self->source->all_protocol) : -ENOMEM;
     if (self->all.rc == 0)
         self->all.rc = self->source->fetch_all(self->all.sock, self->coming);
+    if (self->all.job.place)
+        close_socket(&self->all);
 }
 
 static void
@@ -117,13 +128,6 @@ keep_all(void *context)
     }
     self->coming = NULL;
     netsnmp_mirror_loop_progress(self->follower.netns->loop);
-}
-
-static void
-close_socket(struct fetch *fetch)
-{
-    netsnmp_mirror_socket_close(fetch->sock);
-    fetch->sock = NULL;
 }
 
 static void
@@ -220,6 +224,15 @@ newest(const sampler *self, netsnmp_mirror_demand *demand)
     return alone > in_whole ? single : listed;
 }
 
+/* For a part of a namespace, "all" would be the links of every other part too. */
+static int
+may_fetch_all(const sampler *self)
+{
+    const netsnmp_mirror_place *place = self->follower.netns->place;
+
+    return self->source->fetch_all && !(place && place->read_part);
+}
+
 /* Returns the fetch that will bring the link's value, or NULL. */
 static const struct fetch *
 send_for(sampler *self, const netsnmp_mirror_demand *demand, uint64_t now,
@@ -235,7 +248,7 @@ send_for(sampler *self, const netsnmp_mirror_demand *demand, uint64_t now,
         self->misses = 0;
     }
     /* Dumping a small host takes no longer than asking for one link. */
-    if (self->source->fetch_all && whole_is_old && demand->max_age &&
+    if (may_fetch_all(self) && whole_is_old && demand->max_age &&
         self->misses >= links / ONE_IN_LINKS && start(self, &self->all, now) &&
         links < ONE_IN_LINKS)
         return &self->all;

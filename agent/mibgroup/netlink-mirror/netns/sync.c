@@ -23,6 +23,11 @@
 #define SHORTEST_AUDIT_PERIOD NETSNMP_MIRROR_SECONDS(3)
 /* 0.2% of a core, with room for freeing the dump, which is not timed. */
 #define AUDIT_PERIOD_PER_CPU 600
+/* With a place: how long a dump serves, and how seldom a costly one is repeated. */
+#define FRESH_TIME NETSNMP_MIRROR_SECONDS(1)
+#define DUMP_PAUSE_PER_CPU 10
+#define SHORTEST_DUMP_PAUSE NETSNMP_MIRROR_MS(50)
+#define REFUSAL_TIME NETSNMP_MIRROR_SECONDS(10)
 
 static const char *const reasons[] = {
     [NETSNMP_MIRROR_AUDIT] = "it is being read",
@@ -57,9 +62,25 @@ netsnmp_mirror_sync_want(netsnmp_mirror_sync *sync, enum netsnmp_mirror_reason r
     netsnmp_mirror_pump_soon(sync->netns, sync->store);
 }
 
+/* Only a later read has it tried again. */
+static void
+fail_in_place(netsnmp_mirror_sync *sync, const char *what, int error)
+{
+    netsnmp_mirror_complain(sync->netns, what, netsnmp_mirror_store_name(sync->store), error);
+    sync->error = error;
+    sync->wanted = NETSNMP_MIRROR_NO_REASON;
+    sync->audit_due = sync->not_before = netsnmp_mirror_now() +
+        (error == NETSNMP_MIRROR_TOO_MANY_ROWS ? REFUSAL_TIME : RETRY_PAUSE);
+    netsnmp_mirror_loop_progress(sync->netns->loop);
+}
+
 static void
 fail(netsnmp_mirror_sync *sync, const char *what, int error)
 {
+    if (sync->netns->place) {
+        fail_in_place(sync, what, error);
+        return;
+    }
     /* Without links the agent falls back, and says why by itself. */
     if (sync->netns->syncs[NETSNMP_MIRROR_LINKS].loaded &&
         sync->wanted != NETSNMP_MIRROR_RETRY)
@@ -165,6 +186,12 @@ plan_next(netsnmp_mirror_sync *sync, uint64_t now)
         (sync->store == NETSNMP_MIRROR_ROUTES && sync->meanwhile.used);
     uint64_t        period = AUDIT_PERIOD_PER_CPU * sync->dump->cpu;
 
+    if (sync->netns->place) {
+        period = DUMP_PAUSE_PER_CPU * sync->dump->cpu;
+        sync->not_before = now + SNMP_MAX(period, SHORTEST_DUMP_PAUSE);
+        sync->audit_due = now + SNMP_MAX(period, FRESH_TIME);
+        return;
+    }
     sync->not_before = now + SNMP_MIN(now - sync->began, LONGEST_PAUSE);
     if (sync->reason == NETSNMP_MIRROR_SECOND_AUDIT)
         sync->audit_due += period;
@@ -354,8 +381,32 @@ timer_expired(void *context)
 
     if (sync->merging)
         merge_slice(sync);
+    else if (sync->netns->place)
+        netsnmp_mirror_sync_drained(sync);
     else
         netsnmp_mirror_pump_soon(sync->netns, sync->store);
+}
+
+static int
+need_in_place(netsnmp_mirror_netns *netns, unsigned stores, uint64_t now)
+{
+    netsnmp_mirror_sync *sync = netns->syncs;
+    int             state = 1;
+
+    /* Any table may look at the links, as the agent's own instance always has them. */
+    for (stores |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS); stores; stores >>= 1, sync++) {
+        int             is_stale = now >= sync->audit_due;
+
+        if (!(stores & 1))
+            continue;
+        sync->status.followed = 1;
+        if (is_stale && !sync->wanted && !sync->dump)
+            netsnmp_mirror_sync_want(sync, sync->loaded ? NETSNMP_MIRROR_UNANNOUNCED :
+                                     NETSNMP_MIRROR_FIRST_LOAD);
+        if (state >= 0 && (is_stale || sync->error))
+            state = is_stale ? 0 : -1;
+    }
+    return state;
 }
 
 int
@@ -364,6 +415,8 @@ netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores, uint64_t now)
     netsnmp_mirror_sync *sync = netns->syncs;
     int             state = 1;
 
+    if (netns->place)
+        return need_in_place(netns, stores, now);
     /* Routes go with a link's last address. */
     if ((stores & NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES)) &&
         !netns->syncs[NETSNMP_MIRROR_ADDRESSES].status.followed)

@@ -1,0 +1,37 @@
+/*
+ * Where an instance's jobs find the kernel, unless that is the whole of the agent's
+ * own namespace.  A place never changes, so any thread may read it.
+ */
+#ifndef NETSNMP_MIRROR_PLACE_H
+#define NETSNMP_MIRROR_PLACE_H
+
+#include <errno.h>
+#include <stddef.h>
+
+struct netsnmp_mirror_dump;
+struct netsnmp_mirror_socket;
+
+/* What a job fails with when its place has gone, and when it passes row_limit. */
+#define NETSNMP_MIRROR_PLACE_GONE ESTALE
+#define NETSNMP_MIRROR_TOO_MANY_ROWS EDQUOT
+
+typedef struct netsnmp_mirror_place {
+    const char     *name;       /* fit for the log */
+    size_t          row_limit;  /* of one dump or file */
+
+    /* In another namespace, else NULL.  They return a descriptor or a negative errno value. */
+    int             (*open_netlink)(const struct netsnmp_mirror_place *place, int protocol);
+    int             (*open_file)(const struct netsnmp_mirror_place *place, const char *path);
+    /* For a part of a namespace, else NULL: reads that part of a store. */
+    int             (*read_part)(const struct netsnmp_mirror_place *place,
+                                 struct netsnmp_mirror_dump *dump,
+                                 struct netsnmp_mirror_socket *sock);
+} netsnmp_mirror_place;
+
+static inline int
+netsnmp_mirror_is_foreign(const netsnmp_mirror_place *place)
+{
+    return place && place->open_netlink;
+}
+
+#endif                          /* NETSNMP_MIRROR_PLACE_H */
