@@ -21,6 +21,8 @@ extern const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[];
 static inline const netsnmp_mirror_ip_statistics *
 netsnmp_mirror_ip_statistics_of(netsnmp_mirror_query *query)
 {
+    /* Or a manager that polls by GETNEXT would see them stand still, as for a walk. */
+    query->mid_walk = 0;
     return netsnmp_mirror_snapshot(query, &netsnmp_mirror_ip_statistics_reader, query->max_age);
 }
 
