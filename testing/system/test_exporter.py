@@ -7,11 +7,14 @@ import json
 import re
 import socket
 import subprocess
+from pathlib import Path
 
-from harness import DEADLINE, mib, wait_until
+from harness import DEADLINE, Agent, Host, mib, wait_until
+from system import queueing
 from system.hosts import furnish
 
 EXPORTER = "prometheus-snmp-exporter"
+MONITORING = Path(__file__).resolve().parents[2] / "monitoring"
 BY_LINK = [{"labelname": "ifIndex", "type": "gauge"}]
 BY_ADDRESS = [{"labelname": "address", "type": "InetAddress"}]
 METRICS = {
@@ -28,8 +31,14 @@ def numeric(oid):
     return str(oid)[1:]
 
 
+def has_auths(host):
+    """Version 0.23 moved the credentials out of the modules."""
+    banner = host.run("sh", "-c", f"{EXPORTER} --version 2>&1")
+    return tuple(map(int, re.search(r"version (\d+)\.(\d+)", banner).groups())) >= (0, 23)
+
+
 def configuration(host):
-    """snmp.yml, as JSON. Version 0.23 moved the credentials out of the modules."""
+    """snmp.yml, as JSON."""
     link_name = {
         "labels": ["ifIndex"],
         "labelname": "ifName",
@@ -51,8 +60,7 @@ def configuration(host):
             for name, (kind, indexes) in METRICS.items()
         ],
     }
-    banner = host.run("sh", "-c", f"{EXPORTER} --version 2>&1")
-    if tuple(map(int, re.search(r"version (\d+)\.(\d+)", banner).groups())) < (0, 23):
+    if not has_auths(host):
         return {"dense": module}
     return {"auths": {"public_v2": {"version": 2}}, "modules": {"dense": module}}
 
@@ -64,19 +72,31 @@ def connect(host, port):
     return connection.close()
 
 
-def scrape(host, agent, directory):
-    """The exporter's samples, as {metric: {label: value}}."""
-    (config := directory / "snmp.yml").write_text(json.dumps(configuration(host)))
+def shipped_configuration(host):
+    """monitoring/snmp.yml, installed as docs/monitoring.md says."""
+    if has_auths(host):
+        return (MONITORING / "snmp.yml").read_text() + "auths: {public_v2: {version: 2}}\n"
+    return host.run("sed", "1,/^modules:/d; s/^  //", MONITORING / "snmp.yml")
+
+
+def page_of(host, agent, directory, text, module):
+    (config := directory / "snmp.yml").write_text(text)
     port = host.free_port()
     argv = [EXPORTER, f"--config.file={config}", f"--web.listen-address=127.0.0.1:{port}"]
     with subprocess.Popen(host.command(argv)) as exporter, contextlib.ExitStack() as cleanup:
         cleanup.callback(exporter.terminate)
         web = cleanup.enter_context(contextlib.closing(http.client.HTTPConnection("127.0.0.1")))
         web.sock = wait_until(lambda: connect(host, port), "the exporter to listen")
-        web.request("GET", f"/snmp?module=dense&target=127.0.0.1:{agent.port}")
+        web.request("GET", f"/snmp?module={module}&target=127.0.0.1:{agent.port}")
         response = web.getresponse()
         page = response.read().decode()
     assert response.status == http.HTTPStatus.OK, page
+    return page
+
+
+def scrape(host, agent, directory):
+    """The exporter's samples, as {metric: {label: value}}."""
+    page = page_of(host, agent, directory, json.dumps(configuration(host)), "dense")
     samples = {name: {} for name in METRICS}
     for name, label, value in re.findall(r'^(\w+)\{.*(?:ifName|address)="(.*)"\} (.+)', page, re.M):
         samples[name][label] = int(float(value))
@@ -105,3 +125,47 @@ def test_samples_equal_the_kernel(host, agents, tmp_path):
         assert samples[metric].pop("lo") <= kernel.pop("lo")  # The scrape itself travels there.
         assert samples[metric] == kernel
         assert any(kernel.values())
+
+
+def scrape_shipped(host, agent, directory):
+    """The samples of our own module, by their names with labels."""
+    page = page_of(host, agent, directory, shipped_configuration(host), "netlink_mirror")
+    return {name: float(value) for name, value in re.findall(r"^(nsMirror\S+) (.+)", page, re.M)}
+
+
+def metrics_in(text):
+    return set(re.findall(r"nsMirror\w+", text))
+
+
+def test_the_shipped_module_gives_queues_connections_and_health(tmp_path):
+    with Host(ipv6=False) as host, Agent(host, "netlinkQueues yes\nnetlinkConntrack yes") as agent:
+        queueing.add_link(host, "shaped")
+        queueing.tc(host, [f"qdisc add dev shaped root {queueing.STUCK_SHAPER}"])
+        queueing.send_frames(host, "shaped", 30)
+        queueing.track_connections(host, 9)
+        host.sysctl("net/netfilter/nf_conntrack_udp_timeout", 3600)
+        queueing.open_flows(host, 9, range(12))
+        samples = scrape_shipped(host, agent, tmp_path)
+        [((link, hook), queue)] = queueing.queues(host).items()
+        tracking, links = queueing.tracking(host), len(host.links())
+
+    labels = f'{{ifIndex="{link}",ifName="shaped",nsMirrorQueueHook="{hook}"}}'
+    columns = ("Drops", "Overlimits", "BacklogOctets", "BacklogPackets")
+    assert tuple(samples[f"nsMirrorQueue{column}{labels}"] for column in columns) == queue[1:]
+    assert samples[f'nsMirrorQueueKind{labels[:-1]},nsMirrorQueueKind="tbf"}}'] == 1
+    scalars = ("Entries", "Maximum", "FailedInserts", "Drops", "EarlyDrops")
+    assert tuple(samples.get(f"nsMirrorConntrack{scalar}") for scalar in scalars) == tracking
+    assert tracking.entries == 12
+    assert samples["nsMirrorMode"] == mib.MIRROR
+    assert samples[f'nsMirrorStoreRows{{nsMirrorStore="{mib.LINK_STORE}"}}'] == links
+
+    scraped = metrics_in(" ".join(samples))
+    expressions = re.findall(r"expr: .*", (MONITORING / "alerts.yml").read_text())
+    assert metrics_in(" ".join(expressions)) <= scraped
+    assert metrics_in((MONITORING / "snmp.yml").read_text()) == scraped
+
+
+def test_the_shipped_module_gives_health_alone_by_default(host, agent, tmp_path):
+    samples = scrape_shipped(host, agent, tmp_path)
+    assert samples["nsMirrorMode"] == mib.MIRROR
+    assert not [name for name in samples if "Queue" in name or "Conntrack" in name]

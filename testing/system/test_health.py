@@ -13,6 +13,7 @@ from churn import health, scripts
 from churn.background import stopped
 from churn.compare import NO_FADEOUT, converges
 from harness import STOCK, Oid, mib, wait_until
+from system import queueing
 
 MIB_FILE = Path(__file__).resolve().parents[2] / "mibs" / "NET-SNMP-NETLINK-MIRROR-MIB.txt"
 IPV4_ROUTE_DUMP = 24 | socket.AF_INET << 16
@@ -151,7 +152,10 @@ def test_the_mib_is_clean_under_smilint(smi):
     assert [line for line in smi("smilint", "-l6").splitlines() if MIB_FILE.name in line] == []
 
 
-def test_the_agent_serves_the_objects_and_types_of_the_mib(smi, following):
+def test_the_agent_serves_the_objects_and_types_of_the_mib(smi, host, agents):
+    queueing.tc(host, ["qdisc add dev up0 root pfifo"])
+    queueing.track_connections(host, 9)
+    agent = agents.start("netlinkQueues yes\nnetlinkConntrack yes")
     dump = smi("smidump", "-q", "-k", "-fpython")
     nodes = ast.literal_eval(dump.partition("\nMIB = ")[2])["nodes"].values()
     declared = {}
@@ -160,5 +164,8 @@ def test_the_agent_serves_the_objects_and_types_of_the_mib(smi, following):
             syntax = node["syntax"]["type"]
             name = syntax.get("name") or syntax["basetype"]
             declared[Oid(node["oid"])] = SMI_TYPES.get(name, name)
-    served = {Oid(oid[:-1]): value.type for oid, value in following.walk(mib.mirrorHealth)}
+    served = {
+        Oid(oid[: -2 if oid.within(queueing.QUEUE_TABLE) else -1]): value.type
+        for oid, value in agent.walk(mib.mirrorHealth)
+    }
     assert served == declared

@@ -4,8 +4,6 @@
 
 #include "health.h"
 
-#define HEALTH_OID 1, 3, 6, 1, 4, 1, 8072, 9999, 1161
-
 #define MINUTE NETSNMP_MIRROR_SECONDS(60)
 
 enum {
@@ -31,8 +29,8 @@ enum {
 };
 enum { STATE_IN_SYNC = 1, STATE_RESYNCING, STATE_NOT_FOLLOWED };
 
-static const oid scalars[] = { HEALTH_OID };
-static const oid store_entry[] = { HEALTH_OID, 3, 1 };
+static const oid scalars[] = { NETSNMP_MIRROR_MIB_OID };
+static const oid store_entry[] = { NETSNMP_MIRROR_MIB_OID, 3, 1 };
 
 void
 netsnmp_mirror_health_time_loop(netsnmp_mirror_health *health, int busy)
@@ -94,14 +92,20 @@ seek_store(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 {
     const netsnmp_mirror_health *health = query->rows;
     netsnmp_mirror_state state = { 0 };
-    uint32_t        least;
+    uint32_t        least, store;
 
-    if (!netsnmp_mirror_index_least(from, &least) || least > NETSNMP_MIRROR_STORES)
+    if (!netsnmp_mirror_index_least(from, &least))
         return NULL;
-    found->length = 1;
-    found->id[0] = least ? least : 1;
     health->get_state(&state);
-    return NETSNMP_MIRROR_KEEP_ROW(query, state.stores[found->id[0] - 1]);
+    for (store = least ? least - 1 : 0; store < NETSNMP_MIRROR_STORES; store++) {
+        /* The later stores belong to features that are off by default. */
+        if (store > NETSNMP_MIRROR_NEIGHBOURS && !state.stores[store].followed)
+            continue;
+        found->length = 1;
+        found->id[0] = store + 1;
+        return NETSNMP_MIRROR_KEEP_ROW(query, state.stores[store]);
+    }
+    return NULL;
 }
 
 static int

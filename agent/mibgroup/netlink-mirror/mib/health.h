@@ -6,6 +6,8 @@
 
 #pragma GCC visibility push(hidden)
 
+#define NETSNMP_MIRROR_MIB_OID 1, 3, 6, 1, 4, 1, 8072, 9999, 1161
+
 #define NETSNMP_MIRROR_STALL_MINUTES 5
 
 typedef struct netsnmp_mirror_health {

@@ -1,0 +1,68 @@
+# Prometheus alert rules for the metrics of snmp.yml.  docs/monitoring.md explains them.
+groups:
+  - name: netlink-mirror
+    rules:
+      - alert: MirrorNotInUse
+        expr: nsMirrorMode == 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} loads its tables by polling; nsMirrorFallbackReason says why"
+
+      - alert: MirrorOutOfSync
+        expr: nsMirrorStoreState == 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Store {{ $labels.nsMirrorStore }} of {{ $labels.instance }} keeps resyncing"
+
+      - alert: MirrorLosesEvents
+        expr: increase(nsMirrorStoreOverruns[5m]) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: "Store {{ $labels.nsMirrorStore }} of {{ $labels.instance }} keeps losing events"
+
+      - alert: AgentStalled
+        expr: nsMirrorLongestStall > 1000
+        labels: {severity: warning}
+        annotations:
+          summary: "snmpd on {{ $labels.instance }} served nobody for {{ $value }} ms"
+
+      - alert: AgentRequestsTimeOut
+        expr: increase(nsMirrorRequestsTimedOut[5m]) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: "The kernel of {{ $labels.instance }} is too busy to give snmpd fresh values"
+
+      - alert: MountHung
+        expr: nsMirrorHungMounts > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A mount on {{ $labels.instance }} does not answer; snmpd's log names it"
+
+  - name: kernel-drops
+    rules:
+      # Only root qdiscs: the filters of an ingress qdisc drop packets on purpose.
+      - alert: QueueDropsPackets
+        expr: rate(nsMirrorQueueDrops{nsMirrorQueueHook="1"}[5m]) > 10
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.ifName }} on {{ $labels.instance }} drops {{ $value | humanize }} packets a second"
+
+      - alert: ConntrackNearlyFull
+        expr: nsMirrorConntrackEntries / (nsMirrorConntrackMaximum > 0) > 0.9
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Connection tracking on {{ $labels.instance }} is {{ $value | humanizePercentage }} full"
+
+      - alert: ConntrackDropsConnections
+        expr: rate(nsMirrorConntrackDrops[5m]) + rate(nsMirrorConntrackEarlyDrops[5m]) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Connection tracking on {{ $labels.instance }} keeps dropping connections"

@@ -1,0 +1,129 @@
+# A module for Prometheus's snmp_exporter.  docs/monitoring.md says how to install it.
+modules:
+  netlink_mirror:
+    get:
+      - 1.3.6.1.4.1.8072.9999.1161.1.0
+      - 1.3.6.1.4.1.8072.9999.1161.5.0
+      - 1.3.6.1.4.1.8072.9999.1161.6.0
+      - 1.3.6.1.4.1.8072.9999.1161.7.0
+      - 1.3.6.1.4.1.8072.9999.1161.8.0
+    walk:
+      - 1.3.6.1.4.1.8072.9999.1161.3
+      - 1.3.6.1.4.1.8072.9999.1161.9
+      - 1.3.6.1.4.1.8072.9999.1161.10
+      - 1.3.6.1.2.1.31.1.1.1.1
+    metrics:
+      - name: nsMirrorMode
+        oid: 1.3.6.1.4.1.8072.9999.1161.1
+        type: gauge
+        help: 1 while the mirror serves the tables, 2 while they are loaded by polling
+      - name: nsMirrorLongestStall
+        oid: 1.3.6.1.4.1.8072.9999.1161.5
+        type: gauge
+        help: The main loop's longest busy stretch of the last five minutes, in milliseconds
+      - name: nsMirrorRequestsParked
+        oid: 1.3.6.1.4.1.8072.9999.1161.6
+        type: counter
+        help: Requests that had to wait for the kernel
+      - name: nsMirrorRequestsTimedOut
+        oid: 1.3.6.1.4.1.8072.9999.1161.7
+        type: counter
+        help: Requests that waited too long, and got an older value or an error
+      - name: nsMirrorHungMounts
+        oid: 1.3.6.1.4.1.8072.9999.1161.8
+        type: gauge
+        help: Mounts that do not answer
+      - name: nsMirrorStoreState
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.2
+        type: gauge
+        help: 1 in sync, 2 resyncing, 3 not followed
+        indexes: &by_store
+          - {labelname: nsMirrorStore, type: gauge}
+      - name: nsMirrorStoreRows
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.3
+        type: gauge
+        help: Kernel objects in the store
+        indexes: *by_store
+      - name: nsMirrorStoreEvents
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.4
+        type: counter
+        help: Events applied to the store
+        indexes: *by_store
+      - name: nsMirrorStoreOverruns
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.5
+        type: counter
+        help: Times that events were lost
+        indexes: *by_store
+      - name: nsMirrorStoreResyncs
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.6
+        type: counter
+        help: Times that the store was read anew
+        indexes: *by_store
+      - name: nsMirrorStoreLastResyncLength
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.8
+        type: gauge
+        help: The length of the last resync, in milliseconds
+        indexes: *by_store
+      - name: nsMirrorStoreAudits
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.9
+        type: counter
+        help: Comparisons of the store with the kernel
+        indexes: *by_store
+      - name: nsMirrorStoreRepairs
+        oid: 1.3.6.1.4.1.8072.9999.1161.3.1.10
+        type: counter
+        help: Objects that an audit put right
+        indexes: *by_store
+      - name: nsMirrorQueueKind
+        oid: 1.3.6.1.4.1.8072.9999.1161.9.1.3
+        type: DisplayString
+        help: The kind of qdisc, as a label
+        indexes: &by_queue
+          - {labelname: ifIndex, type: gauge}
+          - {labelname: nsMirrorQueueHook, type: gauge}
+        lookups: &link_name
+          - {labels: [ifIndex], labelname: ifName, oid: 1.3.6.1.2.1.31.1.1.1.1, type: DisplayString}
+      - name: nsMirrorQueueDrops
+        oid: 1.3.6.1.4.1.8072.9999.1161.9.1.4
+        type: counter
+        help: Packets that the qdisc dropped
+        indexes: *by_queue
+        lookups: *link_name
+      - name: nsMirrorQueueOverlimits
+        oid: 1.3.6.1.4.1.8072.9999.1161.9.1.5
+        type: counter
+        help: Times that the qdisc found traffic above its limit
+        indexes: *by_queue
+        lookups: *link_name
+      - name: nsMirrorQueueBacklogOctets
+        oid: 1.3.6.1.4.1.8072.9999.1161.9.1.6
+        type: gauge
+        help: Bytes that wait in the qdisc
+        indexes: *by_queue
+        lookups: *link_name
+      - name: nsMirrorQueueBacklogPackets
+        oid: 1.3.6.1.4.1.8072.9999.1161.9.1.7
+        type: gauge
+        help: Packets that wait in the qdisc
+        indexes: *by_queue
+        lookups: *link_name
+      - name: nsMirrorConntrackEntries
+        oid: 1.3.6.1.4.1.8072.9999.1161.10.1
+        type: gauge
+        help: Connections that the kernel tracks
+      - name: nsMirrorConntrackMaximum
+        oid: 1.3.6.1.4.1.8072.9999.1161.10.2
+        type: gauge
+        help: The most that it will track, or 0 for no limit
+      - name: nsMirrorConntrackFailedInserts
+        oid: 1.3.6.1.4.1.8072.9999.1161.10.3
+        type: counter
+        help: Connections that could not be entered
+      - name: nsMirrorConntrackDrops
+        oid: 1.3.6.1.4.1.8072.9999.1161.10.4
+        type: counter
+        help: Packets dropped because they could not be tracked
+      - name: nsMirrorConntrackEarlyDrops
+        oid: 1.3.6.1.4.1.8072.9999.1161.10.5
+        type: counter
+        help: Entries evicted from a full table
