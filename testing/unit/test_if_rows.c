@@ -82,7 +82,7 @@ the_settings_say_whether_rows_fade(void **state)
     run_for(&loop, SECONDS(3600));
     assert_column(IF_DESCR, "2=e2");
 
-    settings.full_detail = 1;
+    settings.detail = NETSNMP_MIRROR_DETAIL_DELETIONS;
     netsnmp_mirror_refresh(netns);
     apply_link(RTM_NEWLINK, 3, "e3", LINK_UP);
     apply_link(RTM_DELLINK, 3, "e3", 0);

@@ -58,7 +58,7 @@ each_shows_only_its_own_events(void **state)
     int             number;
 
     (void) state;
-    detailed.full_detail = 1;
+    detailed.detail = NETSNMP_MIRROR_DETAIL_FULL;
     second = netsnmp_mirror_netns_new(&loop, &detailed);
     /* The first has its indexes before its events, and the second after. */
     assert_walk(netsnmp_mirror_if_table, IF_DESCR, "");

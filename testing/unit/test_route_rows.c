@@ -30,6 +30,12 @@ static route    model[COUNT_OF(tables)][MAX_PREFIXES][2];       /* the last is t
 /* Object 1 is IPv4's, with no gateway, and 2 is IPv6's.  0 while it is absent. */
 static unsigned nexthop_link[3];
 static unsigned prefixes;
+/* The links that netlinkExclude leaves out, if it is in use. */
+static int      excluded[FIRST_LINK + LINKS];
+
+static const unsigned details[] = {
+    0, NETSNMP_MIRROR_DETAIL_ROUTES, NETSNMP_MIRROR_DETAIL_ROUTES | NETSNMP_MIRROR_DETAIL_ALL_TABLES
+};
 
 #define FOR_EACH_ROUTE(table, prefix, metric) \
     for ((table) = 0; (table) < COUNT_OF(tables); (table)++) \
@@ -133,18 +139,21 @@ static void
 expect_route(int view, unsigned table, unsigned prefix, unsigned metric)
 {
     route           of = model[table][prefix][metric];
-    int             full = settings.full_detail;
+    int             full = NETSNMP_MIRROR_SHOWS(&settings, ROUTES);
     unsigned        link;
 
     if (of.nexthop)
         of.first_link = of.last_link = nexthop_link[of.nexthop];
-    if (!of.first_link || (view == IP_CIDR && table) || (full && tables[table] != RT_TABLE_MAIN))
+    if (!of.first_link || (view == IP_CIDR && table) ||
+        (full && tables[table] != RT_TABLE_MAIN && !NETSNMP_MIRROR_SHOWS(&settings, ALL_TABLES)))
         return;
     /* Stock sees one hop of an IPv4 route. */
     for (link = of.first_link; link <= (table || full ? of.last_link : of.first_link); link++) {
         const char     *none = full ? NULL : table ? "::" : "0.0.0.0";
         char            policy[32] = "2.0.0";
 
+        if (excluded[link])
+            continue;
         if (view == IP_CIDR) {
             expect_row(link, 10 * metric + link, "%s.255.255.255.%u.0.%s",
                        destination(table, prefix), prefix % 2 * 128,
@@ -188,24 +197,41 @@ static void
 begin_with(unsigned count)
 {
     memset(model, 0, sizeof(model));
+    memset(excluded, 0, sizeof(excluded));
     prefixes = count;
     set_nexthop(1, FIRST_LINK);
     set_nexthop(2, FIRST_LINK);
 }
 
+static int
+excludes_x(const netsnmp_mirror_link *link)
+{
+    return link->name[0] == 'x' ? NETSNMP_MIRROR_EXCLUDED : 0;
+}
+
 static void
-rows_and_their_number_follow_the_model(void **state)
+rename_link(unsigned link, int to_excluded)
+{
+    excluded[link] = to_excluded;
+    apply_link(RTM_NEWLINK, (int) link, to_excluded ? "x" : "e", LINK_UP);
+}
+
+static void
+follow_the_model(void)
 {
     unsigned        round, i;
     int             view;
 
-    (void) state;
     begin_with(4);
+    for (i = 0; settings.excludes_links && i < LINKS; i++)
+        rename_link(FIRST_LINK + i, 0);
     for (round = 0; round < 600; round++) {
         for (i = random_below(12); i > 0; i--) {
             unsigned        id = 1 + random_below(2);
 
-            if (random_below(20))
+            if (settings.excludes_links && random_below(20) == 0)
+                rename_link(FIRST_LINK + random_below(LINKS), id == 1);
+            else if (random_below(20))
                 change_any_route();
             else
                 set_nexthop(id, random_below(2) ? FIRST_LINK + random_below(LINKS) : 0);
@@ -213,8 +239,8 @@ rows_and_their_number_follow_the_model(void **state)
             route_number(INET_CIDR);
             route_number(IP_CIDR);
         }
-        if (random_below(40) == 0) {
-            settings.full_detail = !settings.full_detail;
+        if (random_below(20) == 0) {
+            settings.detail = details[random_below(COUNT_OF(details))];
             netsnmp_mirror_refresh(netns);
         }
         run_for(&loop, MS(60));
@@ -224,6 +250,22 @@ rows_and_their_number_follow_the_model(void **state)
             assert_int_equal(route_number(view), i);
         }
     }
+}
+
+static void
+rows_and_their_number_follow_the_model(void **state)
+{
+    (void) state;
+    follow_the_model();
+}
+
+static void
+they_do_so_while_links_are_excluded(void **state)
+{
+    (void) state;
+    settings.hides = excludes_x;
+    settings.excludes_links = 1;
+    follow_the_model();
 }
 
 static void
@@ -238,7 +280,7 @@ counts_the_changes_that_arrive_during_a_count(void **state)
     /* Each slice has time for one step. */
     fake_clock.tick = NETSNMP_MIRROR_SLICE * 3 / 5;
     for (round = 0; round < 4; round++) {
-        settings.full_detail = round % 2 != 0;
+        settings.detail = details[round % COUNT_OF(details)];
         netsnmp_mirror_refresh(netns);
         for (slices = 0; route_number(INET_CIDR) < 0; slices++) {
             for (prefix = 0; prefix < prefixes; prefix++)
@@ -257,6 +299,7 @@ main(void)
 {
     const struct CMUnitTest tests[] = {
         instance_test_case(rows_and_their_number_follow_the_model),
+        instance_test_case(they_do_so_while_links_are_excluded),
         instance_test_case(counts_the_changes_that_arrive_during_a_count),
     };
 

@@ -5,6 +5,9 @@
 
 #include "index/if_rows.h"
 #include "module.h"
+#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+#include "stock/saved_rows.h"
+#endif
 
 /* Common receivers lose traps above about 1,400 a second. */
 #define DEFAULT_TRAP_RATE 1000
@@ -97,28 +100,129 @@ reset_routes(void)
 }
 
 #ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
+/* Finds the next word of a list, and returns its length: 0 at the end or at a comment. */
+static size_t
+next_word(const char **word, size_t last_length)
+{
+    static const char separators[] = " \t\r\n\v\f,\"'";
+
+    *word += last_length;
+    *word += strspn(*word, separators);
+    return **word == '#' ? 0 : strcspn(*word, separators);
+}
+
+static int
+is_word(const char *word, size_t length, const char *name)
+{
+    return strlen(name) == length && strncasecmp(word, name, length) == 0;
+}
+
+#define FEATURE(name, bit) { name, NETSNMP_MIRROR_DETAIL_##bit }
+static const struct feature {
+    const char     *name;
+    unsigned        detail;
+} features[] = {
+    {"stock", 0},
+    FEATURE("full", FULL),
+    FEATURE("ifAlias", ALIAS),
+    FEATURE("ifOperStatus", OPER_STATUS),
+    FEATURE("ifType", TYPE),
+    FEATURE("ifConnectorPresent", CONNECTOR),
+    FEATURE("ifPromiscuousMode", PROMISCUITY),
+    FEATURE("ifSpeed", SPEED),
+    FEATURE("ifStackTable", STACK),
+    FEATURE("deletions", DELETIONS),
+    FEATURE("neighbours", NEIGHBOURS),
+    FEATURE("routes", ROUTES),
+    {NULL, 0}
+};
+
+static const struct feature *
+feature_named(const char *word, size_t length)
+{
+    const struct feature *feature = features;
+
+    while (feature->name && !is_word(word, length, feature->name))
+        feature++;
+    return feature->name ? feature : NULL;
+}
+
+static void
+refuse_feature(const char *token, const char *word, size_t length)
+{
+    const struct feature *feature;
+    char            names[256] = "";
+
+    for (feature = features; feature->name; feature++) {
+        strlcat(names, feature->name, sizeof(names));
+        strlcat(names, feature[1].name ? ", " : "", sizeof(names));
+    }
+    netsnmp_config_error("%s takes one or more of %s; not \"%.*s\"", token, names,
+                         (int) length, word);
+}
+
 static void
 parse_detail(const char *token, char *line)
 {
-    int             value = choice(token, line, "stock", "full");
+    const char     *word = line;
+    size_t          length = next_word(&word, 0);
+    unsigned        detail = 0;
 
-    if (value >= 0)
-        netsnmp_mirror_config.full_detail = value;
-    if (value > 0 && !netsnmp_mirror_active())
+    do {
+        const struct feature *feature = feature_named(word, length);
+
+        if (!feature) {
+            refuse_feature(token, word, length);
+            return;
+        }
+        detail |= feature->detail;
+    } while ((length = next_word(&word, length)) > 0);
+    netsnmp_mirror_config.detail = detail;
+    netsnmp_mirror_config.full_detail = detail == NETSNMP_MIRROR_DETAIL_FULL;
+    if (detail && !netsnmp_mirror_active())
         netsnmp_config_warn("%s has no effect without the mirror", token);
 }
 
 static void
 reset_detail(void)
 {
+    netsnmp_mirror_config.detail = 0;
     netsnmp_mirror_config.full_detail = 0;
 }
 
 static int
-wants_full_detail(void)
+wants_stack(void)
 {
-    return netsnmp_mirror_config.full_detail &&
+    return NETSNMP_MIRROR_SHOWS(&netsnmp_mirror_config, STACK) &&
         netsnmp_mirror_interfaces_of(netsnmp_mirror_instance());
+}
+
+#ifdef USING_NETLINK_MIRROR_MIB_IP_CIDR_ROUTE_TABLE_MODULE
+static int
+wants_route_number(void)
+{
+    return NETSNMP_MIRROR_SHOWS(&netsnmp_mirror_config, ROUTES) &&
+        netsnmp_mirror_interfaces_of(netsnmp_mirror_instance());
+}
+#endif
+#endif
+
+#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+static void
+parse_saved_row(const char *token, char *line)
+{
+    (void) token;
+    netsnmp_mirror_read_saved_row(netsnmp_mirror_instance(), line);
+}
+
+/* By now ifXTable has registered its token, and the persistent file is yet to be read. */
+static int
+take_saved_rows(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (netsnmp_mirror_instance() && netsnmp_mirror_take_saved_rows(netsnmp_mirror_instance()))
+        register_config_handler(NULL, "ifXTable", parse_saved_row, NULL, NULL);
+    return 0;
 }
 #endif
 
@@ -204,12 +308,18 @@ netsnmp_mirror_register_directives(void)
     register_app_config_handler("netlinkRoutes", parse_routes, reset_routes,
                                 "demand|always");
 #ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
-    register_app_config_handler("netlinkDetail", parse_detail, reset_detail, "stock|full");
-    netsnmp_mirror_offer(&netsnmp_mirror_if_stack_table, wants_full_detail);
-    netsnmp_mirror_offer(&netsnmp_mirror_if_stack_last_change, wants_full_detail);
+    register_app_config_handler("netlinkDetail", parse_detail, reset_detail,
+                                "stock|full|FEATURE...");
+    netsnmp_mirror_offer(&netsnmp_mirror_if_stack_table, wants_stack);
+    netsnmp_mirror_offer(&netsnmp_mirror_if_stack_last_change, wants_stack);
 #ifdef USING_NETLINK_MIRROR_MIB_IP_CIDR_ROUTE_TABLE_MODULE
-    netsnmp_mirror_offer(&netsnmp_mirror_ip_cidr_route_number, wants_full_detail);
+    netsnmp_mirror_offer(&netsnmp_mirror_ip_cidr_route_number, wants_route_number);
 #endif
+#endif
+#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+    /* Last, since ifXTable is initialised at this point. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
+                              take_saved_rows, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
 #endif
 #ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
     register_app_config_handler("netlinkDisks", parse_disks, reset_disks, "stock|all");

@@ -56,7 +56,7 @@ netsnmp_mirror_if_type(const netsnmp_mirror_settings *settings,
     int             type;
 
     settings->get_traits(link, &traits);
-    if (!settings->full_detail || traits.overridden)
+    if (!NETSNMP_MIRROR_SHOWS(settings, TYPE) || traits.overridden)
         return traits.type;
     /* A tap is of the same kind, but is Ethernet. */
     if (!strcmp(link->kind, "tun") && link->hardware_type != ARPHRD_ETHER)
@@ -73,7 +73,7 @@ netsnmp_mirror_oper_status(const netsnmp_mirror_settings *settings,
         return NETSNMP_MIRROR_DOWN;
     if (link->flags & IFF_RUNNING)
         return NETSNMP_MIRROR_UP;
-    switch (settings->full_detail ? link->oper_state : 0) {
+    switch (NETSNMP_MIRROR_SHOWS(settings, OPER_STATUS) ? link->oper_state : 0) {
     case LOWER_LAYER_DOWN:
         return NETSNMP_MIRROR_LOWER_LAYER_DOWN;
     case DORMANT:
@@ -91,7 +91,7 @@ int
 netsnmp_mirror_has_connector(const netsnmp_mirror_settings *settings,
                              const netsnmp_mirror_link *link)
 {
-    if (!settings->full_detail)
+    if (!NETSNMP_MIRROR_SHOWS(settings, CONNECTOR))
         return !(link->flags & IFF_LOOPBACK);
     /* Before Linux 5.16 hardware shows only in having no kind. */
     return link->has_device || (!link->kind[0] && !(link->flags & IFF_LOOPBACK));
@@ -101,5 +101,6 @@ int
 netsnmp_mirror_promiscuous(const netsnmp_mirror_settings *settings,
                            const netsnmp_mirror_link *link)
 {
-    return settings->full_detail ? link->promiscuous : (link->flags & IFF_PROMISC) != 0;
+    return NETSNMP_MIRROR_SHOWS(settings, PROMISCUITY) ?
+        link->promiscuous : (link->flags & IFF_PROMISC) != 0;
 }

@@ -1,4 +1,4 @@
-/* What the settings make of a link: stock's view, or with full detail RFC 2863's. */
+/* What the settings make of a link: stock's view, or under netlinkDetail RFC 2863's. */
 #ifndef NETSNMP_MIRROR_IF_DETAIL_H
 #define NETSNMP_MIRROR_IF_DETAIL_H
 

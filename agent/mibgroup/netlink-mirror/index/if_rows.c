@@ -167,7 +167,7 @@ remove_row(interfaces *self, netsnmp_mirror_if_row *row)
     if (self->listener)
         self->listener->row_removed(self->context, netsnmp_mirror_get32(row->key));
     free_row(self, row);
-    if (self->listener && self->follower.netns->settings->full_detail)
+    if (self->listener && NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, DELETIONS))
         self->listener->table_changed(stamp(self));
 }
 
@@ -177,7 +177,8 @@ fadeout(const interfaces *self)
 {
     const netsnmp_mirror_settings *settings = self->follower.netns->settings;
 
-    return settings->full_detail && !*settings->fadeout_configured ? 0 : *settings->fadeout;
+    return NETSNMP_MIRROR_SHOWS(settings, DELETIONS) && !*settings->fadeout_configured ?
+        0 : *settings->fadeout;
 }
 
 static void
@@ -322,12 +323,28 @@ link_changed(void *follower, const void *before, void *after)
         begin_fading(follower, row);
 }
 
+/* The store no longer has these links, so a replay does not reach their rows. */
+static void
+remove_excluded_fading(interfaces *self)
+{
+    const netsnmp_mirror_settings *settings = self->follower.netns->settings;
+    netsnmp_mirror_if_row *row;
+    uint32_t        if_index = 0;
+
+    while (settings->excludes_links && (row = netsnmp_mirror_if_row_from(self, if_index, NULL))) {
+        if_index = netsnmp_mirror_get32(row->key) + 1;
+        if (row->fading && (settings->hides(row->link) & NETSNMP_MIRROR_EXCLUDED))
+            remove_row(self, row);
+    }
+}
+
 static void
 refresh(void *follower)
 {
     interfaces     *self = follower;
 
     netsnmp_mirror_replay(&self->follower.netns->links, link_changed, self);
+    remove_excluded_fading(self);
     remove_faded(self);
     self->built = 1;
 }

@@ -2,6 +2,8 @@
 #ifndef NETSNMP_MIRROR_IF_ROWS_H
 #define NETSNMP_MIRROR_IF_ROWS_H
 
+config_require(netlink-mirror/index/if_kept);
+
 #include "if_fading.h"
 #include "oid.h"
 

@@ -142,7 +142,7 @@ netsnmp_mirror_if_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row
 
     settings->get_traits(row->link, &traits);
     *speed = traits.speed;
-    if (traits.overridden || !(traits.asks_driver || settings->full_detail))
+    if (traits.overridden || !(traits.asks_driver || NETSNMP_MIRROR_SHOWS(settings, SPEED)))
         return 1;
     if (!row->fading) {
         demand.link = row->link;

@@ -3,6 +3,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "if_kept.h"
 #include "route_rows.h"
 
 #define COUNT_STEP 256
@@ -110,7 +111,7 @@ is_counted(const route_count *self, const netsnmp_mirror_route_key *key)
 
     if (self->state == UNKNOWN || key->family > view->last_family ||
         (tree != NETSNMP_MIRROR_MAIN_TABLE &&
-         !netsnmp_mirror_shows_other_tables(self->follower.netns, key->family)))
+         !netsnmp_mirror_shows_other_tables(self->follower.netns, view, key->family)))
         return 0;
     if (self->state == KNOWN)
         return 1;
@@ -149,7 +150,7 @@ next_tree(route_count *self)
     const netsnmp_mirror_route_view *view = self->follower.subject;
     uint8_t         family = self->next.key.family;
     int             others = self->next.tree == NETSNMP_MIRROR_MAIN_TABLE &&
-        netsnmp_mirror_shows_other_tables(self->follower.netns, family);
+        netsnmp_mirror_shows_other_tables(self->follower.netns, view, family);
 
     memset(&self->next, 0, sizeof(self->next));
     self->next.key.family = others ? family : family + 1;
@@ -218,11 +219,41 @@ forget(void *follower)
     routes_changing(follower, NULL, 0);
 }
 
+static int
+may_have_routes(const netsnmp_mirror_routes *routes, uint32_t if_index)
+{
+    static const int ways[] = {
+        NETSNMP_MIRROR_ON_SOLE_LINK, NETSNMP_MIRROR_ON_IPV4_LINK, NETSNMP_MIRROR_ON_IPV6_LINK,
+        NETSNMP_MIRROR_ON_CARRIER
+    };
+    size_t          i;
+
+    for (i = 0; i < sizeof(ways) / sizeof(ways[0]); i++)
+        if (netsnmp_mirror_paths_depend(&routes->paths, ways[i], if_index))
+            return 1;
+    /* Routes that await a purge depend on nothing, but still have rows. */
+    return netsnmp_mirror_routes_unsettled(routes);
+}
+
+/* Under netlinkExclude a link's routes come and go with it, with no event of theirs. */
+static void
+link_changed(void *follower, const void *old, void *new)
+{
+    const netsnmp_mirror_netns *netns = ((route_count *) follower)->follower.netns;
+    const netsnmp_mirror_link *before = old, *after = new;
+
+    if (netns->settings->excludes_links &&
+        netsnmp_mirror_is_kept(before) != netsnmp_mirror_is_kept(after) &&
+        may_have_routes(netns->routes, after ? after->if_index : before->if_index))
+        forget(follower);
+}
+
 static const netsnmp_mirror_follower_type count_type = {
     .size = sizeof(route_count),
     .open = open_count,
     .close = close_count,
     .refresh = forget,
+    .link_changed = link_changed,
     .routes_changing = routes_changing
 };
 

@@ -1,4 +1,4 @@
-/* What full detail changes in the route tables (RFC 4292). */
+/* What netlinkDetail changes in the route tables (RFC 4292). */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>

@@ -6,6 +6,7 @@
 
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 
+#include "if_kept.h"
 #include "route_rows.h"
 
 #define LOOPBACK_INDEX 1
@@ -70,8 +71,8 @@ netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
                             const netsnmp_mirror_route_cursor *route, unsigned n,
                             netsnmp_mirror_route_row *row)
 {
-    row->full_detail = netns->settings->full_detail;
-    if (n > 0 && !row->full_detail)
+    row->detailed = NETSNMP_MIRROR_SHOWS(netns->settings, ROUTES);
+    if (n > 0 && !row->detailed)
         return -1;
     row->hop = netsnmp_mirror_routes_hop(netns->routes, route->path, n, &row->kernel_type);
     if (!row->hop ||
@@ -80,10 +81,11 @@ netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
         return -1;
     row->key = route->key;
     row->path = route->path;
-    if (!row->full_detail)
-        return describe_as_stock(row);
-    netsnmp_mirror_describe_route(row);
-    return 1;
+    if (row->detailed)
+        netsnmp_mirror_describe_route(row);
+    else if (!describe_as_stock(row))
+        return 0;
+    return !netsnmp_mirror_excludes(netns, row->if_index);
 }
 
 /* The order of /proc/net/route, among routes to one destination. */
@@ -153,27 +155,57 @@ link_and_table(const netsnmp_mirror_route_key *key, int tree)
     return (uint64_t) key->link << 32 | (tree == NETSNMP_MIRROR_MAIN_TABLE ? 0 : key->table);
 }
 
-static void
-search_tree(struct search *search, int tree, const netsnmp_mirror_route_key *start)
-{
-    const netsnmp_mirror_routes *routes = search->netns->routes;
-    netsnmp_mirror_route_key first = *start;
+/* Where a seek stands in one tree. */
+struct scan {
     netsnmp_mirror_route_cursor route;
-    uint64_t        last = UINT64_MAX;
     int             more;
+    uint64_t        last;       /* no later link and table can better the row found */
+};
+
+static void
+begin_scan(const struct search *search, struct scan *scan, int tree,
+           const netsnmp_mirror_route_key *start)
+{
+    netsnmp_mirror_route_key first = *start;
 
     first.link = first.table = 0;
-    more = netsnmp_mirror_routes_seek(routes, tree, &first, &route);
-    while (more && link_and_table(&route.key, tree) <= last && !beyond(search, &route.key)) {
-        if (route.key.link && link_and_table(&route.key, tree) < link_and_table(start, tree) &&
-            netsnmp_mirror_compare_prefixes(&route.key, start) == 0) {
-            more = netsnmp_mirror_routes_seek(routes, tree, start, &route);
-            continue;
-        }
-        if (consider(search, &route) && route.key.link && search->view->by_link)
-            last = link_and_table(&route.key, tree);
-        more = netsnmp_mirror_routes_next(&route);
+    scan->more = netsnmp_mirror_routes_seek(search->netns->routes, tree, &first, &scan->route);
+}
+
+static int
+is_open(const struct search *search, const struct scan *scan)
+{
+    return scan->more && link_and_table(&scan->route.key, scan->route.tree) <= scan->last &&
+        !beyond(search, &scan->route.key);
+}
+
+static int
+is_behind(const struct scan *one, const struct scan *other)
+{
+    int             order = netsnmp_mirror_compare_prefixes(&one->route.key, &other->route.key);
+
+    return order ? order < 0 : one->route.key.link < other->route.key.link;
+}
+
+static void
+step(struct search *search, struct scan *scan, struct scan *other,
+     const netsnmp_mirror_route_key *start)
+{
+    netsnmp_mirror_route_cursor *route = &scan->route;
+    uint64_t        place = link_and_table(&route->key, route->tree);
+
+    if (route->key.link && place < link_and_table(start, route->tree) &&
+        netsnmp_mirror_compare_prefixes(&route->key, start) == 0) {
+        scan->more = netsnmp_mirror_routes_seek(search->netns->routes, route->tree, start, route);
+        return;
     }
+    if (consider(search, route) && route->key.link && search->view->by_link) {
+        other->last = SNMP_MIN(other->last, place | UINT32_MAX);
+        /* A later table may hold a route that leads nowhere, whose row has link 0. */
+        scan->last = search->row.detailed && route->key.link == LOOPBACK_INDEX ?
+            place | UINT32_MAX : place;
+    }
+    scan->more = netsnmp_mirror_routes_next(route);
 }
 
 const netsnmp_mirror_route_row *
@@ -181,6 +213,7 @@ netsnmp_mirror_seek_route(netsnmp_mirror_query *query, const netsnmp_mirror_rout
                           const netsnmp_mirror_route_key *start,
                           const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
 {
+    struct scan     in_main = { .last = UINT64_MAX }, in_others = { .last = UINT64_MAX };
     struct search   search;
 
     search.netns = query->netns;
@@ -188,8 +221,19 @@ netsnmp_mirror_seek_route(netsnmp_mirror_query *query, const netsnmp_mirror_rout
     search.from = from;
     search.index = found;
     search.found = 0;
-    search_tree(&search, NETSNMP_MIRROR_MAIN_TABLE, start);
-    if (netsnmp_mirror_shows_other_tables(query->netns, start->family))
-        search_tree(&search, NETSNMP_MIRROR_OTHER_TABLES, start);
+    begin_scan(&search, &in_main, NETSNMP_MIRROR_MAIN_TABLE, start);
+    if (netsnmp_mirror_shows_other_tables(query->netns, view, start->family))
+        begin_scan(&search, &in_others, NETSNMP_MIRROR_OTHER_TABLES, start);
+    /* In step, or each row of one tree would pass over the other's hidden routes again. */
+    for (;;) {
+        int             others_open = is_open(&search, &in_others);
+
+        if (is_open(&search, &in_main) && !(others_open && is_behind(&in_others, &in_main)))
+            step(&search, &in_main, &in_others, start);
+        else if (others_open)
+            step(&search, &in_others, &in_main, start);
+        else
+            break;
+    }
     return search.found ? NETSNMP_MIRROR_KEEP_ROW(query, search.row) : NULL;
 }

@@ -15,7 +15,7 @@ typedef struct netsnmp_mirror_route_row {
     const netsnmp_mirror_path *path;
     const netsnmp_mirror_hop *hop;
     int             kernel_type;        /* RTN_* */
-    int             full_detail;
+    int             detailed;   /* netlinkDetail has the routes */
 
     /* As inetCidrRouteTable shows them. */
     uint32_t        if_index;
@@ -33,6 +33,8 @@ typedef struct netsnmp_mirror_route_view {
     /* Whether the rows of a prefix sort by their keys' link and table. */
     int             by_link;
     int             last_family;
+    /* Whether the indexes can tell routing tables apart. */
+    int             has_tables;
 } netsnmp_mirror_route_view;
 
 /*
@@ -47,8 +49,14 @@ const netsnmp_mirror_route_row *
                                           netsnmp_mirror_index *found);
 
 /* Stock shows the other tables' routes for IPv6 alone. */
-#define netsnmp_mirror_shows_other_tables(netns, family) \
-    ((family) == NETSNMP_MIRROR_IPV6 && !(netns)->settings->full_detail)
+static inline int
+netsnmp_mirror_shows_other_tables(const netsnmp_mirror_netns *netns,
+                                  const netsnmp_mirror_route_view *view, int family)
+{
+    if (!NETSNMP_MIRROR_SHOWS(netns->settings, ROUTES))
+        return family == NETSNMP_MIRROR_IPV6;
+    return view->has_tables && NETSNMP_MIRROR_SHOWS(netns->settings, ALL_TABLES);
+}
 
 /* The route's n'th row: 1, 0 for one not shown, or -1 past the last. */
 int             netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,

@@ -8,6 +8,7 @@
 
 #include <linux/neighbour.h>
 
+#include "../index/if_kept.h"
 #include "../kernel/proxies.h"
 #include "../netns/listing.h"
 #include "tables.h"
@@ -43,7 +44,8 @@ is_shown(const netsnmp_mirror_query *query, const netsnmp_mirror_neighbour *neig
     return neighbour->family == NETSNMP_MIRROR_IPV4 &&
         neighbour->hardware_length > 0 &&
         ((neighbour->state & RESOLVED) ||
-         (neighbour->state == NUD_NOARP && query->netns->settings->full_detail));
+         (neighbour->state == NUD_NOARP &&
+          NETSNMP_MIRROR_SHOWS(query->netns->settings, NEIGHBOURS)));
 }
 
 /* The first neighbour or proxy not before the key. */
@@ -80,6 +82,11 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     netsnmp_mirror_index_bytes(from, with_family ? 2 : 1, 4, key.address);
 
     while ((row = first_from(query, &key)) != NULL) {
+        if (netsnmp_mirror_excludes(query->netns, row->if_index)) {
+            if (!netsnmp_mirror_skip_excluded(query->netns, row->if_index, &key))
+                return NULL;
+            continue;
+        }
         found->length = 0;
         netsnmp_mirror_index_add(found, row->if_index);
         if (with_family)
@@ -119,7 +126,8 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_IFINDEX:
         return netsnmp_mirror_set_integer(var, neighbour->if_index);
     case COLUMN_PHYSADDRESS:
-        if (length > STOCK_HARDWARE_BYTES && !query->netns->settings->full_detail)
+        if (length > STOCK_HARDWARE_BYTES &&
+            !NETSNMP_MIRROR_SHOWS(query->netns->settings, NEIGHBOURS))
             length = STOCK_HARDWARE_BYTES;
         return netsnmp_mirror_set_string(var, neighbour->hardware_address,
                                          length);

@@ -9,6 +9,7 @@
 #include <linux/ethtool.h>
 
 #include "../index/ethtool_links.h"
+#include "../index/if_kept.h"
 #include "tables.h"
 
 enum {
@@ -145,7 +146,7 @@ seek_any_link(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 
     if (!netsnmp_mirror_index_least(from, &least))
         return NULL;
-    return found_link(netsnmp_mirror_first_on(&query->netns->links, least, NULL), found);
+    return found_link(netsnmp_mirror_kept_link_from(query->netns, least), found);
 }
 
 static uint64_t

@@ -18,7 +18,7 @@ static const oid if_mib_objects[] = { 1, 3, 6, 1, 2, 1, 31, 1 };
 
 typedef struct stack {
     netsnmp_mirror_follower follower;
-    /* Sets of pairs of indexes; NULL without full detail. */
+    /* Sets of pairs of indexes; NULL unless netlinkDetail asks for the stack. */
     netsnmp_btree  *rows;       /* higher, lower */
     netsnmp_btree  *inverse;    /* lower, higher; none with a 0 */
     netsnmp_btree  *named_by;   /* a master or parent, the link that names it */
@@ -157,9 +157,9 @@ refresh(void *follower)
     stack          *self = follower;
     netsnmp_mirror_netns *netns = self->follower.netns;
 
-    if (!netns->settings->full_detail || !self->named_by)
+    if (!NETSNMP_MIRROR_SHOWS(netns->settings, STACK) || !self->named_by)
         free_sets(self);
-    if (netns->settings->full_detail && !self->named_by) {
+    if (NETSNMP_MIRROR_SHOWS(netns->settings, STACK) && !self->named_by) {
         self->rows = netsnmp_btree_create(PAIR_SIZE, PAIR_SIZE);
         self->inverse = netsnmp_btree_create(PAIR_SIZE, PAIR_SIZE);
         if (self->rows && self->inverse)

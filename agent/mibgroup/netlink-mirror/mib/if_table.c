@@ -107,14 +107,14 @@ get_if_column(netsnmp_mirror_query *query, const void *data, oid column,
     }
 }
 
-/* The kernel's alias shows with full detail, for a link that was SET none. */
+/* The kernel's alias shows on request, for a link that was SET none. */
 static int
 set_alias(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row,
           netsnmp_variable_list *var)
 {
     if (row->extra && row->extra->alias_length)
         return netsnmp_mirror_set_string(var, row->extra->alias, row->extra->alias_length);
-    return set_text(var, query->netns->settings->full_detail ? row->link->alias : "");
+    return set_text(var, NETSNMP_MIRROR_SHOWS(query->netns->settings, ALIAS) ? row->link->alias : "");
 }
 
 static int

@@ -19,16 +19,16 @@ static const oid ip_forward[] = { 1, 3, 6, 1, 2, 1, 4, 24 };
  * 0.0.ifIndex.table.metric, and then the source of a source-specific route.
  */
 static size_t
-linked_policy_length(int family, int full_detail)
+linked_policy_length(int family, int detailed)
 {
-    return family == NETSNMP_MIRROR_IPV4 && !full_detail ? 3 : 5;
+    return family == NETSNMP_MIRROR_IPV4 && !detailed ? 3 : 5;
 }
 
 static void
 add_policy(netsnmp_mirror_index *index, const netsnmp_mirror_route_row *row)
 {
     const netsnmp_mirror_path *path = row->path;
-    size_t          length = linked_policy_length(row->key.family, row->full_detail);
+    size_t          length = linked_policy_length(row->key.family, row->detailed);
     oid            *policy = index->id + index->length + 1;
 
     if (length == 3 && netsnmp_mirror_get32(row->next_hop))
@@ -57,12 +57,13 @@ make_index(const netsnmp_mirror_route_row *row, netsnmp_mirror_index *index)
 static const netsnmp_mirror_route_view view = {
     .make_index = make_index,
     .by_link = 1,
-    .last_family = NETSNMP_MIRROR_IPV6
+    .last_family = NETSNMP_MIRROR_IPV6,
+    .has_tables = 1
 };
 
 /* Where to start in a family; returns 0 if from is past all of it. */
 static int
-find_start(const netsnmp_mirror_index *from, int full_detail, netsnmp_mirror_route_key *start)
+find_start(const netsnmp_mirror_index *from, int detailed, netsnmp_mirror_route_key *start)
 {
     size_t          size = NETSNMP_MIRROR_ADDRESS_SIZE(start->family);
     const oid       head[2] = { start->family, size };
@@ -75,7 +76,7 @@ find_start(const netsnmp_mirror_index *from, int full_detail, netsnmp_mirror_rou
         return order < 0;
     if (netsnmp_mirror_index_bytes(from, 2, size + 1, prefix) &&
         from->length > size + 6 && policy[1] == 0 && policy[2] == 0 &&
-        policy[0] == linked_policy_length(start->family, full_detail)) {
+        policy[0] == linked_policy_length(start->family, detailed)) {
         start->link = (uint32_t) policy[3];
         if (policy[0] == 5 && from->length > size + 7)
             start->table = (uint32_t) policy[4];
@@ -95,7 +96,7 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     for (family = NETSNMP_MIRROR_IPV4; family <= view.last_family && !row; family++) {
         netsnmp_mirror_route_key start = { .family = family };
 
-        if (find_start(from, query->netns->settings->full_detail, &start))
+        if (find_start(from, NETSNMP_MIRROR_SHOWS(query->netns->settings, ROUTES), &start))
             row = netsnmp_mirror_seek_route(query, &view, &start, from, found);
     }
     return row;

@@ -1,8 +1,9 @@
-/* IP-MIB's ipAddrTable: a row for each IPv4 address, on hidden links too. */
+/* IP-MIB's ipAddrTable: a row for each IPv4 address, even on links that stock's filters hide. */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../index/if_kept.h"
 #include "tables.h"
 
 enum {
@@ -39,7 +40,7 @@ list(sorted_addresses *self, const netsnmp_mirror_address *address, int present)
     memcpy(key.local, address->local, sizeof(key.local));
     memcpy(key.if_index, address->link_key, sizeof(key.if_index));
     netsnmp_mirror_put32(key.rank, address->rank);
-    if (!present)
+    if (!present || netsnmp_mirror_excludes(self->follower.netns, address->if_index))
         netsnmp_btree_remove(self->tree, &key);
     else if ((kept = netsnmp_btree_insert(self->tree, &key, NULL)) != NULL)
         kept->address = address;
@@ -54,6 +55,12 @@ address_changed(void *self, const void *before, void *after)
         list(self, before, 0);
     if (after)
         list(self, after, 1);
+}
+
+static void
+link_changed(void *follower, const void *before, void *after)
+{
+    netsnmp_mirror_replay_if_crossed(follower, before, after, address_changed);
 }
 
 static void
@@ -83,6 +90,7 @@ static const netsnmp_mirror_follower_type sorted_type = {
     .open = open_tree,
     .close = close_tree,
     .refresh = refresh,
+    .link_changed = link_changed,
     .address_changed = address_changed
 };
 

@@ -1,4 +1,4 @@
-/* IP-FORWARD-MIB's ipCidrRouteTable, and with full detail ipCidrRouteNumber. */
+/* IP-FORWARD-MIB's ipCidrRouteTable, and under netlinkDetail ipCidrRouteNumber. */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
@@ -17,7 +17,7 @@ static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 24, 4, 1 };
 static uint8_t
 tos(const netsnmp_mirror_route_row *row)
 {
-    return row->full_detail ? row->path->tos : 0;
+    return row->detailed ? row->path->tos : 0;
 }
 
 static void

@@ -12,6 +12,7 @@
 #include "ip-mib/ipIfStatsTable/ipIfStatsTable.h"
 #include "ip-mib/ipIfStatsTable/ipIfStatsTable_data_access.h"
 
+#include "../index/if_kept.h"
 #include "../index/if_rows.h"
 #include "../index/link_samples.h"
 #include "../kernel/ipv6_counters.h"
@@ -59,15 +60,14 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 {
     oid             version = from->length ? from->id[0] : 0;
     const netsnmp_mirror_link *link;
-    netsnmp_btree_cursor cursor;
-    uint8_t         key[4] = { 0 };
+    uint32_t        least = 0;
 
     if (version > NETSNMP_MIRROR_IPV6 || !kernel_has_ipv6(query->rows))
         return NULL;
     if (version == NETSNMP_MIRROR_IPV6 && from->length > 1)
-        netsnmp_mirror_put32(key, from->id[1]);
-    for (link = netsnmp_mirror_first(&query->netns->links, key, &cursor); link;
-         link = netsnmp_mirror_next(&query->netns->links, &cursor)) {
+        least = (uint32_t) from->id[1];
+    for (link = netsnmp_mirror_kept_link_from(query->netns, least); link;
+         link = netsnmp_mirror_kept_link_from(query->netns, link->if_index + 1)) {
         /* The kernel takes IPv6 off any other link whose MTU is too small. */
         if (link->mtu < IPV6_MINIMUM_MTU && !(link->flags & IFF_LOOPBACK))
             continue;

@@ -10,6 +10,7 @@
 
 #include "ip-mib/inetNetToMediaTable/inetNetToMediaTable_constants.h"
 
+#include "../index/if_kept.h"
 #include "tables.h"
 
 static const oid entry[] = { INETNETTOMEDIATABLE_OID, 1 };
@@ -26,8 +27,13 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     netsnmp_mirror_inet_key(from, 1, &key.family, key.address);
     for (row = netsnmp_mirror_first(&query->netns->neighbours, &key, &cursor); row;
          row = netsnmp_mirror_next(&query->netns->neighbours, &cursor)) {
+        while (row && netsnmp_mirror_excludes(query->netns, row->if_index))
+            row = netsnmp_mirror_skip_excluded(query->netns, row->if_index, &key) ?
+                netsnmp_mirror_first(&query->netns->neighbours, &key, &cursor) : NULL;
+        if (!row)
+            break;
         /* The store keeps a NOARP entry only if it was learned externally. */
-        if (row->state == NUD_NOARP && !query->netns->settings->full_detail)
+        if (row->state == NUD_NOARP && !NETSNMP_MIRROR_SHOWS(query->netns->settings, NEIGHBOURS))
             continue;
         found->length = 0;
         netsnmp_mirror_index_add(found, row->if_index);

@@ -12,10 +12,40 @@ typedef struct netsnmp_mirror_link_traits {
     int             overridden; /* speed and type are from an `interface' line */
 } netsnmp_mirror_link_traits;
 
+/* The features of netlinkDetail. */
+enum {
+    NETSNMP_MIRROR_DETAIL_ALIAS = 1 << 0,
+    NETSNMP_MIRROR_DETAIL_OPER_STATUS = 1 << 1,
+    NETSNMP_MIRROR_DETAIL_TYPE = 1 << 2,
+    NETSNMP_MIRROR_DETAIL_CONNECTOR = 1 << 3,
+    NETSNMP_MIRROR_DETAIL_PROMISCUITY = 1 << 4,
+    NETSNMP_MIRROR_DETAIL_SPEED = 1 << 5,
+    NETSNMP_MIRROR_DETAIL_STACK = 1 << 6,
+    NETSNMP_MIRROR_DETAIL_DELETIONS = 1 << 7,
+    NETSNMP_MIRROR_DETAIL_ADDRESSES = 1 << 8,
+    NETSNMP_MIRROR_DETAIL_NEIGHBOURS = 1 << 9,
+    NETSNMP_MIRROR_DETAIL_ROUTERS = 1 << 10,
+    NETSNMP_MIRROR_DETAIL_ROUTES = 1 << 11,
+    /* What `full' has always meant: all of the above, and no later feature. */
+    NETSNMP_MIRROR_DETAIL_FULL = (1 << 12) - 1,
+    /* Only together with ROUTES, whose indexes tell the tables apart. */
+    NETSNMP_MIRROR_DETAIL_ALL_TABLES = 1 << 12
+};
+#define NETSNMP_MIRROR_SHOWS(settings, feature) \
+    (((settings)->detail & NETSNMP_MIRROR_DETAIL_##feature) != 0)
+
+/* The bits of a link's `hidden'. */
+enum {
+    NETSNMP_MIRROR_FILTERED = 1,        /* by stock's filters, from some tables */
+    NETSNMP_MIRROR_EXCLUDED = 2 /* by netlinkExclude, from all */
+};
+
 typedef struct netsnmp_mirror_settings {
     int             enabled;    /* netlinkMirror, as it was at start-up */
     int             routes_always;      /* netlinkRoutes */
-    int             full_detail;        /* netlinkDetail */
+    unsigned        detail;     /* netlinkDetail */
+    int             full_detail;        /* it has all the features of `full' */
+    int             excludes_links;     /* there is a netlinkExclude line */
     int             all_disks;  /* netlinkDisks */
     unsigned long   trap_rate;  /* netlinkLinkTraps: a second, or 0 */
     /* A 32-bit kernel, on which some drivers' counters wrap at 2^32. */
@@ -24,7 +54,7 @@ typedef struct netsnmp_mirror_settings {
     /* Stock's settings for ifTable, which stay in its module. */
     const int      *fadeout, *fadeout_configured, *replace_old;
 
-    /* Whether include_ifmib_iface_prefix takes a name, and any filter hides a link. */
+    /* Whether include_ifmib_iface_prefix takes a name; and a link's `hidden'. */
     int             (*includes)(const char *name);
     int             (*hides)(const netsnmp_mirror_link *link);
     void            (*get_traits)(const netsnmp_mirror_link *link,

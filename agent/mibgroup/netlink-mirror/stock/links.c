@@ -10,13 +10,13 @@
 #include "hooks.h"
 #include "links.h"
 
-static int
-hides(const netsnmp_mirror_link *link)
+int
+netsnmp_mirror_stock_hides(const netsnmp_mirror_link *link)
 {
     int             highest = netsnmp_access_interface_max_index();
 
     return !netsnmp_access_interface_include(link->name) ||
-        (highest > 0 && link->if_index > (uint32_t) highest);
+        (highest > 0 && link->if_index > (uint32_t) highest) ? NETSNMP_MIRROR_FILTERED : 0;
 }
 
 static void
@@ -48,7 +48,8 @@ void
 netsnmp_mirror_use_stock_rules(netsnmp_mirror_settings *settings)
 {
     settings->includes = netsnmp_access_interface_include;
-    settings->hides = hides;
+    if (!settings->hides)
+        settings->hides = netsnmp_mirror_stock_hides;
     settings->get_traits = get_traits;
     settings->describe = describe;
 }

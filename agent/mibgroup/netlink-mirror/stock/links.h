@@ -6,7 +6,10 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Fills in the settings' functions. */
+/* NETSNMP_MIRROR_FILTERED if one of stock's filters hides the link, else 0. */
+int             netsnmp_mirror_stock_hides(const netsnmp_mirror_link *link);
+
+/* Fills in the settings' functions.  It keeps a `hides' that adds to stock's. */
 void            netsnmp_mirror_use_stock_rules(netsnmp_mirror_settings *settings);
 
 /* Keeps the registry in which stock's SETs look names up. */
