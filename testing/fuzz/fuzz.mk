@@ -14,7 +14,8 @@ $(FUZZ)/objects/%.o: $(srcdir)/%.c $(srcdir)/testing/fuzz/fuzz.h $(MIRROR_HEADER
 	@mkdir -p $(@D)
 	@$(FUZZ_CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
-$(FUZZ)/objects/testing/fuzz/fuzz_directives.o: $(srcdir)/$(MIRROR)/directives.c
+$(FUZZ)/objects/testing/fuzz/fuzz_directives.o: \
+	$(addprefix $(srcdir)/$(MIRROR)/,directives.c stock/saved_line.c)
 
 $(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES))
 	@rm -f $@
@@ -31,6 +32,10 @@ $(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples)
 	@printf 'ifIndex \t2\nIp6InOctets \t3\n' >$@/dev_snmp6
 	@printf '%s\n' '1 0 0:1 / /a ro - nfs s:/ rw' '2 1 0:2 / /a/b\040c rw shared:1 - xfs d ro' >$@/mounts
 	@printf '"always" # a comment' >$@/directive
+	@printf '%s' 'ifAlias,allTables routes' >$@/features
+	@printf '%s' 'name cali* "tap[0-9]"' >$@/names
+	@printf '%s' 'kind veth' >$@/kinds
+	@printf '%s' '.2 14:2 18:"a" $$ name:0x652d kind:"tun" mac:0x525400000001 absent:9' >$@/saved
 	@for word in yes no demand stock full 1000000; do printf $$word >$@/$$word; done
 
 .PHONY: check-fuzz

@@ -1,7 +1,19 @@
 /* Every directive of ours, given the input as the rest of its line in snmpd.conf. */
 
-/* NOLINTNEXTLINE(bugprone-suspicious-include): its parsers are static. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "netlink-mirror/module.h"
+
+/* Made static, the registration drops out, and with it the need for the whole mirror. */
+#define netsnmp_mirror_register_directives unused_registration
+static void     unused_registration(void) __attribute__((unused));
+
+/* NOLINTBEGIN(bugprone-suspicious-include): the parsers are static, or hidden. */
 #include "netlink-mirror/directives.c"
+#include "netlink-mirror/stock/saved_line.c"
+/* NOLINTEND(bugprone-suspicious-include) */
 
 #include "fuzz.h"
 
@@ -10,6 +22,25 @@ const char *
 netsnmp_mirror_fallback_reason(void)
 {
     return NULL;
+}
+
+/* What is read as a link's line is written so that it reads the same. */
+static void
+check_saved_line(const char *line)
+{
+    netsnmp_mirror_saved_link first = { .absent_since = 0 }, second = first;
+    char            written[NETSNMP_MIRROR_SAVED_LINE_SIZE];
+    uint32_t        if_index;
+
+    if (netsnmp_mirror_parse_saved_line(line, &if_index, &first) || !first.identity.name[0])
+        return;
+    netsnmp_mirror_format_saved_line(written, if_index / 2, &first);
+    assert(!strchr(written, '\n'));
+    assert(!netsnmp_mirror_parse_saved_line(strchr(written, '.'), &if_index, &second));
+    assert(!memcmp(&first.identity, &second.identity,
+                   offsetof(netsnmp_mirror_identity, own_address)));
+    assert(!memcmp(&first.values, &second.values, sizeof(first.values)));
+    assert(first.absent_since == second.absent_since);
 }
 
 int
@@ -36,7 +67,10 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(!settings->routes_always || strpbrk(line, "wW"));
     reset_detail();
     parse_detail("netlinkDetail", line);
-    assert(!settings->full_detail || strpbrk(line, "uU"));
+    assert(!settings->detail || strpbrk(line, "fFsS"));
+    assert(!NETSNMP_MIRROR_SHOWS(settings, ALL_TABLES) ||
+           (NETSNMP_MIRROR_SHOWS(settings, ROUTES) && strcasestr(line, "allTables")));
+    check_saved_line(line);
     reset_disks();
     parse_disks("netlinkDisks", line);
     assert(!settings->all_disks || strpbrk(line, "aA"));

@@ -315,7 +315,9 @@ def test_saved_state_opens_whole_in_the_other_build(host, agents, writer, reader
         agent.stop()
         assert agent.log_lines("line ") == []
         # Stock also writes a line with nothing but defaults for each link.
-        lines = agent.persistent_file.read_text().splitlines()
+        # The patched agent names the link after the $, where stock does not read.
+        text = re.sub(r"(?m)^(ifXTable .* \$) name:.*", r"\1", agent.persistent_file.read_text())
+        lines = text.splitlines()
         return [line for line in lines if not re.fullmatch(r"ifXTable \.\d+ 14:0 18:\S* \$", line)]
 
     assert reopened(reader) == reopened(writer)

@@ -11,6 +11,9 @@
 #include "front.h"
 #include "hooks.h"
 #include "interfaces.h"
+#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+#include "saved_rows.h"
+#endif
 
 #define SWEEP_DELAY NETSNMP_MIRROR_SECONDS(60)
 
@@ -25,8 +28,10 @@ typedef struct made_row {
 
 static const netsnmp_mirror_follower_type stock_rows_type;
 
-static stock_rows *
-stock_rows_of(const netsnmp_mirror_netns *netns)
+#define stock_rows_of netsnmp_mirror_stock_rows_of
+
+stock_rows     *
+netsnmp_mirror_stock_rows_of(const netsnmp_mirror_netns *netns)
 {
     return netsnmp_mirror_follower_of(netns, &stock_rows_type, NULL);
 }
@@ -255,6 +260,10 @@ row_removed(void *follower, uint32_t if_index)
     uint8_t         key[4];
     made_row       *made;
 
+#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+    if (self->saved)
+        netsnmp_mirror_saved_hold(self->saved, netsnmp_mirror_if_row_at(self->interfaces, if_index));
+#endif
     netsnmp_mirror_put32(key, if_index);
     made = netsnmp_btree_find(self->made, key);
     if (made) {
@@ -307,6 +316,10 @@ finish_restoring(netsnmp_mirror_netns *netns, void *rows)
     (void) rows;
     stock_rows_of(netns)->restoring = 0;
     sweep(stock_rows_of(netns));
+#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+    if (stock_rows_of(netns)->saved)
+        netsnmp_mirror_saved_restore(stock_rows_of(netns)->saved);
+#endif
 }
 
 void

@@ -22,7 +22,11 @@ typedef struct netsnmp_mirror_stock_rows {
     int             saving;     /* the persistent file is being written */
     int             restoring;  /* or read */
     netsnmp_mirror_timer sweep_timer;
+    struct netsnmp_mirror_saved *saved; /* NULL where stock's code saves the rows */
 } netsnmp_mirror_stock_rows;
+
+/* NULL if this agent has no ifTable. */
+netsnmp_mirror_stock_rows *netsnmp_mirror_stock_rows_of(const netsnmp_mirror_netns *netns);
 
 /* Takes over ifTable's cache, and returns the container to use, or NULL. */
 netsnmp_container *netsnmp_mirror_take_interfaces(netsnmp_mirror_netns *netns,
