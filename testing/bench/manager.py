@@ -22,6 +22,10 @@ def get(oid: Oid) -> str:
     return f"get {oid}"
 
 
+def put(oid: Oid, value: int) -> str:
+    return f"set {value} {oid}"
+
+
 def walk(*roots: Oid, repetitions: int = 25, limit: int = 0) -> str:
     return f"walk {repetitions} {limit} {' '.join(map(str, roots))}"
 

@@ -53,7 +53,8 @@ class Agent(Client):
     `config` follows `access`, which by default lets the community `public` read and write.
     `transport="unix"` keeps requests out of the host's counters. `wrapper` is a command that
     executes snmpd in its own process, such as setpriv. `persistent` is a saved snmpd.conf to start
-    from. With `wait=False` the constructor does not wait for the agent to be ready. With
+    from. `user` is who the agent becomes, and owns its files.
+    With `wait=False` the constructor does not wait for the agent to be ready. With
     `repairs=False` it fails if an audit repairs anything that the kernel should have announced.
     """
 
@@ -69,6 +70,7 @@ class Agent(Client):
         wrapper: Sequence[str] = (),
         transport: str = "udp",
         daemon: bool = False,
+        user: str | None = None,
         persistent: str | None = None,
         wait: bool = True,
         repairs: bool = True,
@@ -91,6 +93,11 @@ class Agent(Client):
         self._stopped = False
         self.configure(config)
 
+        if user is not None:
+            args = [*args, "-u", user]
+            (self.directory / "log").touch()
+            for path in (self.directory, *self.directory.rglob("*")):
+                shutil.chown(path, user)
         if transport == "unix":
             super().__init__(f"unix:{self.directory}/socket")
         else:

@@ -75,7 +75,8 @@ class Host(Machine):
         while self._descriptors:
             os.close(self._descriptors.pop())
         self._channel.close()
-        self._keeper.communicate()
+        if self._keeper.returncode is None:
+            self._keeper.communicate()
 
     @property
     def pid(self) -> int:

@@ -6,8 +6,8 @@
 set -eu
 cd "$1"
 
-folders='base model kernel host netns index mib stock .'
-standalone='base model kernel host'
+folders='base model kernel opener host netns index mib stock context .'
+standalone='base model kernel opener host'
 
 # "FILE INCLUDED" for each #include.  Ours are named from here, Net-SNMP's begin
 # with a slash, and the system's are left out.
@@ -32,7 +32,7 @@ wrong=$(echo "$edges" | awk -v folders=" $folders " -v standalone=" $standalone 
     }
     !place(folders, $1) { print $1 " is in no known folder" }
     $2 !~ "^/" && place(folders, $2) > place(folders, $1) { print $1 " includes " $2 }
-    $2 ~ "^/" && place(standalone, $1) && $2 !~ "^/net-snmp/(net-snmp-config|library/btree).h$" {
+    $2 ~ "^/" && place(standalone, $1) && $2 !~ "^/net-snmp/(.*config|library/btree).h$" {
         print $1 " includes " substr($2, 2)
     }')
 if [ -n "$wrong" ]; then

@@ -9,7 +9,7 @@ allowed='
     mnl_.* pthread_.* sig(fill|empty)set
     malloc calloc realloc free malloc_trim mallopt qsort bsearch
     mem(chr|cmp|cpy|move|set) bcmp str(chr|cmp|ncmp|len|nlen|spn|str) (__isoc23_)?strtou?l
-    htons ntohs socket setsockopt getsockopt recvmsg ioctl poll eventfd(_read|_write)?
+    htons ntohs socket setsockopt getsockopt send recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir
     popen pclose strcspn (__isoc23_)?strtoull
     fopen(64)? fdopen(dir)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf

@@ -308,6 +308,15 @@ netsnmp_mirror_offer(const netsnmp_mirror_table *table, int (*is_wanted)(void))
     offer->is_wanted = is_wanted;
 }
 
+const netsnmp_mirror_served *
+netsnmp_mirror_served_table(size_t n)
+{
+    if (n < mirror.front_count)
+        return &mirror.fronts[n].served;
+    return n - mirror.front_count < mirror.offer_count ?
+        &mirror.offers[n - mirror.front_count].served : NULL;
+}
+
 static void
 register_offers(void)
 {

@@ -5,11 +5,13 @@
  *   base/     the clock, the event loop and the worker threads
  *   model/    records, their stores, and what an event means for them
  *   kernel/   sockets, parsers and dumps
+ *   opener/   the process that keeps the privilege to enter namespaces
  *   host/     readers of sockets, mounts, processes and disks
  *   netns/    the instance: one namespace's stores, audits and samples
  *   index/    which rows the stores make, in the order of their OIDs
  *   mib/      a file for each table, and the handler that parks requests
  *   stock/    all that touches stock's modules: SETs, persistence, traps
+ *   context/  namespaces and VRFs as SNMP contexts
  *
  * This is the entry point, which stock's modules call.  Only the files beside
  * it hold variables of their own.
@@ -50,6 +52,9 @@ void            netsnmp_mirror_serve(const netsnmp_mirror_table *table,
  * and is_wanted() holds.  That is asked whenever the configuration has been read.
  */
 void            netsnmp_mirror_offer(const netsnmp_mirror_table *table, int (*is_wanted)(void));
+
+/* The n'th table of those two kinds, whether or not it is registered; NULL after the last. */
+const netsnmp_mirror_served *netsnmp_mirror_served_table(size_t n);
 
 /*
  * If the mirror is active, takes over ifTable's cache and returns the

@@ -69,6 +69,9 @@ read_step(struct line *line, const char *verb)
         step.kind = STEP_GET;
     } else if (strcmp(verb, "next") == 0) {
         step.kind = STEP_NEXT;
+    } else if (strcmp(verb, "set") == 0) {
+        step.kind = STEP_SET;
+        step.value = read_number(line, "value");
     } else if (strcmp(verb, "each") == 0) {
         step.kind = STEP_EACH;
     } else if (strcmp(verb, "walk") == 0) {

@@ -6,6 +6,7 @@
  *       paces its requests, and REPEAT 1 polls again until the run ends.
  *   get OID...
  *   next OID...
+ *   set INTEGER OID...
  *   walk REPETITIONS LIMIT OID...
  *       Walks the subtrees side by side, by GETNEXT if REPETITIONS is 0.
  *       A LIMIT other than 0 ends the walk after that many values.
@@ -25,12 +26,13 @@ struct name {
     size_t          len;
 };
 
-enum step_kind { STEP_GET, STEP_NEXT, STEP_WALK, STEP_EACH };
+enum step_kind { STEP_GET, STEP_NEXT, STEP_SET, STEP_WALK, STEP_EACH };
 
 struct step {
     enum step_kind  kind;
     long            repetitions;
     long            limit;
+    long            value;
     struct name    *names;
     size_t          name_count;
 };

@@ -19,9 +19,12 @@ is_exception(const netsnmp_variable_list *var)
         || var->type == SNMP_ENDOFMIBVIEW;
 }
 
-/* Returns a response that carries values, or NULL. */
+/*
+ * Returns a response that carries values, or NULL.  The number is a GETBULK's
+ * repetitions, or a SET's value.
+ */
 static netsnmp_pdu *
-ask(struct poller *poller, int command, long repetitions,
+ask(struct poller *poller, int command, long number,
     const struct name *names, size_t count)
 {
     struct client  *client = &poller->client;
@@ -32,10 +35,14 @@ ask(struct poller *poller, int command, long repetitions,
         errx(EXIT_FAILURE, "out of memory");
     if (command == SNMP_MSG_GETBULK) {
         request->non_repeaters = 0;
-        request->max_repetitions = repetitions;
+        request->max_repetitions = number;
     }
     for (i = 0; i < count; i++)
-        snmp_add_null_var(request, names[i].ids, names[i].len);
+        if (command == SNMP_MSG_SET)
+            snmp_pdu_add_variable(request, names[i].ids, names[i].len,
+                                  ASN_INTEGER, &number, sizeof(number));
+        else
+            snmp_add_null_var(request, names[i].ids, names[i].len);
     response = client_ask(client, request);
     if (client->requests > sample &&
         client->waits[sample] > poller->slowest_wait) {
@@ -175,6 +182,10 @@ take_step(struct poller *poller, const struct step *step)
         break;
     case STEP_NEXT:
         fetch(poller, SNMP_MSG_GETNEXT, step->names, step->name_count);
+        break;
+    case STEP_SET:
+        snmp_free_pdu(ask(poller, SNMP_MSG_SET, step->value, step->names,
+                          step->name_count));
         break;
     case STEP_WALK:
         walk_subtrees(poller, step);

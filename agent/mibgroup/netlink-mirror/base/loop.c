@@ -110,7 +110,7 @@ int
 netsnmp_mirror_loop_watch(netsnmp_mirror_loop *loop, netsnmp_mirror_watch *watch,
                           int on)
 {
-    struct epoll_event event = { watch->for_priority ? EPOLLPRI : EPOLLIN, { watch } };
+    struct epoll_event event = { EPOLLIN | (watch->edge_triggered ? EPOLLET : 0), { watch } };
 
     if (watch->on != on &&
         epoll_ctl(loop->fd, on ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, watch->fd,

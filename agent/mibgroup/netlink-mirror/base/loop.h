@@ -30,7 +30,7 @@ typedef struct netsnmp_mirror_watch {
     void           *context;
     int             fd;
     int             on;
-    int             for_priority;       /* as mountinfo tells of a change */
+    int             edge_triggered;
 } netsnmp_mirror_watch;
 
 typedef struct netsnmp_mirror_loop {

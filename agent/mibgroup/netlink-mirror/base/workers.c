@@ -20,6 +20,10 @@
 #define LARGE_BLOCK (512 * 1024)
 #define EXIT_WAIT NETSNMP_MIRROR_MS(400)
 
+typedef struct job_list {
+    netsnmp_mirror_job *first, *last;
+} job_list;
+
 struct netsnmp_mirror_workers {
     int             fd, allowed, shared;
     unsigned        thread_count;
@@ -27,7 +31,7 @@ struct netsnmp_mirror_workers {
 
     pthread_mutex_t lock;       /* of the rest */
     pthread_cond_t  work, all_done;
-    netsnmp_mirror_job *queued, *finished;
+    job_list        queued, finished;
     unsigned        unfinished;
     int             stopping;
 };
@@ -42,12 +46,14 @@ netsnmp_mirror_job_place(void)
 }
 
 static void
-append(netsnmp_mirror_job **list, netsnmp_mirror_job *job)
+append(job_list *list, netsnmp_mirror_job *job)
 {
-    while (*list)
-        list = &(*list)->next;
     job->next = NULL;
-    *list = job;
+    if (list->first)
+        list->last->next = job;
+    else
+        list->first = job;
+    list->last = job;
 }
 
 static void
@@ -72,11 +78,11 @@ work(void *argument)
 
     for (;;) {
         pthread_mutex_lock(&workers->lock);
-        while (!workers->queued && !workers->stopping)
+        while (!workers->queued.first && !workers->stopping)
             pthread_cond_wait(&workers->work, &workers->lock);
-        job = workers->queued;
+        job = workers->queued.first;
         if (job)
-            workers->queued = job->next;
+            workers->queued.first = job->next;
         pthread_mutex_unlock(&workers->lock);
         if (!job)
             return NULL;
@@ -190,8 +196,8 @@ netsnmp_mirror_workers_collect(netsnmp_mirror_workers *workers)
 
     eventfd_read(workers->fd, &count);
     pthread_mutex_lock(&workers->lock);
-    job = workers->finished;
-    workers->finished = NULL;
+    job = workers->finished.first;
+    workers->finished.first = NULL;
     pthread_mutex_unlock(&workers->lock);
     for (; job; job = next) {
         next = job->next;
@@ -266,8 +272,8 @@ netsnmp_mirror_workers_free(netsnmp_mirror_workers *workers)
     }
     if (stuck)
         return 0;
-    while ((job = workers->finished) != NULL) {
-        workers->finished = job->next;
+    while ((job = workers->finished.first) != NULL) {
+        workers->finished.first = job->next;
         if (job->run == dispose)
             free(job->context);
     }

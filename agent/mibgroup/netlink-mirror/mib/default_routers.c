@@ -9,11 +9,13 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include <errno.h>
 #include <linux/rtnetlink.h>
 
 #include "../kernel/lifetimes.h"
 #include "../kernel/proc.h"
 #include "../netns/listing.h"
+#include "../netns/snapshot.h"
 #include "tables.h"
 
 enum { COLUMN_LIFETIME = 4, COLUMN_PREFERENCE };
@@ -40,7 +42,7 @@ typedef struct routers {
     /* While they are gathered: what the kernel changes with no event. */
     int             protocol;   /* of the routes that expire: -1 if none, 0 if many */
     const netsnmp_btree *lifetimes;
-    long            nexthop_compat_mode;
+    int             has_nexthops, nexthop_compat_mode;
 } routers;
 
 static const oid entry[] = { SNMP_OID_MIB2, 4, 37, 1 };
@@ -155,6 +157,40 @@ add_route(routers *self, const netsnmp_mirror_path *path)
             add_router(self, path, hop);
 }
 
+static int
+read_compat_mode(const netsnmp_mirror_reader *reader, void **contents)
+{
+    long           *mode = *contents = malloc(sizeof(*mode));
+
+    (void) reader;
+    if (mode && !netsnmp_mirror_read_sysctl("/proc/sys/net/ipv4/nexthop_compat_mode", mode))
+        *mode = 1;
+    return mode ? 0 : -ENOMEM;
+}
+
+static void
+note_nexthop(routers *self, const netsnmp_mirror_path *path)
+{
+    self->has_nexthops |= path->nexthop_id != 0;
+}
+
+/* Returns 0 if the query waits or has failed. */
+static int
+learn_compat_mode(netsnmp_mirror_query *query, routers *self)
+{
+    static const netsnmp_mirror_reader reader = { "nexthop_compat_mode", read_compat_mode, free, 0 };
+    const long     *mode;
+
+    self->has_nexthops = 0;
+    each_default_route(self, NETSNMP_MIRROR_IPV4, note_nexthop);
+    each_default_route(self, NETSNMP_MIRROR_IPV6, note_nexthop);
+    if (!self->has_nexthops)
+        return 1;
+    mode = netsnmp_mirror_snapshot(query, &reader, NETSNMP_MIRROR_SECONDS(1));
+    self->nexthop_compat_mode = mode && *mode;
+    return mode != NULL;
+}
+
 static void
 gather(netsnmp_mirror_query *query, routers *self)
 {
@@ -165,13 +201,10 @@ gather(netsnmp_mirror_query *query, routers *self)
     each_default_route(self, NETSNMP_MIRROR_IPV6, note_protocol);
     self->lifetimes = self->protocol < 0 ? NULL :
         netsnmp_mirror_list(query, &lifetimes, (unsigned) self->protocol);
-    fresh = query->wait_until ? NULL :
+    fresh = !learn_compat_mode(query, self) || query->wait_until ? NULL :
         netsnmp_btree_create(sizeof(router), offsetof(router, link_key) + 4);
     if (!fresh)
         return;
-    if (!netsnmp_mirror_read_sysctl("/proc/sys/net/ipv4/nexthop_compat_mode",
-                                    &self->nexthop_compat_mode))
-        self->nexthop_compat_mode = 1;
     netsnmp_btree_free(self->rows);
     self->rows = fresh;
     each_default_route(self, NETSNMP_MIRROR_IPV4, add_route);

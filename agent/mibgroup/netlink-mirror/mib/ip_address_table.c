@@ -158,15 +158,16 @@ set_lifetime(netsnmp_variable_list *var, const netsnmp_mirror_address *address,
     return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, lifetime);
 }
 
-/* Stock's own listener notes the flags that router advertisements bring. */
+/* Stock's own listener notes the flags that router advertisements bring to its namespace. */
 static prefix_cbx
-advertised(const netsnmp_mirror_address *address)
+advertised(const netsnmp_mirror_netns *netns, const netsnmp_mirror_address *address)
 {
     prefix_cbx      flags;
 
     memset(&flags, 0, sizeof(flags));
 #ifdef NETSNMP_ENABLE_IPV6
-    if (address->family == NETSNMP_MIRROR_IPV6 && prefix_head_list) {
+    if (address->family == NETSNMP_MIRROR_IPV6 && prefix_head_list &&
+        !netsnmp_mirror_is_foreign(netns->place)) {
         char            text[2 * sizeof(address->local) + 1];
         size_t          i;
 
@@ -176,7 +177,7 @@ advertised(const netsnmp_mirror_address *address)
             return flags;
     }
 #else
-    (void) address;
+    (void) netns, (void) address;
 #endif
     flags.ipAddressPrefixOnLinkFlag = TV_TRUE;
     flags.ipAddressPrefixAutonomousFlag = TV_FALSE;
@@ -191,7 +192,6 @@ get_prefix_column(netsnmp_mirror_query *query, const void *data, oid column,
         ((const netsnmp_mirror_address_row *) data)->address;
     u_long          prefix_origin;
 
-    (void) query;
     switch (column) {
     case COLUMN_IPADDRESSPREFIXORIGIN:
         netsnmp_ipaddress_prefix_origin_copy(&prefix_origin, origin(address),
@@ -200,10 +200,10 @@ get_prefix_column(netsnmp_mirror_query *query, const void *data, oid column,
         return netsnmp_mirror_set_integer(var, (long) prefix_origin);
     case COLUMN_IPADDRESSPREFIXONLINKFLAG:
         return netsnmp_mirror_set_integer(var, (long)
-            advertised(address).ipAddressPrefixOnLinkFlag);
+            advertised(query->netns, address).ipAddressPrefixOnLinkFlag);
     case COLUMN_IPADDRESSPREFIXAUTONOMOUSFLAG:
         return netsnmp_mirror_set_integer(var, (long)
-            advertised(address).ipAddressPrefixAutonomousFlag);
+            advertised(query->netns, address).ipAddressPrefixAutonomousFlag);
     case COLUMN_IPADDRESSPREFIXADVPREFERREDLIFETIME:
         return set_lifetime(var, address, address->preferred_lifetime);
     case COLUMN_IPADDRESSPREFIXADVVALIDLIFETIME:

@@ -12,6 +12,7 @@
 #include "../index/addressed_links.h"
 #include "../index/if_rows.h"
 #include "../kernel/proc.h"
+#include "../netns/sampler.h"
 #include "tables.h"
 
 enum { V4_REASMMAXSIZE = 2, V4_ENABLESTATUS, V4_RETRANSMITTIME };
@@ -25,6 +26,7 @@ enum {
     V6_FORWARDING
 };
 enum { FORWARDING = 1, NOT_FORWARDING };
+enum { IPV4_RETRANSMIT, IPV6_RETRANSMIT, IPV6_REACHABLE, IPV6_FORWARDS, SYSCTLS };
 
 #define LARGEST_DATAGRAM 65535
 
@@ -53,26 +55,59 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     return NULL;
 }
 
-/* Returns 0 if the link has no such sysctl. */
-static int
-read_sysctl(const char *group, const netsnmp_mirror_if_row *row,
-            const char *name, long *value)
+/* -1 if the link has no such sysctl. */
+static long
+read_sysctl(int which, const netsnmp_mirror_link *link)
 {
+    static const char *const names[SYSCTLS][2] = {
+        [IPV4_RETRANSMIT] = { "ipv4/neigh", "retrans_time_ms" },
+        [IPV6_RETRANSMIT] = { "ipv6/neigh", "retrans_time_ms" },
+        [IPV6_REACHABLE] = { "ipv6/neigh", "base_reachable_time_ms" },
+        [IPV6_FORWARDS] = { "ipv6/conf", "forwarding" }
+    };
     char            path[128];
+    long            value;
 
-    snprintf(path, sizeof(path), "/proc/sys/net/%s/%s/%s", group, row->link->name, name);
-    return netsnmp_mirror_read_sysctl(path, value);
+    snprintf(path, sizeof(path), "/proc/sys/net/%s/%s/%s", names[which][0], link->name,
+             names[which][1]);
+    return netsnmp_mirror_read_sysctl(path, &value) ? value : -1;
 }
 
 static int
-get_time(const char *group, const netsnmp_mirror_if_row *row, const char *name,
-         netsnmp_variable_list *var)
+fetch_sysctls(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link, void *values)
 {
-    long            milliseconds;
+    int             which;
 
-    if (!read_sysctl(group, row, name, &milliseconds))
+    (void) unused;
+    for (which = 0; which < SYSCTLS; which++)
+        ((long *) values)[which] = read_sysctl(which, link);
+    return 0;
+}
+
+/* Only a worker can read those of another namespace. */
+static long
+sysctl_of(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row, int which)
+{
+    static const netsnmp_mirror_source source = {
+        SYSCTLS * sizeof(long), 0, NETSNMP_MIRROR_NO_SOCKET, NETSNMP_MIRROR_NO_SOCKET,
+        fetch_sysctls, NULL
+    };
+    netsnmp_mirror_demand demand = { .source = &source, .link = row->link };
+    const long     *values;
+
+    if (!netsnmp_mirror_is_foreign(query->netns->place))
+        return read_sysctl(which, row->link);
+    demand.max_age = query->max_age;
+    values = netsnmp_mirror_best_sample(query, &demand);
+    return values ? values[which] : -1;
+}
+
+static int
+set_time(netsnmp_variable_list *var, long milliseconds)
+{
+    if (milliseconds < 0)
         return SNMP_NOSUCHINSTANCE;
-    return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, milliseconds);
+    return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, (uint64_t) milliseconds);
 }
 
 /* A modified EUI-64, for the types of link that stock makes one for. */
@@ -101,14 +136,13 @@ get_ipv4_column(netsnmp_mirror_query *query, const void *any_row, oid column,
 {
     const netsnmp_mirror_if_row *row = any_row;
 
-    (void) query;
     switch (column) {
     case V4_REASMMAXSIZE:
         return netsnmp_mirror_set_integer(var, LARGEST_DATAGRAM);
     case V4_ENABLESTATUS:
         return netsnmp_mirror_set_integer(var, row->admin_status);
     case V4_RETRANSMITTIME:
-        return get_time("ipv4/neigh", row, "retrans_time_ms", var);
+        return set_time(var, sysctl_of(query, row, IPV4_RETRANSMIT));
     }
     return SNMP_NOSUCHINSTANCE;
 }
@@ -120,7 +154,6 @@ get_ipv6_column(netsnmp_mirror_query *query, const void *any_row, oid column,
     const netsnmp_mirror_if_row *row = any_row;
     long            forwards;
 
-    (void) query;
     switch (column) {
     case V6_REASMMAXSIZE:
         return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, LARGEST_DATAGRAM);
@@ -129,11 +162,12 @@ get_ipv6_column(netsnmp_mirror_query *query, const void *any_row, oid column,
     case V6_ENABLESTATUS:
         return netsnmp_mirror_set_integer(var, row->admin_status);
     case V6_REACHABLETIME:
-        return get_time("ipv6/neigh", row, "base_reachable_time_ms", var);
+        return set_time(var, sysctl_of(query, row, IPV6_REACHABLE));
     case V6_RETRANSMITTIME:
-        return get_time("ipv6/neigh", row, "retrans_time_ms", var);
+        return set_time(var, sysctl_of(query, row, IPV6_RETRANSMIT));
     case V6_FORWARDING:
-        if (read_sysctl("ipv6/conf", row, "forwarding", &forwards))
+        forwards = sysctl_of(query, row, IPV6_FORWARDS);
+        if (forwards >= 0)
             return netsnmp_mirror_set_integer(var, forwards ? FORWARDING :
                                               NOT_FORWARDING);
     }

@@ -172,20 +172,28 @@ netsnmp_mirror_answer(netsnmp_mirror_query *query, const netsnmp_mirror_table *t
 }
 
 netsnmp_handler_registration *
-netsnmp_mirror_register(const netsnmp_mirror_table *table, Netsnmp_Node_Handler *handler,
-                        void *context)
+netsnmp_mirror_registration(const netsnmp_mirror_table *table, uint64_t columns,
+                            Netsnmp_Node_Handler *handler)
 {
-    netsnmp_handler_registration *reginfo;
     oid             root[MAX_OID_LEN], column;
     size_t          length = table->entry_length;
 
     /* A lone column may be a scalar, whose group has other members. */
     memcpy(root, table->entry, length * sizeof(oid));
-    for (column = 1; table->columns >> column; column++)
-        if (table->columns == NETSNMP_MIRROR_COLUMN(column))
+    for (column = 1; column < COLUMN_LIMIT; column++)
+        if (columns == NETSNMP_MIRROR_COLUMN(column))
             root[length++] = table->column_base + column;
-    reginfo = netsnmp_create_handler_registration(table->name, handler, root, length,
-                                                  HANDLER_CAN_RONLY);
+    return netsnmp_create_handler_registration(table->name, handler, root, length,
+                                               HANDLER_CAN_RONLY);
+}
+
+netsnmp_handler_registration *
+netsnmp_mirror_register(const netsnmp_mirror_table *table, Netsnmp_Node_Handler *handler,
+                        void *context)
+{
+    netsnmp_handler_registration *reginfo =
+        netsnmp_mirror_registration(table, table->columns, handler);
+
     if (!reginfo)
         return NULL;
     reginfo->handler->myvoid = context;

@@ -53,6 +53,10 @@ void            netsnmp_mirror_answer(netsnmp_mirror_query *query,
                                       netsnmp_agent_request_info *reqinfo,
                                       netsnmp_request_info *request);
 
+/* A read-only registration, yet to be made, for one of its columns or all; or NULL. */
+netsnmp_handler_registration *netsnmp_mirror_registration(const netsnmp_mirror_table *table,
+                                                          uint64_t columns,
+                                                          Netsnmp_Node_Handler *handler);
 /* Registers a read-only table that stock does not have; NULL on failure. */
 netsnmp_handler_registration *netsnmp_mirror_register(const netsnmp_mirror_table *table,
                                                       Netsnmp_Node_Handler *handler,

@@ -1,0 +1,159 @@
+"""Many network namespaces as contexts, beside one stock snmpd in each."""
+
+import contextlib
+import re
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import STOCK, Agent, Oid, mib
+from harness import node as mibs
+from harness.node import ALL_CONTEXTS, Node
+
+from .. import loads
+from ..lab import Lab
+from ..manager import V2C, V3, Script, get, put, walk
+from ..results import Result, Target
+from ..subjects import Subject, idle_as_on_empty_host, idle_cpu
+from ..tools import BenchError
+
+CONFIG = "netlinkNamespaces named\n"
+#: What a monitoring system reads of a router.
+POLL = Script(
+    [
+        get(mib.sysUpTime(0)),
+        *map(walk, (mib.ifTable, mib.ifXTable, mib.ipAddressTable, mib.inetCidrRouteTable)),
+        walk(mib.ipNetToPhysicalTable),
+        walk(mib.mib2(4, 31, 1)),
+    ]
+)
+STOCK_AGENTS, CREATIONS, ROUNDS = 50, 100, 9
+#: What two measurements of one cost may differ by.
+ALIKE = 1.1
+
+
+def _add_pods(host: Node, count: int) -> None:
+    """Each has lo, a veth to the host and another link, with addresses and a default route."""
+    host.ip(f"netns add pod{pod}" for pod in range(count))
+    host.ip(f"link add v{pod} up type veth peer name eth0 netns pod{pod}" for pod in range(count))
+    for pod in range(count):
+        network = f"10.{pod // 256}.{pod % 256}"
+        inside = [
+            "link add svc0 up type ifb",
+            *(f"link set {name} up" for name in ("lo", "eth0")),
+            f"addr add {network}.2/24 dev eth0",
+            f"route add default via {network}.1",
+            f"neigh add {network}.1 lladdr 2:0:0:0:0:1 dev eth0",
+        ]
+        host.run("ip", "-n", f"pod{pod}", "-batch", "-", stdin="\n".join(inside))
+
+
+def _threads(pid: int) -> int:
+    return len(list(Path(f"/proc/{pid}/task").iterdir()))
+
+
+def _own_memory(pid: int | None) -> int:
+    """Shared pages count in part, as they must where many processes are compared with one."""
+    sizes = re.findall(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
+    return int(sizes[0]) * 1024
+
+
+def _opener_cpu(host: Node) -> float:
+    return int(Path(f"/proc/{host.opener()}/schedstat").read_text().split()[0]) / 1e9
+
+
+def _default_costs(agents: list[Subject]) -> list[float]:
+    """The agents take turns, so that a change in the machine's speed touches all alike."""
+    script = Script([get(mib.ifOperStatus(1))] * 2000 + [walk(mib.ifDescr, limit=500)] * 20)
+    rounds = [[agent.cost(script)[1] for agent in agents] for _ in range(ROUNDS)]
+    return [statistics.median(costs) for costs in zip(*rounds, strict=True)]
+
+
+def _poll(agent: Subject, pod: int) -> float:
+    seen = agent.run(POLL, credentials=[f"public@pod{pod}"]).sound()
+    if seen.values < 3 * 40:
+        raise BenchError(f"only {seen.values} values of pod{pod}")
+    return seen.seconds
+
+
+def _stock_in_each(host: Node, count: int, seconds: float) -> list[float]:
+    """Memory and idle CPU, for each namespace."""
+    with contextlib.ExitStack() as stack:
+        agents = [
+            stack.enter_context(
+                Agent(host, build=STOCK, wrapper=["nsenter", f"--net=/run/netns/pod{pod}"])
+            )
+            for pod in range(count)
+        ]
+        shares = idle_cpu(agents, seconds)
+        return [statistics.mean(_own_memory(one.pid) for one in agents), statistics.mean(shares)]
+
+
+def contexts(lab: Lab) -> Result:
+    count = lab.size.of_links(0.2)
+    result = Result(f"{count:,} named namespaces of three links each, served under -u nobody")
+    with Node() as host:
+        _add_pods(host, count)
+        with (
+            Subject(host, config=CONFIG, access=ALL_CONTEXTS, user="nobody") as agent,
+            Subject(host, access=ALL_CONTEXTS, user="nobody") as without,
+            Subject(lab.empty) as empty,
+        ):
+            idle, idle_empty = idle_cpu([agent, empty], lab.size.watch)
+            unpolled = agent.memory("RssAnon")
+            for_names = (unpolled - without.memory("RssAnon")) / count
+            with agent.managers(loads.bystander([mib.sysUpTime(0)])) as bystander:
+                cpu = agent.cpu_seconds() + _opener_cpu(host)
+                polls = [_poll(agent, pod) for pod in range(count)]
+                cpu = agent.cpu_seconds() + _opener_cpu(host) - cpu
+                worst = bystander.stop()[0].sound().worst
+            polled, threads = agent.memory("RssAnon"), _threads(agent.pid)
+            whole = _own_memory(agent.pid) + _own_memory(host.opener())
+            with_contexts, plain = _default_costs([agent, without])
+            # Samples are freed ten seconds after their last use.
+            time.sleep(20)
+            after, after_empty = idle_cpu([agent, empty], lab.size.watch)
+        few = min(count, STOCK_AGENTS)
+        stock = _stock_in_each(host, few, lab.size.watch)
+
+    each = result.table({"For each namespace": "", "Memory": "B", "Idle CPU": "%"})
+    each.add(f"a stock snmpd in each of {few}", *stock)
+    each.add(f"one agent and its opener, all {count:,} polled", whole / count, after / count)
+    result.table({"Median poll of a context": "s", "Its CPU, with the opener's": "s"}).add(
+        statistics.median(polls), cpu / count
+    )
+    result.expect(
+        idle_as_on_empty_host("Idle CPU, before any poll", idle, idle_empty),
+        idle_as_on_empty_host("Idle CPU, after polls of all", after, after_empty),
+        Target("Memory for a namespace that is not polled", for_names, "B", 1000),
+        Target("Memory for one that is", (polled - unpolled) / count, "B", 64_000),
+        Target("Threads", threads, "", 16),
+        Target("Polls of the default context", with_contexts, "s", ALIKE * plain, "as without"),
+        Target("Another poller's worst GET", worst, "s", 0.020),
+    )
+    return result
+
+
+def creation(_: Lab) -> Result:
+    result = Result(f"{CREATIONS} namespaces are created, read and destroyed, one after another")
+    rows = [mibs.nsContextRowStatus(mibs.index_of(f"made{n}")) for n in range(CREATIONS)]
+    steps: dict[str, Callable[[Oid], str]] = {
+        "Create": lambda row: put(row, mibs.CREATE_AND_GO),
+        "Retrieve": get,
+        "Remove": lambda row: put(row, mibs.DESTROY),
+    }
+    table = result.table({"Median of": "", **dict.fromkeys(steps, "s")})
+    config = f"{CONFIG}netlinkCreateNamespaces {CREATIONS}\n"
+    # An earlier line for the user wins over the subject's own, which only reads.
+    access = f"{ALL_CONTEXTS}rwuser {V3[0]} priv\n"
+    with Node() as host, Subject(host, config=config, access=access, user="nobody") as agent:
+        for version, credentials in (("v2c", V2C), ("v3 authPriv", V3)):
+            medians = []
+            for name, step in steps.items():
+                script = Script([step(row) for row in rows])
+                medians.append(agent.run(script, credentials=credentials).sound().median)
+                if len(host.names()) != (0 if name == "Remove" else CREATIONS):
+                    raise BenchError(f"{len(host.names())} namespaces after {name}")
+            table.add(version, *medians)
+    return result
