@@ -18,6 +18,10 @@ config_require(netlink-mirror/context/names);
 config_require(netlink-mirror/context/tables);
 config_require(netlink-mirror/context/trees);
 
+#pragma GCC visibility push(hidden)
+
 void            init_mirror_contexts(void);
+
+#pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_MIRROR_CONTEXTS_H */
