@@ -6,6 +6,7 @@ from ..lab import Lab
 from ..results import Result
 from . import (
     audit,
+    bridges,
     disks,
     everything,
     links,
@@ -51,5 +52,6 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "sockets": sockets.sockets,
     "processes": processes.processes,
     "disks": disks.disks,
+    "bridges": bridges.bridges,
     "everything": everything.everything,
 }

@@ -226,6 +226,9 @@ read_store(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
         return read_both_families(dump, sock, RTM_GETADDR, sizeof(struct ifaddrmsg));
     case NETSNMP_MIRROR_ROUTES:
         return read_routes(dump, sock);
+    case NETSNMP_MIRROR_FDB:
+        /* Every kernel takes this header; a struct ndmsg only since 4.19. */
+        return read_all(dump, sock, RTM_GETNEIGH, sizeof(struct ifinfomsg), AF_BRIDGE);
     default:
         return read_both_families(dump, sock, RTM_GETNEIGH, sizeof(struct ndmsg));
     }

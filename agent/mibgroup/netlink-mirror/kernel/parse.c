@@ -1,4 +1,4 @@
-/* Links, addresses and neighbours.  Routes are in parse_route.c. */
+/* Links, addresses, neighbours and forwarding entries.  Routes are in parse_route.c. */
 #include <net-snmp/net-snmp-config.h>
 
 #include <string.h>
@@ -152,6 +152,32 @@ parse_address(const struct nlmsghdr *message, netsnmp_mirror_address *address)
     return sizeof(*address);
 }
 
+/* Those with no master are a device's own filter, or a VXLAN's remote ends. */
+static size_t
+parse_fdb_entry(const struct ndmsg *header, const netsnmp_mirror_attributes *found,
+                netsnmp_mirror_parsed *parsed)
+{
+    netsnmp_mirror_fdb_entry *entry = &parsed->as.fdb_entry;
+    uint32_t        bridge = netsnmp_mirror_attribute_u32(found->of[ABI_NDA_MASTER]);
+    uint16_t        vlan;
+
+    if (!bridge || (header->ndm_flags & NTF_SELF) ||
+        netsnmp_mirror_attribute_copy(found->of[NDA_LLADDR], entry->address,
+                                      sizeof(entry->address)) != sizeof(entry->address) ||
+        (entry->address[0] & 1))
+        return 0;
+    netsnmp_mirror_attribute_copy(found->of[NDA_VLAN], &vlan, sizeof(vlan));
+    netsnmp_mirror_put32(entry->database, vlan ? vlan : NETSNMP_MIRROR_LOCAL_VLANS + bridge);
+    netsnmp_mirror_put32(entry->bridge, bridge);
+    entry->if_index = (uint32_t) header->ndm_ifindex;
+    /* A learned entry turns from reachable to stale with no event. */
+    entry->origin = header->ndm_state & NUD_PERMANENT ? NETSNMP_MIRROR_LOCAL :
+        header->ndm_state & NUD_NOARP ? NETSNMP_MIRROR_STATIC : NETSNMP_MIRROR_LEARNED;
+    parsed->event.type = NETSNMP_MIRROR_FDB_EVENT;
+    parsed->event.store = NETSNMP_MIRROR_FDB;
+    return sizeof(*entry);
+}
+
 static size_t
 parse_neighbour(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
 {
@@ -163,6 +189,8 @@ parse_neighbour(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
 
     if (!header || header->ndm_ifindex <= 0 || (header->ndm_flags & NTF_PROXY))
         return 0;
+    if (header->ndm_family == AF_BRIDGE)
+        return parse_fdb_entry(header, &found, parsed);
     memset(neighbour, 0, sizeof(*neighbour));
     neighbour->family = netsnmp_mirror_parse_family(header->ndm_family);
     size = NETSNMP_MIRROR_ADDRESS_SIZE(neighbour->family);

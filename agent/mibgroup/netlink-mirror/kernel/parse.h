@@ -16,6 +16,7 @@ typedef struct netsnmp_mirror_parsed {
         netsnmp_mirror_link_news link;
         netsnmp_mirror_address address;
         netsnmp_mirror_neighbour neighbour;
+        netsnmp_mirror_fdb_entry fdb_entry;
         struct {
             netsnmp_mirror_route route;
             netsnmp_mirror_hop hops[NETSNMP_MIRROR_MAX_HOPS];

@@ -17,7 +17,7 @@ slot(const netsnmp_mirror_objects *objects, void *record)
 static void    *
 object_of(const netsnmp_mirror_objects *objects, void *record)
 {
-    return record ? *slot(objects, record) : NULL;
+    return record && objects->pointer_offset ? *slot(objects, record) : record;
 }
 
 int
@@ -30,6 +30,10 @@ netsnmp_mirror_objects_open(netsnmp_mirror_objects *objects, int store,
     objects->store = store;
     objects->watcher = watcher;
     objects->context = context;
+    if (store == NETSNMP_MIRROR_FDB) {
+        objects->tree = netsnmp_btree_create(sizeof(netsnmp_mirror_fdb_entry), key_size);
+        return objects->tree ? 0 : -1;
+    }
     objects->pointer_offset =
         (key_size + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
     objects->tree =
@@ -47,7 +51,7 @@ free_object(void *context, const void *before, void *object)
 void
 netsnmp_mirror_objects_close(netsnmp_mirror_objects *objects)
 {
-    if (objects->tree)
+    if (objects->tree && objects->pointer_offset)
         netsnmp_mirror_replay(objects, free_object, NULL);
     netsnmp_btree_free(objects->tree);
 }
@@ -170,11 +174,36 @@ add(netsnmp_mirror_objects *objects, const void *facts)
     return 0;
 }
 
+static int
+put_entry(netsnmp_mirror_objects *objects, const netsnmp_mirror_fdb_entry *facts)
+{
+    int             created;
+    netsnmp_mirror_fdb_entry before, *entry = netsnmp_btree_insert(objects->tree, facts, &created);
+
+    if (!entry)
+        return -1;
+    before = *entry;
+    *entry = *facts;
+    if (created || memcmp(&before, entry, sizeof(before)) != 0)
+        objects->watcher(objects->context, created ? NULL : &before, entry);
+    return 0;
+}
+
+static void
+remove_entry(netsnmp_mirror_objects *objects, netsnmp_mirror_fdb_entry entry)
+{
+    netsnmp_btree_remove(objects->tree, &entry);
+    objects->watcher(objects->context, &entry, NULL);
+}
+
 int
 netsnmp_mirror_put(netsnmp_mirror_objects *objects, const void *facts)
 {
-    void           *object = netsnmp_mirror_find(objects, facts);
+    void           *object;
 
+    if (objects->store == NETSNMP_MIRROR_FDB)
+        return put_entry(objects, facts);
+    object = netsnmp_mirror_find(objects, facts);
     if (!object)
         return add(objects, facts);
     update(objects, object, facts);
@@ -188,6 +217,10 @@ netsnmp_mirror_remove(netsnmp_mirror_objects *objects, const void *key)
 
     if (!object)
         return;
+    if (objects->store == NETSNMP_MIRROR_FDB) {
+        remove_entry(objects, *(netsnmp_mirror_fdb_entry *) object);
+        return;
+    }
     netsnmp_btree_remove(objects->tree, object);
     objects->watcher(objects->context, object, NULL);
     free(object);

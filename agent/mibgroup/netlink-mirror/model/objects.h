@@ -1,6 +1,9 @@
 /*
  * A store of links, addresses or neighbours.  An object stays where it is in
  * memory until it is removed.
+ *
+ * Forwarding entries are too many and too small for that.  They lie in the tree
+ * itself, so they move with every change, and they have no stamps.
  */
 #ifndef NETSNMP_MIRROR_OBJECTS_H
 #define NETSNMP_MIRROR_OBJECTS_H
@@ -13,7 +16,8 @@
 
 /*
  * Hears of each change once the store shows it.  before is NULL for a new
- * object, a copy for a changed one, and the object itself for one removed.
+ * object, a copy for a changed one, and the object itself for one removed
+ * (of a forwarding entry, a copy).
  */
 typedef void    netsnmp_mirror_watcher(void *context, const void *before,
                                        void *after);
@@ -21,7 +25,7 @@ typedef void    netsnmp_mirror_watcher(void *context, const void *before,
 typedef struct netsnmp_mirror_objects {
     int             store;
     netsnmp_btree  *tree;       /* of keys, each with a pointer to its object */
-    size_t          pointer_offset;
+    size_t          pointer_offset;     /* 0 if the tree holds the objects */
     uint32_t        stamp;      /* for the changes to come */
     uint32_t        latest_rank;
     netsnmp_mirror_watcher *watcher;

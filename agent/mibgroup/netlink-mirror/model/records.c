@@ -34,7 +34,15 @@ netsnmp_mirror_layout_of(int store)
         offsetof(netsnmp_mirror_neighbour, stamps),
         sizeof(netsnmp_mirror_neighbour)
     };
+    static const netsnmp_mirror_layout fdb_entry = {
+        offsetof(netsnmp_mirror_fdb_entry, origin),
+        sizeof(netsnmp_mirror_fdb_entry),
+        sizeof(netsnmp_mirror_fdb_entry),
+        sizeof(netsnmp_mirror_fdb_entry)
+    };
 
+    if (store == NETSNMP_MIRROR_FDB)
+        return &fdb_entry;
     if (store == NETSNMP_MIRROR_LINKS)
         return &link;
     return store == NETSNMP_MIRROR_ADDRESSES ? &address : &neighbour;

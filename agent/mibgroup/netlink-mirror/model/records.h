@@ -21,6 +21,7 @@ enum netsnmp_mirror_store {
     NETSNMP_MIRROR_ADDRESSES,
     NETSNMP_MIRROR_ROUTES,
     NETSNMP_MIRROR_NEIGHBOURS,
+    NETSNMP_MIRROR_FDB,         /* only with netlinkBridges */
     NETSNMP_MIRROR_STORES
 };
 #define NETSNMP_MIRROR_BIT(store) (1U << (store))
@@ -105,6 +106,27 @@ typedef struct netsnmp_mirror_neighbour {
     netsnmp_mirror_stamps stamps;
 } netsnmp_mirror_neighbour;
 
+enum netsnmp_mirror_fdb_origin {
+    NETSNMP_MIRROR_LEARNED,
+    NETSNMP_MIRROR_STATIC,
+    NETSNMP_MIRROR_LOCAL        /* the kernel's "permanent": frames end here */
+};
+
+/* Q-BRIDGE-MIB leaves the VLAN indexes from here on to the agent. */
+#define NETSNMP_MIRROR_LOCAL_VLANS 4096U
+
+/*
+ * A unicast address in a bridge's forwarding database.  Its database is its
+ * VLAN, or without one NETSNMP_MIRROR_LOCAL_VLANS plus the bridge's index.
+ */
+typedef struct netsnmp_mirror_fdb_entry {
+    uint8_t         database[4];        /* the key runs from here... */
+    uint8_t         address[6];
+    uint8_t         bridge[4];  /* ...to here */
+    uint16_t        origin;
+    uint32_t        if_index;   /* a port, or the bridge itself */
+} netsnmp_mirror_fdb_entry;
+
 typedef struct netsnmp_mirror_hop {
     uint32_t        if_index;
     uint32_t        member;     /* in a nexthop group: the member's id */
@@ -157,6 +179,7 @@ enum netsnmp_mirror_event_type {
     NETSNMP_MIRROR_LINK_EVENT,          /* netsnmp_mirror_link_news */
     NETSNMP_MIRROR_ADDRESS_EVENT,       /* netsnmp_mirror_address */
     NETSNMP_MIRROR_NEIGHBOUR_EVENT,     /* netsnmp_mirror_neighbour */
+    NETSNMP_MIRROR_FDB_EVENT,           /* netsnmp_mirror_fdb_entry */
     NETSNMP_MIRROR_ROUTE_EVENT,         /* netsnmp_mirror_route */
     NETSNMP_MIRROR_NEXTHOP_EVENT        /* netsnmp_mirror_route */
 };
@@ -199,7 +222,7 @@ netsnmp_mirror_get32(const uint8_t *key)
 uint64_t        netsnmp_mirror_digest(uint64_t seed, const void *data,
                                       size_t size);
 
-/* Where the parts of a link, an address or a neighbour end. */
+/* Where the parts of an object end.  A forwarding entry is all facts. */
 typedef struct netsnmp_mirror_layout {
     size_t          key;
     size_t          compared;   /* a difference up to here is a change */

@@ -15,7 +15,7 @@ const char     *
 netsnmp_mirror_store_name(int store)
 {
     static const char *const names[NETSNMP_MIRROR_STORES] = {
-        "links", "addresses", "routes", "neighbours"
+        "links", "addresses", "routes", "neighbours", "forwarding entries"
     };
 
     return names[store];
@@ -98,6 +98,16 @@ describe_link(const netsnmp_mirror_link *before, const netsnmp_mirror_link *afte
 }
 
 static void
+describe_fdb_entry(const netsnmp_mirror_fdb_entry *entry, char *text)
+{
+    const uint8_t  *mac = entry->address;
+
+    snprintf(text, TEXT_SIZE, "entry %02x:%02x:%02x:%02x:%02x:%02x database %u link %u",
+             mac[0], mac[1], mac[2], mac[3], mac[4], mac[5],
+             netsnmp_mirror_get32(entry->database), entry->if_index);
+}
+
+static void
 describe_object(int store, const void *before, const void *after, char *text)
 {
     const netsnmp_mirror_address *address = after ? after : before;
@@ -106,6 +116,8 @@ describe_object(int store, const void *before, const void *after, char *text)
 
     if (store == NETSNMP_MIRROR_LINKS)
         describe_link(before, after, text);
+    else if (store == NETSNMP_MIRROR_FDB)
+        describe_fdb_entry(after ? after : before, text);
     else if (store == NETSNMP_MIRROR_ADDRESSES)
         snprintf(text, TEXT_SIZE, "address %s/%u link %u flags %#x",
                  printed(address->family, address->local, ip),

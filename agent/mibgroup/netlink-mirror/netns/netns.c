@@ -17,6 +17,8 @@ netsnmp_mirror_objects_of(netsnmp_mirror_netns *netns, int store)
 {
     if (store == NETSNMP_MIRROR_LINKS)
         return &netns->links;
+    if (store == NETSNMP_MIRROR_FDB)
+        return &netns->fdb;
     return store == NETSNMP_MIRROR_ADDRESSES ? &netns->addresses : &netns->neighbours;
 }
 
@@ -146,13 +148,18 @@ object_changed(void *context, const void *before, void *after)
         return;
     if (sync->store == NETSNMP_MIRROR_LINKS && after)
         ((netsnmp_mirror_link *) after)->hidden = (uint8_t) netns->settings->hides(after);
+    /* The dump of forwarding entries goes link by link, and resumes by count. */
+    if (sync->store == NETSNMP_MIRROR_LINKS && !(before && after))
+        netns->syncs[NETSNMP_MIRROR_FDB].disturbed = 1;
     if (sync->store == NETSNMP_MIRROR_ADDRESSES && !after &&
         ((const netsnmp_mirror_address *) before)->family == NETSNMP_MIRROR_IPV4)
         lose_ipv4_address(netns, before);
 
     for (follower = netns->followers; follower; follower = follower->next) {
-        netsnmp_mirror_watcher *watcher = sync->store == NETSNMP_MIRROR_LINKS ?
-            follower->type->link_changed : follower->type->address_changed;
+        netsnmp_mirror_watcher *watcher =
+            sync->store == NETSNMP_MIRROR_LINKS ? follower->type->link_changed :
+            sync->store == NETSNMP_MIRROR_FDB ? follower->type->fdb_changed :
+            follower->type->address_changed;
 
         if (watcher)
             watcher(follower, before, after);
@@ -329,6 +336,7 @@ netsnmp_mirror_netns_free(netsnmp_mirror_netns *netns)
     netsnmp_mirror_objects_close(&netns->links);
     netsnmp_mirror_objects_close(&netns->addresses);
     netsnmp_mirror_objects_close(&netns->neighbours);
+    netsnmp_mirror_objects_close(&netns->fdb);
     netsnmp_mirror_routes_free(netns->routes);
     netsnmp_mirror_timer_cancel(netns->loop, &netns->settle_timer);
     netsnmp_mirror_timer_cancel(netns->loop, &netns->purge_timer);

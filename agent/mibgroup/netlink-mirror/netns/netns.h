@@ -35,7 +35,7 @@ typedef struct netsnmp_mirror_follower_type {
      * configuration has been read, and after a lack of memory.
      */
     void            (*refresh)(void *follower);
-    netsnmp_mirror_watcher *link_changed, *address_changed;
+    netsnmp_mirror_watcher *link_changed, *address_changed, *fdb_changed;
     netsnmp_mirror_route_observer *routes_changing;
 } netsnmp_mirror_follower_type;
 
@@ -115,6 +115,7 @@ typedef struct netsnmp_mirror_sync {
     netsnmp_mirror_job job;
     netsnmp_mirror_batch meanwhile;     /* events to replay on it */
     int             disturbed, incomplete;
+    int             abandoned;  /* the store is no longer followed */
     int             merging;    /* its channel waits meanwhile */
     int             repairing;  /* what changes now, the events had missed */
     netsnmp_btree  *touched;
@@ -133,7 +134,7 @@ struct netsnmp_mirror_netns {
     int             place_has_gone;
     unsigned        pending_jobs;
 
-    netsnmp_mirror_objects links, addresses, neighbours;
+    netsnmp_mirror_objects links, addresses, neighbours, fdb;
     netsnmp_mirror_routes *routes;
     netsnmp_mirror_follower *followers; /* in the order in which they came */
     /* For followers of links: the counters in the event at hand, or NULL. */
@@ -223,6 +224,9 @@ void            netsnmp_mirror_sync_drained(netsnmp_mirror_sync *sync);
  */
 int             netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores,
                                     uint64_t now);
+
+/* Stops following the forwarding entries and frees them.  Refresh the followers next. */
+void            netsnmp_mirror_forget_fdb(netsnmp_mirror_netns *netns);
 
 void            netsnmp_mirror_get_status(netsnmp_mirror_netns *netns, int store,
                                           netsnmp_mirror_status *status);

@@ -26,6 +26,8 @@ static const struct {
     /* Routes also hear, in order, of the links that take them along. */
     {NETSNMP_MIRROR_ROUTE_CHANNEL, {RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE,
                                     RTNLGRP_LINK, ABI_RTNLGRP_NEXTHOP}},
+    {NETSNMP_MIRROR_NEIGHBOUR_CHANNEL, {RTNLGRP_NEIGH}},
+    /* Forwarding entries have no group of their own. */
     {NETSNMP_MIRROR_NEIGHBOUR_CHANNEL, {RTNLGRP_NEIGH}}
 };
 

@@ -115,7 +115,7 @@ end_dump(netsnmp_mirror_sync *sync, size_t rows)
     netsnmp_btree_free(sync->touched);
     sync->dump = NULL;
     sync->touched = NULL;
-    sync->merging = sync->repairing = sync->incomplete = 0;
+    sync->merging = sync->repairing = sync->incomplete = sync->abandoned = 0;
     netsnmp_mirror_pump_soon(sync->netns, sync->store);
 }
 
@@ -312,6 +312,8 @@ pass_read(void *context)
 {
     netsnmp_mirror_sync *sync = context;
 
+    if (sync->abandoned)
+        end_dump(sync, netsnmp_btree_size(sync->dump->contents));
     netsnmp_mirror_pump_soon(sync->netns, sync->store);
 }
 
@@ -434,6 +436,31 @@ netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores, uint64_t now)
             state = sync->error ? -1 : 0;
     }
     return state;
+}
+
+static void
+free_tree(void *tree)
+{
+    netsnmp_btree_free(tree);
+}
+
+void
+netsnmp_mirror_forget_fdb(netsnmp_mirror_netns *netns)
+{
+    netsnmp_mirror_sync *sync = &netns->syncs[NETSNMP_MIRROR_FDB];
+    netsnmp_mirror_objects empty;
+
+    /* For lack of memory it stays followed, which does no harm. */
+    if (!sync->status.followed ||
+        netsnmp_mirror_objects_open(&empty, sync->store, netns->fdb.watcher, sync) < 0)
+        return;
+    netsnmp_mirror_discard(netns, netsnmp_mirror_count(&netns->fdb), free_tree, netns->fdb.tree);
+    netns->fdb = empty;
+    sync->status.followed = sync->loaded = sync->error = 0;
+    sync->wanted = NETSNMP_MIRROR_NO_REASON;
+    sync->abandoned = sync->job.pending;
+    if (sync->dump && !sync->abandoned)
+        end_dump(sync, netsnmp_btree_size(sync->dump->contents));
 }
 
 void

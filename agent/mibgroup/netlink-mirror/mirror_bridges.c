@@ -1,0 +1,72 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "mib/switch_tables.h"
+#include "mirror_bridges.h"
+#include "module.h"
+
+static int      enabled;
+
+static void
+parse_bridges(const char *token, char *line)
+{
+    static const char *const words[] = { "no", "yes", "false", "true", "0", "1" };
+    char            word[32];
+    const char     *rest = copy_nword_const(line, word, sizeof(word));
+    size_t          i = 0, count = sizeof(words) / sizeof(words[0]);
+
+    while (i < count && strcasecmp(word, words[i]) != 0)
+        i++;
+    if (i == count || (rest && *rest && *rest != '#')) {
+        netsnmp_config_error("%s takes yes or no, not \"%s\"", token, line);
+        return;
+    }
+    enabled = i % 2;
+    if (enabled && !netsnmp_mirror_active())
+        netsnmp_config_warn("%s has no effect without the mirror", token);
+}
+
+static void
+reset_bridges(void)
+{
+    enabled = 0;
+}
+
+#ifdef USING_NETLINK_MIRROR_MIB_BRIDGE_TABLES_MODULE
+static int
+is_enabled(void)
+{
+    return enabled;
+}
+
+static int
+after_config(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (!enabled && netsnmp_mirror_instance())
+        netsnmp_mirror_forget_fdb(netsnmp_mirror_instance());
+    return 0;
+}
+
+static void
+offer(const netsnmp_mirror_table *table)
+{
+    for (; table->name; table++)
+        netsnmp_mirror_offer(table, is_enabled);
+}
+#endif
+
+void
+init_mirror_bridges(void)
+{
+    register_app_config_handler("netlinkBridges", parse_bridges, reset_bridges, "yes|no");
+#ifdef USING_NETLINK_MIRROR_MIB_BRIDGE_TABLES_MODULE
+    offer(netsnmp_mirror_bridge_tables);
+    offer(netsnmp_mirror_fdb_tables);
+    offer(netsnmp_mirror_vlan_tables);
+    offer(netsnmp_mirror_lag_tables);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG,
+                           after_config, NULL);
+#endif
+}
