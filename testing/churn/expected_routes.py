@@ -8,7 +8,7 @@ from harness import mib
 
 from . import snapshot
 from .rows import ACTIVE, Index, Table, inet_address, scalar
-from .snapshot import MAIN_TABLE, Hop, Ip, Route, Snapshot
+from .snapshot import BROADCAST, MAIN_TABLE, MULTICAST, Hop, Ip, Route, Snapshot
 
 OTHER, REJECT, LOCAL, REMOTE, BLACKHOLE = 1, 2, 3, 4, 5
 OTHER_PROTOCOL, LOCAL_PROTOCOL = 1, 2
@@ -45,7 +45,7 @@ class Path(NamedTuple):
 def _stock_hops(route: Route) -> tuple[Hop, ...]:
     """What /proc/net/route shows of a route, or /proc/net/ipv6_route with RTF_UP."""
     if route.destination.version == 4:
-        hidden = route.table != MAIN_TABLE or route.kind in (snapshot.BROADCAST, snapshot.MULTICAST)
+        hidden = route.table != MAIN_TABLE or route.kind in (BROADCAST, MULTICAST)
         return () if hidden else route.hops[:1]
     if route.uses_object:
         return route.hops[:1]
@@ -63,9 +63,11 @@ def _stock_paths(kernel: Snapshot) -> Iterator[Path]:
             )
 
 
-def _full_paths(kernel: Snapshot) -> Iterator[Path]:
+def _full_paths(kernel: Snapshot, all_tables: bool = False) -> Iterator[Path]:
     for route in kernel.routes:
-        if route.table != MAIN_TABLE or route.kind in (snapshot.BROADCAST, snapshot.MULTICAST):
+        if route.table != MAIN_TABLE and not all_tables:
+            continue
+        if route.destination.version == 4 and route.kind in (BROADCAST, MULTICAST):
             continue
         protocol = PROTOCOLS.get(route.protocol, OTHER_PROTOCOL)
         if route.kind in DISCARDS:
@@ -159,10 +161,10 @@ def _ipv4(paths: list[Path]) -> list[Path]:
     return [path for path in paths if path.route.destination.version == 4]
 
 
-def tables(kernel: Snapshot, full: bool) -> list[Table]:
+def tables(kernel: Snapshot, full: bool, all_tables: bool = False) -> list[Table]:
     paths = list(_full_paths(kernel) if full else _stock_paths(kernel))
     inet_cidr, ip_cidr = (
-        _inet_cidr_route_table(paths, full),
+        _inet_cidr_route_table(list(_full_paths(kernel, True)) if all_tables else paths, full),
         _ip_cidr_route_table(_ipv4(paths), full),
     )
     return [

@@ -12,6 +12,7 @@ static void     unused_registration(void) __attribute__((unused));
 
 /* NOLINTBEGIN(bugprone-suspicious-include): the parsers are static, or hidden. */
 #include "netlink-mirror/directives.c"
+#include "netlink-mirror/index/if_patterns.c"
 #include "netlink-mirror/stock/saved_line.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
@@ -22,6 +23,26 @@ const char *
 netsnmp_mirror_fallback_reason(void)
 {
     return NULL;
+}
+
+/* Stands in for stock's filters. */
+int
+netsnmp_mirror_stock_hides(const netsnmp_mirror_link *link)
+{
+    (void) link;
+    return 0;
+}
+
+static void
+check_exclude(char *line)
+{
+    const netsnmp_mirror_link link = { .name = "veth0", .kind = "veth" };
+
+    parse_exclude("netlinkExclude", line);
+    assert(netsnmp_mirror_config.excludes_links == (excluded.count > 0));
+    assert(!hides(&link) || (netsnmp_mirror_config.excludes_links && strpbrk(line, "vV*?[")));
+    reset_exclude();
+    assert(!hides(&link));
 }
 
 /* What is read as a link's line is written so that it reads the same. */
@@ -70,6 +91,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(!settings->detail || strpbrk(line, "fFsS"));
     assert(!NETSNMP_MIRROR_SHOWS(settings, ALL_TABLES) ||
            (NETSNMP_MIRROR_SHOWS(settings, ROUTES) && strcasestr(line, "allTables")));
+    check_exclude(line);
     check_saved_line(line);
     reset_disks();
     parse_disks("netlinkDisks", line);

@@ -2,10 +2,11 @@
 
 import pytest
 
-from churn.compare import EVERYTHING, converges
+from churn import expected_routes
+from churn.compare import ADDRESSES, EVERYTHING, LINKS, NEIGHBOURS, converges
 from churn.rows import Table
 from churn.snapshot import Snapshot
-from harness import mib, wait_until
+from harness import SnmpError, mib, wait_until
 
 #: The tables, or the columns of ifTable and ifXTable, that each feature gives as `full` does.
 FEATURES = {
@@ -15,7 +16,9 @@ FEATURES = {
     "ifConnectorPresent": {mib.ifConnectorPresent},
     "ifPromiscuousMode": {mib.ifPromiscuousMode},
     "ifStackTable": {mib.ifStackTable},
+    "addresses": {mib.ipAddressTable},
     "neighbours": {mib.ipNetToPhysicalTable, mib.ipNetToMediaTable, mib.atTable},
+    "routers": {mib.ipDefaultRouterTable},
     "routes": {
         *(mib.inetCidrRouteTable, mib.ipCidrRouteTable, mib.ipRouteTable),
         *(mib.inetCidrRouteNumber, mib.ipCidrRouteNumber),
@@ -23,6 +26,7 @@ FEATURES = {
     "ifSpeed": set(),
     "deletions": set(),
 }
+DESTROY = 6
 
 
 @pytest.fixture
@@ -95,6 +99,7 @@ def test_ways_to_write_a_list(host, agents):
         'netlinkDetail stock "ifAlias"\tneighbours # routes': ("ifAlias", "neighbours"),
         "netlinkDetail full\nnetlinkDetail ifType": ("ifType",),
         "netlinkDetail full\nnetlinkDetail stock": (),
+        "netlinkDetail ifAlias full": FEATURES,
         f"netlinkDetail {' '.join(FEATURES)}": FEATURES,
     }.items():
         agent.reload(config)
@@ -112,3 +117,54 @@ def test_a_bad_list_is_refused_whole(host, agents):
         [error] = agent.log_lines(f"{agent.config_file}: line {number}: ")
         assert error.endswith(f'not "{culprit}"')
         assert all(feature in error for feature in FEATURES)
+
+
+def routes_of_all_tables(kernel, _full):
+    return expected_routes.tables(kernel, True, all_tables=True)
+
+
+def test_the_routes_of_every_table(host, agents):
+    agent = agents.start("netlinkDetail full")
+    converges(agent, host, full=True)
+    agent.reload("netlinkDetail full allTables")
+    for change in (
+        """
+        route add 10.0.0.0/8 via 192.0.2.2
+        route add 10.0.0.0/8 via 192.0.2.2 table 100
+        route add 10.0.0.0/8 dev wire0 table 70000
+        route add 10.0.0.0/8 dev up0 table 7 metric 5
+        route add 10.0.0.0/8 table 8 nexthop via 192.0.2.2 nexthop via 192.0.2.3
+        route add unreachable 10.0.0.0/8 table 300
+        route add local 2001:db8:300::/48 dev lo table 7
+        route add blackhole 2001:db8:300::/48 table 300
+        route add 2001:db8:300::/48 dev wire0
+        """,
+        "route del 10.0.0.0/8 table 100\naddr add 198.51.100.1/24 dev wire0",
+        "link set up0 down",
+    ):
+        host.ip(change)
+        converges(agent, host, LINKS, ADDRESSES, NEIGHBOURS, routes_of_all_tables, full=True)
+    tables = {index[index[1] + 7] for index in agent.column(mib.inetCidrRouteIfIndex)}
+    assert tables == {7, 254, 255, 300, 70000}
+    agent.reload("netlinkDetail full")
+    converges(agent, host, full=True)
+
+
+def test_a_route_of_another_table_cannot_be_destroyed(host, agents):
+    """Stock's SET code would take it for its twin in the main table."""
+    host.ip("route add 10.0.0.0/8 via 192.0.2.2\nroute add 10.0.0.0/8 via 192.0.2.2 table 100")
+    agent, up0 = agents.start("netlinkDetail allTables"), host.index("up0")
+
+    def destroy(table):
+        index = (1, 4, "10.0.0.0", 8, 5, 0, 0, up0, table, 0, 1, 4, "192.0.2.2")
+        assert agent.value(mib.inetCidrRouteIfIndex(*index)) == up0
+        agent.put((mib.inetCidrRouteStatus(*index), "i", DESTROY))
+
+    def tables():
+        return {one.get("table", "main") for one in host.ip_json("route show 10/8 table all")}
+
+    with pytest.raises(SnmpError, match="genError"):
+        destroy(100)
+    assert tables() == {"100", "main"}
+    destroy(254)
+    assert tables() == {"100"}

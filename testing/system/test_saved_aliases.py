@@ -137,6 +137,22 @@ def test_sighup_moves_no_alias_after_a_rename(host, agents):
     assert aliases(agent, host) == {"was-a": b"first", "c": b"newer"}
 
 
+def test_an_excluded_link_keeps_its_alias(host, agents):
+    add(host, "a", "b")
+    agent = agents.start()
+    name_links(agent, host, a=b"one", b=b"two")
+    agent.reload("netlinkExclude name a x*")
+    host.ip("link set dev b name x1\nlink set x1 name x2")
+    sees(agent, host)
+    assert aliases(agent, host) == {}
+    agent = agents.start("netlinkExclude name a x*", persistent=shut_down(agent))
+    host.ip("link set x2 name c")
+    sees(agent, host)
+    assert aliases(agent, host) == {"c": b"two"}
+    agent.reload("")
+    assert aliases(agent, host) == {"a": b"one", "c": b"two"}
+
+
 def test_a_cleared_alias_stays_cleared(host, agents):
     agent = agents.start(persistent='ifXTable .1 14:0 18:"local" $ name:"lo"\n')
     assert aliases(agent, host) == {"lo": b"local"}

@@ -56,7 +56,7 @@ expect_address(uint32_t n, int as_prefix)
         if (added[n][link] && !hidden[link] &&
             (!claims++ || (n >= FIRST_IPV6 && added[n][link] > added[n][first])))
             first = link;
-    zoned = settings.full_detail && n >= FIRST_LINK_LOCAL && claims > 1;
+    zoned = settings.detail && n >= FIRST_LINK_LOCAL && claims > 1;
     for (link = 1; link <= LINKS; link++) {
         if (zoned ? !added[n][link] || hidden[link] : link != first)
             continue;
@@ -129,7 +129,7 @@ churn(uint32_t fail_one_in)
         change_at_random(step);
         heap.fail_one_in = 0;
         if (random_below(50) == 0) {
-            settings.full_detail = !settings.full_detail;
+            settings.detail ^= NETSNMP_MIRROR_DETAIL_ADDRESSES;
             netsnmp_mirror_refresh(netns);
         }
         if (netns->refresh_timer.due) {

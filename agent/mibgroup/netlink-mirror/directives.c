@@ -5,6 +5,10 @@
 
 #include "index/if_rows.h"
 #include "module.h"
+#ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
+#include "index/if_patterns.h"
+#include "stock/links.h"
+#endif
 #ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
 #include "stock/saved_rows.h"
 #endif
@@ -132,8 +136,11 @@ static const struct feature {
     FEATURE("ifSpeed", SPEED),
     FEATURE("ifStackTable", STACK),
     FEATURE("deletions", DELETIONS),
+    FEATURE("addresses", ADDRESSES),
     FEATURE("neighbours", NEIGHBOURS),
+    FEATURE("routers", ROUTERS),
     FEATURE("routes", ROUTES),
+    {"allTables", NETSNMP_MIRROR_DETAIL_ROUTES | NETSNMP_MIRROR_DETAIL_ALL_TABLES},
     {NULL, 0}
 };
 
@@ -178,7 +185,6 @@ parse_detail(const char *token, char *line)
         detail |= feature->detail;
     } while ((length = next_word(&word, length)) > 0);
     netsnmp_mirror_config.detail = detail;
-    netsnmp_mirror_config.full_detail = detail == NETSNMP_MIRROR_DETAIL_FULL;
     if (detail && !netsnmp_mirror_active())
         netsnmp_config_warn("%s has no effect without the mirror", token);
 }
@@ -187,7 +193,6 @@ static void
 reset_detail(void)
 {
     netsnmp_mirror_config.detail = 0;
-    netsnmp_mirror_config.full_detail = 0;
 }
 
 static int
@@ -205,6 +210,48 @@ wants_route_number(void)
         netsnmp_mirror_interfaces_of(netsnmp_mirror_instance());
 }
 #endif
+#endif
+
+#ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
+/* Every instance's settings lead here, so no copy of them points to a freed list. */
+static netsnmp_mirror_patterns excluded;
+
+static int
+hides(const netsnmp_mirror_link *link)
+{
+    return netsnmp_mirror_stock_hides(link) |
+        (netsnmp_mirror_patterns_match(&excluded, link) ? NETSNMP_MIRROR_EXCLUDED : 0);
+}
+
+static void
+parse_exclude(const char *token, char *line)
+{
+    const char     *word = line, *fault = NULL;
+    size_t          length = next_word(&word, 0), before = excluded.count;
+    int             by_kind = is_word(word, length, "kind");
+
+    if ((!by_kind && !is_word(word, length, "name")) || !(length = next_word(&word, length))) {
+        netsnmp_config_error("%s takes name PATTERN... or kind KIND..., not \"%s\"", token, line);
+        return;
+    }
+    while (length && !(fault = netsnmp_mirror_patterns_add(&excluded, by_kind, word, length)))
+        length = next_word(&word, length);
+    if (fault) {
+        netsnmp_config_error("%s cannot take \"%.*s\": %s", token, (int) length, word, fault);
+        excluded.count = before;
+        return;
+    }
+    netsnmp_mirror_config.excludes_links = 1;
+    if (!netsnmp_mirror_active())
+        netsnmp_config_warn("%s has no effect without the mirror", token);
+}
+
+static void
+reset_exclude(void)
+{
+    netsnmp_mirror_patterns_free(&excluded);
+    netsnmp_mirror_config.excludes_links = 0;
+}
 #endif
 
 #ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
@@ -315,6 +362,11 @@ netsnmp_mirror_register_directives(void)
 #ifdef USING_NETLINK_MIRROR_MIB_IP_CIDR_ROUTE_TABLE_MODULE
     netsnmp_mirror_offer(&netsnmp_mirror_ip_cidr_route_number, wants_route_number);
 #endif
+#endif
+#ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
+    register_app_config_handler("netlinkExclude", parse_exclude, reset_exclude,
+                                "name PATTERN...|kind KIND...");
+    netsnmp_mirror_config.hides = hides;
 #endif
 #ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
     /* Last, since ifXTable is initialised at this point. */

@@ -154,7 +154,8 @@ settle(address_index *self, const struct claim *changed, uint32_t if_index)
 
     first = first_claim(self, changed, &cursor);
     second = first ? if_same_address(netsnmp_btree_next(&cursor), changed) : NULL;
-    zoned = link_local && second && self->follower.netns->settings->full_detail;
+    zoned = link_local && second &&
+        NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, ADDRESSES);
 
     set_zoned_row(self, changed, 0, zoned ? NULL : first);
     if (!link_local)

@@ -3,6 +3,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "addressed_links.h"
+#include "if_kept.h"
 
 static int
 has_address(const netsnmp_mirror_follower *follower, uint32_t if_index)
@@ -20,7 +21,8 @@ has_address(const netsnmp_mirror_follower *follower, uint32_t if_index)
         key.local[1] = 0x80;
     }
     first = netsnmp_mirror_first(&follower->netns->addresses, &key, NULL);
-    if (!first || first->if_index != if_index || first->family != key.family)
+    if (!first || first->if_index != if_index || first->family != key.family ||
+        netsnmp_mirror_excludes(follower->netns, if_index))
         return 0;
     /* fe80::/10 */
     return !link_local || (first->local[0] == 0xfe && first->local[1] < 0xc0);
@@ -42,6 +44,12 @@ address_changed(void *follower, const void *before, void *after)
         self->changed(netsnmp_mirror_stamp(netns, NETSNMP_MIRROR_ADDRESSES));
 }
 
+static void
+link_changed(void *follower, const void *before, void *after)
+{
+    netsnmp_mirror_replay_if_crossed(follower, before, after, address_changed);
+}
+
 /* Removing never fails, so a set can only lack links. */
 static void
 refresh(void *follower)
@@ -60,6 +68,7 @@ close_set(void *follower)
     .size = sizeof(netsnmp_mirror_addressed_links), \
     .close = close_set, \
     .refresh = refresh, \
+    .link_changed = link_changed, \
     .address_changed = address_changed \
 }
 const netsnmp_mirror_follower_type netsnmp_mirror_ipv4_links = ADDRESSED_LINKS;

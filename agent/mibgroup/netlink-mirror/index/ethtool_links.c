@@ -8,6 +8,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "ethtool_links.h"
+#include "if_kept.h"
 #include "link_set.h"
 
 #define MAX_KINDS 64
@@ -43,11 +44,12 @@ link_changed(void *follower, const void *before, void *after)
     ethtool_links  *self = follower;
     netsnmp_mirror_netns *netns = self->follower.netns;
     const netsnmp_mirror_link *link = after ? after : before;
+    int             kept = after && netsnmp_mirror_is_kept(link);
 
     netsnmp_mirror_link_set_put(netns, &self->candidates, link->if_index,
-                                after && netns->settings->includes(link->name));
+                                kept && netns->settings->includes(link->name));
     netsnmp_mirror_link_set_put(netns, &self->hardware, link->if_index,
-                                after && is_hardware(link));
+                                kept && is_hardware(link));
 }
 
 static void

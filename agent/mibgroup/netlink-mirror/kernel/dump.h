@@ -15,6 +15,7 @@
 
 typedef struct netsnmp_mirror_dump {
     int             store;
+    int             all_tables; /* of IPv4 routes too */
     /* A netsnmp_mirror_routes for the routes, else a B+-tree of records. */
     void           *contents;
     unsigned        passes;

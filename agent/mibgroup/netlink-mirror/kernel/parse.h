@@ -31,6 +31,10 @@ typedef struct netsnmp_mirror_parsed {
 int             netsnmp_mirror_parse(const struct nlmsghdr *message,
                                      netsnmp_mirror_parsed *parsed);
 
+/* The same, but it also takes the IPv4 routes of tables other than the main one. */
+int             netsnmp_mirror_parse_any_table(const struct nlmsghdr *message,
+                                               netsnmp_mirror_parsed *parsed);
+
 /* Reads a struct rtnl_link_stats64; returns 0 if it is absent or short. */
 int             netsnmp_mirror_parse_counters(const struct nlattr *attribute,
                                               netsnmp_mirror_counters *to);

@@ -3,7 +3,7 @@
  * routing table, indexed by address and ifIndex.
  *
  * Stock leaves out multipath routes, IPv6 routes that never expire, and all
- * but the first link of a gateway.  Full detail shows them.
+ * but the first link of a gateway.  netlinkDetail can show them.
  */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <linux/rtnetlink.h>
 
+#include "../index/if_kept.h"
 #include "../kernel/lifetimes.h"
 #include "../kernel/proc.h"
 #include "../netns/listing.h"
@@ -83,9 +84,9 @@ static uint32_t
 lifetime_of(const routers *self, const netsnmp_mirror_path *path,
             const netsnmp_mirror_hop *hop)
 {
-    int             full_detail = self->follower.netns->settings->full_detail;
+    int             detailed = NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, ROUTERS);
     uint32_t        unlimited =
-        path->family == NETSNMP_MIRROR_IPV4 || full_detail ? LONGEST_LIFETIME : 0;
+        path->family == NETSNMP_MIRROR_IPV4 || detailed ? LONGEST_LIFETIME : 0;
     uint64_t        now = netsnmp_mirror_now();
     const netsnmp_mirror_lifetime *found;
     netsnmp_mirror_lifetime key;
@@ -103,7 +104,7 @@ lifetime_of(const routers *self, const netsnmp_mirror_path *path,
     if (found && !found->expires)
         return unlimited;
     /* One that the list lacks is newer than the list, or has gone. */
-    if (!found || found->deadline <= now || (found->multipath && !full_detail))
+    if (!found || found->deadline <= now || (found->multipath && !detailed))
         return 0;
     return SNMP_MIN((found->deadline - now) / NETSNMP_MIRROR_SECONDS(1), LONGEST_LIFETIME);
 }
@@ -125,12 +126,12 @@ add_router(routers *self, const netsnmp_mirror_path *path, const netsnmp_mirror_
     memset(&candidate, 0, sizeof(candidate));
     candidate.family = (uint8_t) hop->gateway_family;
     memcpy(candidate.address, hop->gateway, sizeof(candidate.address));
-    if (self->follower.netns->settings->full_detail)
+    if (NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, ROUTERS))
         netsnmp_mirror_put32(candidate.link_key, hop->if_index);
     candidate.if_index = hop->if_index;
     candidate.lifetime = lifetime_of(self, path, hop);
     candidate.rank = rank_of(path);
-    if (candidate.lifetime == 0)
+    if (candidate.lifetime == 0 || netsnmp_mirror_excludes(self->follower.netns, hop->if_index))
         return;
     kept = netsnmp_btree_insert(self->rows, &candidate, &created);
     if (!kept)
@@ -143,17 +144,17 @@ static void
 add_route(routers *self, const netsnmp_mirror_path *path)
 {
     const netsnmp_mirror_routes *routes = self->follower.netns->routes;
-    int             full_detail = self->follower.netns->settings->full_detail;
+    int             detailed = NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, ROUTERS);
     const netsnmp_mirror_hop *hop;
     unsigned        n;
     int             type;
 
     /* Stock sees a nexthop object's gateway only in compatibility mode. */
-    if (!full_detail && (netsnmp_mirror_routes_hop(routes, path, 1, &type) ||
+    if (!detailed && (netsnmp_mirror_routes_hop(routes, path, 1, &type) ||
                          (path->nexthop_id && !self->nexthop_compat_mode)))
         return;
     for (n = 0; (hop = netsnmp_mirror_routes_hop(routes, path, n, &type)); n++)
-        if (hop->gateway_family == path->family || (hop->gateway_family && full_detail))
+        if (hop->gateway_family == path->family || (hop->gateway_family && detailed))
             add_router(self, path, hop);
 }
 
@@ -243,7 +244,7 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     memset(&key, 0, sizeof(key));
     if (netsnmp_mirror_inet_key(from, 0, &key.family, key.address)) {
         link_at = 2 + NETSNMP_MIRROR_ADDRESS_SIZE(key.family);
-        if (query->netns->settings->full_detail && from->length > link_at)
+        if (NETSNMP_MIRROR_SHOWS(query->netns->settings, ROUTERS) && from->length > link_at)
             netsnmp_mirror_put32(key.link_key, from->id[link_at]);
     }
     for (row = netsnmp_btree_seek(self->rows, &key, &cursor); row;

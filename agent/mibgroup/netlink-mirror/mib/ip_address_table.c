@@ -115,7 +115,8 @@ get_address_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IPADDRESSORIGIN:
         return netsnmp_mirror_set_integer(var, origin(address));
     case COLUMN_IPADDRESSSTATUS:
-        return netsnmp_mirror_set_integer(var, query->netns->settings->full_detail ?
+        return netsnmp_mirror_set_integer(var,
+                                          NETSNMP_MIRROR_SHOWS(query->netns->settings, ADDRESSES) ?
                                           full_status(address) : stock_status(address));
     case COLUMN_IPADDRESSCREATED:
         return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, row->stamps.created);

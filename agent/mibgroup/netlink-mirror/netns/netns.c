@@ -224,8 +224,12 @@ apply_filters(void *netns, const void *before, void *link)
 void
 netsnmp_mirror_refresh(netsnmp_mirror_netns *netns)
 {
+    netsnmp_mirror_sync *routes = &netns->syncs[NETSNMP_MIRROR_ROUTES];
     netsnmp_mirror_follower *follower;
 
+    if ((routes->loaded || routes->dump) &&
+        routes->all_tables != NETSNMP_MIRROR_SHOWS(netns->settings, ALL_TABLES))
+        netsnmp_mirror_sync_want(routes, NETSNMP_MIRROR_UNANNOUNCED);
     netsnmp_mirror_replay(&netns->links, apply_filters, netns);
     for (follower = netns->followers; follower; follower = follower->next)
         if (follower->type->refresh)

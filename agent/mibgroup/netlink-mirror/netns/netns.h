@@ -98,6 +98,7 @@ typedef struct netsnmp_mirror_sync {
     netsnmp_mirror_netns *netns;
     int             store;
     int             loaded;
+    int             all_tables; /* netlinkDetail allTables, as of the last dump */
     int             error;      /* of the last dump: an errno value, or 0 */
     netsnmp_mirror_status status;
 

@@ -44,7 +44,6 @@ typedef struct netsnmp_mirror_settings {
     int             enabled;    /* netlinkMirror, as it was at start-up */
     int             routes_always;      /* netlinkRoutes */
     unsigned        detail;     /* netlinkDetail */
-    int             full_detail;        /* it has all the features of `full' */
     int             excludes_links;     /* there is a netlinkExclude line */
     int             all_disks;  /* netlinkDisks */
     unsigned long   trap_rate;  /* netlinkLinkTraps: a second, or 0 */

@@ -334,10 +334,13 @@ begin_dump(netsnmp_mirror_sync *sync, uint64_t now)
     sync->began = now;
     if (rc == 0)
         sync->dump = netsnmp_mirror_dump_new(sync->store);
-    if (sync->dump)
-        begin_pass(sync);
-    else
+    if (!sync->dump) {
         fail(sync, "cannot read", rc < 0 ? -rc : ENOMEM);
+        return;
+    }
+    sync->dump->all_tables = sync->all_tables =
+        NETSNMP_MIRROR_SHOWS(sync->netns->settings, ALL_TABLES);
+    begin_pass(sync);
 }
 
 static void

@@ -7,14 +7,16 @@
 #include "ip-mib/ipIfStatsTable/ipIfStatsTable_data_access.h"
 #include "ip-mib/ipIfStatsTable/ipIfStatsTable_interface.h"
 
+#include "../index/if_kept.h"
 #include "front.h"
 
 static void
-link_changed(void *follower, const void *before, void *after)
+link_changed(void *follower, const void *old, void *new)
 {
     const netsnmp_mirror_netns *netns = ((netsnmp_mirror_follower *) follower)->netns;
+    const netsnmp_mirror_link *before = old, *after = new;
 
-    if (!before || !after)
+    if (netsnmp_mirror_is_kept(before) != netsnmp_mirror_is_kept(after))
         ipIfStatsTable_lastChange_set(netsnmp_mirror_stamp(netns, NETSNMP_MIRROR_LINKS));
 }
 

@@ -4,6 +4,8 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include <net-snmp/data_access/route.h>
 
+#include <linux/rtnetlink.h>
+
 #include "../index/route_rows.h"
 #include "front.h"
 
@@ -57,8 +59,19 @@ lend_inet_cidr(const netsnmp_mirror_loan *loan)
         inetCidrRouteTable_release_rowreq_ctx(stock);
 }
 
+/* Stock's code knows only the main table, and would change a like route there. */
+static int
+is_in_other_table(const void *row, oid column)
+{
+    const netsnmp_mirror_route_key *key = &((const netsnmp_mirror_route_row *) row)->key;
+
+    (void) column;
+    return key->family == NETSNMP_MIRROR_IPV4 && key->table != RT_TABLE_MAIN;
+}
+
 const netsnmp_mirror_stock_module netsnmp_mirror_stock_inet_cidr_routes = {
-    .lend = lend_inet_cidr
+    .lend = lend_inet_cidr,
+    .refuses = is_in_other_table
 };
 #endif
 
