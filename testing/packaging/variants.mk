@@ -35,10 +35,10 @@ check-tsan: tsan stock
 # CI's share: where the threads meet, and for ASan also where rows and requests are freed.
 # The model test stands for the event tests, and two races of a dump for the dearer ones.
 THREADED_TESTS = $(call system_tests,audit parking faults health \
-	sockets mounts processes disks packages scripts)
+	sockets mounts processes disks packages scripts contexts context_creation)
 TSAN_TESTS = $(THREADED_TESTS) test_dump_races.py::test_links_come_and_go_during_their_dump
 ASAN_TESTS = $(THREADED_TESTS) $(call system_tests,dump_races walks_during_churn sets \
-	set_mixtures stock_faults daemon model silent_changes link_traps)
+	set_mixtures stock_faults daemon model silent_changes link_traps context_threats bridges)
 
 check-sanitized:
 	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(ASAN_TESTS)'

@@ -56,6 +56,22 @@ def test_a_vrf_has_its_links_addresses_neighbours_and_routes(host, agent):
     assert set(agent.column(mib.ipCidrRouteDest).values()) == {"192.0.2.0", "10.3.0.0"}
 
 
+def test_a_vrf_has_only_its_own_proxies_and_routers(host, agent):
+    for number, name in enumerate(("red", "blue"), 1):
+        host.ip(f"""
+            neigh add proxy 192.0.2.10{number} dev {name}0
+            route add default via fe80::{number} dev {name}0 expires 900 vrf {name}
+        """)
+    red, port = context(agent, "red"), host.index("red0")
+    assert set(red.column(mib.ipNetToMediaPhysAddress)) == {
+        (port, 192, 0, 2, 9),
+        (port, 192, 0, 2, 101),
+    }
+    ((router, lifetime),) = red.column(mib.ipDefaultRouterLifetime).items()
+    assert router[-2:] == (1, port)
+    assert 0 < lifetime <= 900
+
+
 def test_vrfs_and_their_ports_come_go_and_return(host, agent):
     def links_of_red(client):
         return set(context(client, "red").column(mib.ifName).values())

@@ -5,6 +5,7 @@
 
 #include "index/if_rows.h"
 #include "module.h"
+#include "stock/words.h"
 #ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
 #include "index/if_patterns.h"
 #include "stock/links.h"
@@ -29,36 +30,13 @@ netsnmp_mirror_log_fallback(const char *reason)
              reason);
 }
 
-/* Copies the line's only word, less quotes and any comment; empty if there are more. */
-static void
-only_word(const char *line, char *word, size_t size)
-{
-    const char     *rest = copy_nword_const(line, word, (int) size);
-
-    if (rest && *rest && *rest != '#')
-        word[0] = '\0';
-}
-
-/* 1, 0, or -1 for a word that is no boolean. */
-static int
-boolean_of(const char *word)
-{
-    if (!strcasecmp(word, "yes") || !strcasecmp(word, "true") ||
-        !strcmp(word, "1"))
-        return 1;
-    if (!strcasecmp(word, "no") || !strcasecmp(word, "false") ||
-        !strcmp(word, "0"))
-        return 0;
-    return -1;
-}
-
 /* 0 or 1 for the first or second word; else reports the line and gives -1. */
 static int
 choice(const char *token, const char *line, const char *first, const char *second)
 {
     char            word[32];
 
-    only_word(line, word, sizeof(word));
+    netsnmp_mirror_only_word(line, word, sizeof(word));
     if (!strcasecmp(word, first))
         return 0;
     if (!strcasecmp(word, second))
@@ -71,15 +49,7 @@ choice(const char *token, const char *line, const char *first, const char *secon
 static void
 parse_mirror(const char *token, char *line)
 {
-    char            word[32];
-    int             value;
-
-    only_word(line, word, sizeof(word));
-    value = boolean_of(word);
-    if (value < 0)
-        netsnmp_config_error("%s takes yes or no, not \"%s\"", token, line);
-    else
-        enabled_as_read = value;
+    netsnmp_mirror_parse_switch(token, line, &enabled_as_read);
 }
 
 static void
@@ -300,9 +270,9 @@ parse_traps(const char *token, char *line)
     unsigned long   number;
     int             boolean;
 
-    only_word(line, word, sizeof(word));
+    netsnmp_mirror_only_word(line, word, sizeof(word));
     number = strtoul(word, &end, 10);
-    boolean = boolean_of(word);
+    boolean = netsnmp_mirror_boolean_of(word);
     /* So 1 is one a second, not "yes". */
     if (word[0] >= '0' && word[0] <= '9' && !*end && number <= MAX_TRAP_RATE) {
         netsnmp_mirror_config.trap_rate = number;

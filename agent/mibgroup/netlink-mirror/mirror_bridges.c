@@ -5,25 +5,14 @@
 #include "mib/switch_tables.h"
 #include "mirror_bridges.h"
 #include "module.h"
+#include "stock/words.h"
 
 static int      enabled;
 
 static void
 parse_bridges(const char *token, char *line)
 {
-    static const char *const words[] = { "no", "yes", "false", "true", "0", "1" };
-    char            word[32];
-    const char     *rest = copy_nword_const(line, word, sizeof(word));
-    size_t          i = 0, count = sizeof(words) / sizeof(words[0]);
-
-    while (i < count && strcasecmp(word, words[i]) != 0)
-        i++;
-    if (i == count || (rest && *rest && *rest != '#')) {
-        netsnmp_config_error("%s takes yes or no, not \"%s\"", token, line);
-        return;
-    }
-    enabled = i % 2;
-    if (enabled && !netsnmp_mirror_active())
+    if (netsnmp_mirror_parse_switch(token, line, &enabled) > 0 && !netsnmp_mirror_active())
         netsnmp_config_warn("%s has no effect without the mirror", token);
 }
 

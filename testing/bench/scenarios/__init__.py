@@ -7,6 +7,7 @@ from ..results import Result
 from . import (
     audit,
     bridges,
+    contexts,
     disks,
     everything,
     links,
@@ -53,5 +54,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "processes": processes.processes,
     "disks": disks.disks,
     "bridges": bridges.bridges,
+    "contexts": contexts.contexts,
+    "creation": contexts.creation,
     "everything": everything.everything,
 }

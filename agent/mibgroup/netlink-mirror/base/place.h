@@ -34,4 +34,10 @@ netsnmp_mirror_is_foreign(const netsnmp_mirror_place *place)
     return place && place->open_netlink;
 }
 
+static inline int
+netsnmp_mirror_is_part(const netsnmp_mirror_place *place)
+{
+    return place && place->read_part;
+}
+
 #endif                          /* NETSNMP_MIRROR_PLACE_H */

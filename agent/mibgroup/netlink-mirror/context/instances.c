@@ -3,6 +3,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "../kernel/vrf.h"
+#include "../mib/ip_statistics.h"
 #include "../stock/interfaces.h"
 #include "directory.h"
 
@@ -92,6 +93,18 @@ follow_links(netsnmp_mirror_netns *netns)
     return rows && netsnmp_mirror_follow(netns, &link_changes_type, NULL);
 }
 
+/* Those that tell when a table last changed must be there before it does. */
+static int
+follow_statistics(netsnmp_mirror_netns *netns)
+{
+    const netsnmp_mirror_table *const *table = netsnmp_mirror_ip_statistics_tables;
+
+    for (; *table && netsnmp_mirror_is_foreign(netns->place); table++)
+        if ((*table)->rows && !netsnmp_mirror_follow(netns, (*table)->rows, NULL))
+            return 0;
+    return 1;
+}
+
 static void
 set_place(const directory *self, const netsnmp_mirror_context *context, instance *made)
 {
@@ -125,7 +138,7 @@ make_instance(directory *self, const netsnmp_mirror_context *context)
                                            &self->for_vrfs : &self->for_namespaces);
     if (made->netns)
         made->netns->place = &made->place.any;
-    if (!made->netns || !follow_links(made->netns)) {
+    if (!made->netns || !follow_links(made->netns) || !follow_statistics(made->netns)) {
         netsnmp_mirror_netns_free(made->netns);
         free(made);
         return NULL;

@@ -218,7 +218,7 @@ read_store(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
 {
     const netsnmp_mirror_place *place = netsnmp_mirror_job_place();
 
-    if (place && place->read_part)
+    if (netsnmp_mirror_is_part(place))
         return place->read_part(place, dump, sock);
     switch (dump->store) {
     case NETSNMP_MIRROR_LINKS:

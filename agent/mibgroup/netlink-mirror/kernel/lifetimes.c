@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "../base/workers.h"
 #include "attributes.h"
 #include "lifetimes.h"
 #include "parse.h"
@@ -27,7 +28,9 @@ netsnmp_mirror_take_lifetime(const struct nlmsghdr *message, void *lifetimes)
         !netsnmp_mirror_parse_route(message, &parsed))
         return 0;
     memset(&lifetime, 0, sizeof(lifetime));
-    netsnmp_mirror_put32(lifetime.table_key, path->table);
+    /* A VRF holds its table as the main one; the link tells its routers from others. */
+    netsnmp_mirror_put32(lifetime.table_key, netsnmp_mirror_is_part(netsnmp_mirror_job_place()) ?
+                         RT_TABLE_MAIN : path->table);
     netsnmp_mirror_put32(lifetime.metric_key, path->metric);
     netsnmp_mirror_attribute_copy(found.of[RTA_CACHEINFO], &times, sizeof(times));
     lifetime.expires = times.rta_expires != 0;

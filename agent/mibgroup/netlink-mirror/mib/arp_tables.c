@@ -53,11 +53,15 @@ static const netsnmp_mirror_neighbour *
 first_from(netsnmp_mirror_query *query, const netsnmp_mirror_neighbour *key)
 {
     const netsnmp_btree *listed = netsnmp_mirror_list(query, &proxies, 0);
-    const netsnmp_mirror_neighbour *proxy =
-        listed ? netsnmp_btree_seek(listed, key, NULL) : NULL;
-    const netsnmp_mirror_neighbour *neighbour;
     netsnmp_btree_cursor cursor;
+    const netsnmp_mirror_neighbour *proxy =
+        listed ? netsnmp_btree_seek(listed, key, &cursor) : NULL;
+    const netsnmp_mirror_neighbour *neighbour;
 
+    /* The list is of the whole namespace. */
+    while (proxy && netsnmp_mirror_is_part(query->netns->place) &&
+           !netsnmp_mirror_link_at(query->netns, proxy->if_index))
+        proxy = netsnmp_btree_next(&cursor);
     for (neighbour = netsnmp_mirror_first(&query->netns->neighbours, key, &cursor);
          neighbour && (!proxy || memcmp(neighbour, proxy, KEY_SIZE) <= 0);
          neighbour = netsnmp_mirror_next(&query->netns->neighbours, &cursor))

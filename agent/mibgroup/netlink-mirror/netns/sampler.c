@@ -228,9 +228,7 @@ newest(const sampler *self, netsnmp_mirror_demand *demand)
 static int
 may_fetch_all(const sampler *self)
 {
-    const netsnmp_mirror_place *place = self->follower.netns->place;
-
-    return self->source->fetch_all && !(place && place->read_part);
+    return self->source->fetch_all && !netsnmp_mirror_is_part(self->follower.netns->place);
 }
 
 /* Returns the fetch that will bring the link's value, or NULL. */

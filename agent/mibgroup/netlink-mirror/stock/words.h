@@ -23,17 +23,20 @@ netsnmp_mirror_boolean_of(const char *word)
     return -1;
 }
 
-/* Sets *value, or reports the line. */
-static inline void
+/* Sets *value and returns it; or reports the line, and returns -1. */
+static inline int
 netsnmp_mirror_parse_switch(const char *token, const char *line, int *value)
 {
     char            word[32];
+    int             read;
 
     netsnmp_mirror_only_word(line, word, sizeof(word));
-    if (netsnmp_mirror_boolean_of(word) < 0)
+    read = netsnmp_mirror_boolean_of(word);
+    if (read < 0)
         netsnmp_config_error("%s takes yes or no, not \"%s\"", token, line);
     else
-        *value = netsnmp_mirror_boolean_of(word);
+        *value = read;
+    return read;
 }
 
 #endif                          /* NETSNMP_MIRROR_WORDS_H */
