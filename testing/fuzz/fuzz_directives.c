@@ -75,9 +75,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!silence)
         silence = netsnmp_register_loghandler(NETSNMP_LOGHANDLER_NONE, LOG_DEBUG);
     assert(line);
-    only_word(line, word, sizeof(word));
+    netsnmp_mirror_only_word(line, word, sizeof(word));
     assert(strlen(word) < sizeof(word));
-    if (boolean_of(word) >= 0)
+    if (netsnmp_mirror_boolean_of(word) >= 0)
         assert(word[0] != '\0');
 
     reset_mirror();

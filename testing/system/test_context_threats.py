@@ -205,13 +205,17 @@ def test_past_the_limit_a_tenant_is_refused_that_table_alone(host, agents):
     assert greedy.value(mib.ifName(1)) == b"lo"
     assert by_name(agent, contexts.nsContextRoutes) == {"pod7": 0, "pod8": 0}
     agent.reload("netlinkNamespaces named\nnetlinkContextRows 4000")
-    assert context(agent, "greedy").value(mib.ipCidrRouteIfIndex("10.0.0.9.255.255.255.255.0.0.0.0.0"))
+    assert context(agent, "greedy").value(
+        mib.ipCidrRouteIfIndex("10.0.0.9.255.255.255.255.0.0.0.0.0")
+    )
 
 
 def test_a_flood_of_events_costs_another_tenant_no_trap(host, agents, tmp_path):
     flooder = host.tenant("flooder")
     flooder.ip("link add noisy type ifb\nlink set noisy up")
-    (flood := tmp_path / "flood").write_text("link set noisy mtu 1400\nlink set noisy mtu 1500\n" * 15000)
+    (flood := tmp_path / "flood").write_text(
+        "link set noisy mtu 1400\nlink set noisy mtu 1500\n" * 15000
+    )
     with Receiver(host, tmp_path) as receiver:
         agent = agents.start(
             f"netlinkNamespaces named\nnetlinkLinkTraps yes\ntrap2sink {receiver.address} public",

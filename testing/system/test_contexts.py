@@ -11,9 +11,19 @@ import pytest
 
 from churn.receiver import LINK_DOWN, LINK_UP, Receiver
 from compare import SUBTREES, Evidence, judge, walk
-from harness import ADDRESSES, LINKS, NEIGHBOURS, ROUTES, STOCK, Agents, Oid, SnmpError, mib
+from harness import (
+    ADDRESSES,
+    LINKS,
+    NEIGHBOURS,
+    ROUTES,
+    STOCK,
+    Agents,
+    Oid,
+    SnmpError,
+    mib,
+    wait_until,
+)
 from harness import node as contexts
-from harness import wait_until
 from harness.node import ALL_CONTEXTS, Node, by_name, context, held_name, short_name
 from system.hosts import furnish
 from system.pair import assert_none, reload_table
@@ -217,7 +227,9 @@ def test_link_traps_carry_the_context(host, start, tmp_path):
         traps = receiver.link_traps()
     assert [one.trap for one in traps] == [LINK_DOWN, LINK_DOWN, LINK_UP, LINK_UP]
     assert {one.link for one in traps} == {tenant.index("link0")}
-    assert {dict(one.varbinds)[contexts.nsContextOfNotification].value for one in traps} == {'"pod"'}
+    assert {dict(one.varbinds)[contexts.nsContextOfNotification].value for one in traps} == {
+        '"pod"'
+    }
     assert sum(one.envelope.endswith("context pod") for one in traps) == 2
 
 

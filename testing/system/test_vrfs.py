@@ -91,7 +91,10 @@ def test_a_vrf_keeps_a_name_that_a_namespace_has_too(host, agents):
     host.ip("netns add red")
     agent = agents.start("netlinkVrfs yes\nnetlinkNamespaces named", access=ALL_CONTEXTS)
     kinds = by_name(agent, contexts.nsContextKind)
-    assert (kinds["red"], kinds[contexts.short_name("red", "red")]) == (contexts.VRF, contexts.NAMED)
+    assert (kinds["red"], kinds[contexts.short_name("red", "red")]) == (
+        contexts.VRF,
+        contexts.NAMED,
+    )
 
 
 def test_a_port_s_trap_comes_from_the_host_and_from_its_vrf(host, agents, tmp_path):

@@ -29,12 +29,11 @@ typedef struct host_watcher {
 } host_watcher;
 
 netsnmp_mirror_context *
-netsnmp_mirror_context_named(const directory *self, const char *text)
+netsnmp_mirror_context_named(const directory *self, const char *name)
 {
-    netsnmp_mirror_context_name name;
+    netsnmp_mirror_context_name key;
 
-    return netsnmp_mirror_name_as_is(&name, text) ?
-        netsnmp_btree_find(self->contexts, &name) : NULL;
+    return netsnmp_mirror_name_as_is(&key, name) ? netsnmp_btree_find(self->contexts, &key) : NULL;
 }
 
 static numbered
@@ -311,7 +310,7 @@ host_link_changed(void *follower, const void *old, void *new)
     directory      *self = ((host_watcher *) follower)->directory;
     const netsnmp_mirror_link *before = old, *after = new, *link = after ? after : before;
 
-    if (self->options.held && !(before && after) && strcmp(link->kind, "veth") == 0)
+    if (self->options.held && link && !(before && after) && strcmp(link->kind, "veth") == 0)
         netsnmp_mirror_directory_rescan(self, 0);
     if (!self->options.vrfs)
         return;

@@ -86,12 +86,13 @@ static int32_t
 ask_for_nsid(const list *self, unsigned type, int fd)
 {
     netsnmp_mirror_request request;
+    struct nlmsghdr *message = (struct nlmsghdr *) &request;
     int32_t         nsid = -1;
 
     netsnmp_mirror_request_begin(&request, type, 0, sizeof(struct rtgenmsg));
     netsnmp_mirror_request_put(&request, ABI_NETNSA_FD, &fd, sizeof(fd));
     if (type == ABI_RTM_NEWNSID) {
-        ((struct nlmsghdr *) &request)->nlmsg_flags |= NLM_F_ACK;
+        message->nlmsg_flags |= NLM_F_ACK;
         netsnmp_mirror_request_put(&request, ABI_NETNSA_NSID, &nsid, sizeof(nsid));
     }
     netsnmp_mirror_socket_query(self->sock, &request, take_nsid, &nsid);
