@@ -221,14 +221,19 @@ insert_handler(netsnmp_mirror_front *front, netsnmp_handler_registration *reginf
 }
 
 static int
+overlaps(const netsnmp_handler_registration *reginfo, const netsnmp_mirror_table *table)
+{
+    return snmp_oidtree_compare(reginfo->rootoid, reginfo->rootoid_len,
+                                table->entry, table->entry_length) == 0 &&
+        netsnmp_mirror_columns_of(table, reginfo);
+}
+
+static int
 registers(const netsnmp_handler_registration *reginfo,
           const netsnmp_mirror_table *table)
 {
     return reginfo && reginfo->handler && reginfo->handlerName &&
-        strcmp(reginfo->handlerName, table->name) == 0 &&
-        snmp_oidtree_compare(reginfo->rootoid, reginfo->rootoid_len,
-                             table->entry, table->entry_length) == 0 &&
-        netsnmp_mirror_columns_of(table, reginfo);
+        strcmp(reginfo->handlerName, table->name) == 0 && overlaps(reginfo, table);
 }
 
 /* Registering inside a table splits it into copies; overriding it hides one. */
@@ -249,6 +254,31 @@ int
 netsnmp_mirror_is_registered(const netsnmp_mirror_table *table)
 {
     return visit_registrations(table, NULL);
+}
+
+static int
+is_ours(const netsnmp_handler_registration *reginfo)
+{
+    const netsnmp_mib_handler *handler;
+
+    for (handler = reginfo->handler; handler; handler = handler->next)
+        if (handler->access_method == handle || handler->access_method == netsnmp_mirror_read)
+            return 1;
+    return 0;
+}
+
+/* Of the registrations for one range, the first answers and hides its children. */
+const netsnmp_subtree *
+netsnmp_mirror_shadow_of(const netsnmp_mirror_table *table)
+{
+    const netsnmp_subtree *range, *hidden;
+
+    for (range = netsnmp_subtree_find_first(""); range; range = range->next)
+        for (hidden = range->children; hidden; hidden = hidden->children)
+            if (registers(hidden->reginfo, table) && is_ours(hidden->reginfo) &&
+                range->reginfo && overlaps(range->reginfo, table) && !is_ours(range->reginfo))
+                return range;
+    return NULL;
 }
 
 int

@@ -60,6 +60,9 @@ extern const netsnmp_mirror_family_member netsnmp_mirror_socket_tables[],
 /* Whether a stock module has registered the table. */
 int             netsnmp_mirror_is_registered(const netsnmp_mirror_table *table);
 
+/* A registration of another's that answers for some of the table, or NULL. */
+const netsnmp_subtree *netsnmp_mirror_shadow_of(const netsnmp_mirror_table *table);
+
 /* Must last as long as the registrations do.  Start with the rest zeroed. */
 typedef struct netsnmp_mirror_front {
     netsnmp_mirror_served served;
