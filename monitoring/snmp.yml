@@ -2,17 +2,28 @@
 modules:
   netlink_mirror:
     get:
+      - 1.3.6.1.2.1.1.3.0
       - 1.3.6.1.4.1.8072.9999.1161.1.0
       - 1.3.6.1.4.1.8072.9999.1161.5.0
       - 1.3.6.1.4.1.8072.9999.1161.6.0
       - 1.3.6.1.4.1.8072.9999.1161.7.0
       - 1.3.6.1.4.1.8072.9999.1161.8.0
+      - 1.3.6.1.4.1.8072.9999.1161.11.0
     walk:
       - 1.3.6.1.4.1.8072.9999.1161.3
       - 1.3.6.1.4.1.8072.9999.1161.9
       - 1.3.6.1.4.1.8072.9999.1161.10
       - 1.3.6.1.2.1.31.1.1.1.1
     metrics:
+      # Not called sysUpTime, so that PatchSetGone leaves the targets of other modules alone.
+      - name: snmpdUpTime
+        oid: 1.3.6.1.2.1.1.3
+        type: gauge
+        help: The agent's sysUpTime, in hundredths of a second
+      - name: nsMirrorPatchSet
+        oid: 1.3.6.1.4.1.8072.9999.1161.11
+        type: DisplayString
+        help: Always 1; its label holds the patch set's name and version
       - name: nsMirrorMode
         oid: 1.3.6.1.4.1.8072.9999.1161.1
         type: gauge

@@ -5,11 +5,14 @@ import http.client
 import ipaddress
 import json
 import re
+import shutil
 import socket
 import subprocess
 from pathlib import Path
 
-from harness import DEADLINE, Agent, Host, mib, wait_until
+import pytest
+
+from harness import DEADLINE, PATCHED, STOCK, Agent, Host, mib, wait_until
 from system import queueing
 from system.hosts import furnish
 
@@ -130,7 +133,8 @@ def test_samples_equal_the_kernel(host, agents, tmp_path):
 def scrape_shipped(host, agent, directory):
     """The samples of our own module, by their names with labels."""
     page = page_of(host, agent, directory, shipped_configuration(host), "netlink_mirror")
-    return {name: float(value) for name, value in re.findall(r"^(nsMirror\S+) (.+)", page, re.M)}
+    samples = re.findall(r"^((?:nsMirror|snmpdUpTime).*) (\S+)$", page, re.M)
+    return {name: float(value) for name, value in samples}
 
 
 def metrics_in(text):
@@ -169,3 +173,29 @@ def test_the_shipped_module_gives_health_alone_by_default(host, agent, tmp_path)
     samples = scrape_shipped(host, agent, tmp_path)
     assert samples["nsMirrorMode"] == mib.MIRROR
     assert not [name for name in samples if "Queue" in name or "Conntrack" in name]
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
+def test_an_alert_fires_once_the_patch_set_is_gone(host, agents, tmp_path):
+    patched, stock = (
+        scrape_shipped(host, agents.start(build=build), tmp_path) for build in (PATCHED, STOCK)
+    )
+    assert any(name.startswith('nsMirrorPatchSet{nsMirrorPatchSet="net-snmp-') for name in patched)
+
+    def case(later, fires):
+        """Ten minutes of the patched agent's samples, and then twenty of these."""
+        series = [
+            {"series": name, "values": "1x9 " + ("1x20" if name in later else "stale")}
+            for name in patched
+        ]
+        firing = [{"labels": '{alertname="PatchSetGone"}', "value": 1}] if fires else []
+        count = 'count by (alertname) (ALERTS{alertstate="firing"})'
+        check = {"expr": count, "eval_time": "30m", "exp_samples": firing}
+        return {"interval": "1m", "input_series": series, "promql_expr_test": [check]}
+
+    # An agent that is down gives no samples, and is another alert's business.
+    tests = [case(stock, fires=True), case(patched, fires=False), case({}, fires=False)]
+    (file := tmp_path / "cases.yml").write_text(
+        json.dumps({"rule_files": [str(MONITORING / "patch-set.yml")], "tests": tests})
+    )
+    host.run("promtool", "test", "rules", file)

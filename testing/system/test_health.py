@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,10 +13,11 @@ import pytest
 from churn import health, scripts
 from churn.background import stopped
 from churn.compare import NO_FADEOUT, converges
-from harness import STOCK, Oid, mib, wait_until
+from harness import PATCHED, STOCK, Oid, mib, wait_until
 from system import queueing
 
 MIB_FILE = Path(__file__).resolve().parents[2] / "mibs" / "NET-SNMP-NETLINK-MIRROR-MIB.txt"
+PATCH_SET = mib.mirrorHealth(11, 0)
 IPV4_ROUTE_DUMP = 24 | socket.AF_INET << 16
 SMI_TYPES = {
     "Enumeration": "INTEGER",
@@ -52,6 +54,25 @@ def test_a_fallback_gives_the_reason_that_the_log_gives(agents):
     assert "netlinkMirror" in reason
     assert len(agent.log_lines(reason)) == 1
     assert mib.IN_SYNC not in health.by_store(agent, mib.mirrorStoreState).values()
+
+
+@pytest.fixture
+def patch_set():
+    script = (MIB_FILE.parents[1] / "configure.ac").read_text()
+    return " ".join(re.search(r"AC_INIT\(\[(.+)\], \[(.+)\]\)", script).groups())
+
+
+@pytest.mark.parametrize("mirror", ["yes", "no"])
+def test_the_mib_and_the_first_log_line_name_the_patch_set(agents, patch_set, mirror):
+    agent = agents.start(f"netlinkMirror {mirror}\nnoSuchDirective 1")
+    assert agent.value(PATCH_SET) == patch_set.encode()
+    assert agent.log_lines()[0] == f"Patch set: {patch_set}"
+
+
+def test_the_version_banner_is_stocks_with_one_more_line(host, patch_set):
+    ours, stocks = (host.run(each.program("snmpd"), "-v").split("\n") for each in (PATCHED, STOCK))
+    assert ours.pop(2).split(maxsplit=2) == ["Patch", "set:", patch_set]
+    assert ours == stocks
 
 
 def test_routes_and_neighbours_are_followed_from_their_first_request(agent):

@@ -4,6 +4,7 @@ import re
 import stat
 from pathlib import Path
 
+from . import release
 from .patches import Patch
 from .run import Failure
 from .sources import Source
@@ -41,6 +42,9 @@ def add_new_files(index: Git, repository: Path, patch: Patch) -> None:
         return
     files = [repository / path for path in patch.new_files]
     blobs = index("hash-object", "-w", "--no-filters", "--", *files).split()
+    if release.HEADER in patch.new_files:
+        filled_in = index("hash-object", "-w", "--stdin", stdin=release.header(repository))
+        blobs[patch.new_files.index(release.HEADER)] = filled_in
     entries = "".join(
         f"{'100755' if file.stat().st_mode & stat.S_IXUSR else '100644'} {blob}\t{path}\n"
         for file, blob, path in zip(files, blobs, patch.new_files, strict=True)

@@ -2,6 +2,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../base/release.h"
 #include "health.h"
 
 #define MINUTE NETSNMP_MIRROR_SECONDS(60)
@@ -12,7 +13,8 @@ enum {
     COLUMN_LONGEST_STALL = 5,
     COLUMN_PARKED,
     COLUMN_TIMED_OUT,
-    COLUMN_HUNG_MOUNTS
+    COLUMN_HUNG_MOUNTS,
+    COLUMN_PATCH_SET = 11
 };
 enum { MODE_MIRROR = 1, MODE_LOADERS };
 
@@ -81,6 +83,9 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column,
         return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, state.parked);
     case COLUMN_HUNG_MOUNTS:
         return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, state.hung_mounts);
+    case COLUMN_PATCH_SET:
+        return netsnmp_mirror_set_string(var, NETSNMP_MIRROR_RELEASE,
+                                         strlen(NETSNMP_MIRROR_RELEASE));
     default:
         return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, state.timed_out);
     }
@@ -158,6 +163,7 @@ static const netsnmp_mirror_table tables[] = {
     SCALAR("nsMirrorRequestsParked", COLUMN_PARKED),
     SCALAR("nsMirrorRequestsTimedOut", COLUMN_TIMED_OUT),
     SCALAR("nsMirrorHungMounts", COLUMN_HUNG_MOUNTS),
+    SCALAR("nsMirrorPatchSet", COLUMN_PATCH_SET),
     {
         .name = "nsMirrorStoreTable",
         .entry = store_entry,
