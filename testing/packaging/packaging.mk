@@ -1,6 +1,6 @@
 # Checks of the driver and of what it ships. docs/packaging.md says what each proves.
 #
-# needs(check): python3-pytest python3-pytest-xdist erlang-snmp
+# needs(check): python3-pytest python3-pytest-xdist erlang-snmp +rpm
 # needs(check-apply): quilt
 # needs(check-abi): abigail-tools
 # needs(check-matrix): clang gcc-multilib musl-tools
@@ -15,7 +15,8 @@ CHECKS += check-driver check-interface
 .PHONY: check-driver check-interface check-apply $(SLOW_CHECKS)
 
 check-driver:
-	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_driver.py $(PACKAGING)/test_bootstrap.py
+	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_driver.py $(PACKAGING)/test_bootstrap.py \
+		$(PACKAGING)/test_rpm.py $(PACKAGING)/test_metadata.py
 
 check-interface: patched stock
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_release_1_0.py

@@ -78,9 +78,11 @@ def test_upgrade_and_roll_back(settings, root):
     log = settings.logs / "check-deb.log"
     step("make deb", ["make", "deb", f"NET_SNMP={settings.source}"], log, settings.top.parent)
     install, roll_back = re.findall(r"(?m)^  (apt-get install .*)", log.read_text())
+    hold, unhold = re.findall(r"(?m)^  (apt-mark .*)", log.read_text())
     packages = settings.build / "deb"
     shutil.copytree(packages, root / packages.relative_to("/"))
     assert "libmnl-dev" in next(packages.glob("*.dsc")).read_text()
+    assert b"libmnl-dev" in output(["dpkg-deb", "-f", *packages.glob("libsnmp-dev_*"), "Depends"])
     stock_packages = installed(root)
 
     def apt(command):
@@ -106,6 +108,10 @@ def test_upgrade_and_roll_back(settings, root):
         walks, mode = survey(host, root)
         assert walks == stock_walks
         assert mode.endswith(f"INTEGER: {smoke.MIRROR}\n")
+        assert "net-snmp-dense" in (root / "usr/share/doc/snmpd/copyright").read_text()
 
+        output(["chroot", root, *hold.split()])
+        assert b"snmpd" in output(["chroot", root, "apt-mark", "showhold"])
+        output(["chroot", root, *unhold.split()])
         assert apt(roll_back) == set()
         assert survey(host, root) == (stock_walks, stock_mode)

@@ -1,91 +1,14 @@
 """The driver as a user meets it, on a toy source that stands in for Net-SNMP."""
 
+import re
 import shutil
-import subprocess
 
 import pytest
 
-from driver import deb
-from driver.run import attempt, environment, output
+from driver import deb, release
+from driver.run import attempt, output
 from driver.store import Git
-
-SNMPD_C = "".join(f"int line{number};\n" for number in range(1, 41))
-TOY = {
-    "agent/snmpd.c": SNMPD_C,
-    ".gitignore": "Makefile\n",
-    "configure.ac": """\
-AC_INIT([Net-SNMP], [5.9.3])
-AC_CONFIG_HEADERS([config.h])
-AC_ARG_WITH([trouble], [], [AC_MSG_ERROR([trouble is $withval])])
-AC_OUTPUT
-""",
-}
-
-
-class Project:
-    """A copy of the driver with no patches, configured for the toy."""
-
-    def __init__(self, directory):
-        self.directory = directory / "project"
-        self.toy = directory / "toy"
-        self.edited = self.directory / "build/tree/patched/agent/snmpd.c"
-        for path, content in TOY.items():
-            self.write(self.toy / path, content)
-
-    def write(self, path, content):
-        (self.directory / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.directory / path).write_text(content)
-
-    def read(self, path):
-        return (self.directory / path).read_text()
-
-    def run(self, *command, env=None):
-        inherited = {k: v for k, v in environment(env).items() if not k.startswith("SNMPD_")}
-        done = subprocess.run(
-            command, cwd=self.directory, env=inherited, capture_output=True, text=True
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        return done.returncode, done.stdout + done.stderr
-
-    def make(self, *arguments):
-        status, said = self.run("make", *arguments)
-        assert status == 0, said
-        return said
-
-    def refuses(self, *arguments, env=None):
-        status, said = self.run("make", *arguments, env=env)
-        assert status != 0, said
-        return said
-
-    def change(self, file, line, to):
-        file.write_text(file.read_text().replace(f"int {line};", f"int {to};"))
-
-    def add_patch(self, name, line, to):
-        self.make("tree")
-        self.change(self.edited, line, to)
-        self.make("refresh", f"PATCH={name}")
-
-    def add_new_file_patch(self, name, glob):
-        self.write(f"patches/{name}.patch", f"Subject: {name}\n\nNew-File: {glob}\n---\n")
-
-    def other_toy(self, version, *changes):
-        other = self.toy.with_name(f"toy-{version}")
-        shutil.copytree(self.toy, other)
-        (other / "configure.ac").write_text(TOY["configure.ac"].replace("5.9.3", version))
-        for line, to in changes:
-            self.change(other / "agent/snmpd.c", line, to)
-        return other
-
-
-@pytest.fixture
-def project(settings, tmp_path):
-    project = Project(tmp_path)
-    shutil.copytree(settings.repository / "tools", project.directory / "tools")
-    for name in ("configure.ac", "configure", "Makefile.in", ".gitignore"):
-        shutil.copy(settings.repository / name, project.directory)
-    status, said = project.run("./configure", f"--with-net-snmp={project.toy}")
-    assert status == 0, said
-    return project
+from toy import SNMPD_C, TOY
 
 
 def test_a_source_that_is_not_there_is_named(project):
@@ -298,6 +221,30 @@ def test_rebase_reports_each_patch_and_stops_at_the_conflict(project):
     git("add", "-u")
     git("rebase", "--continue")
     assert git("log", "--format=%s", "base..").split() == ["clean", "contested"]
+
+
+def test_rebase_does_not_count_what_only_a_merge_can_place(project):
+    project.add_patch("0101-near", "line5", "five")
+    project.add_patch("0102-shifted", "line30", "thirty")
+    project.add_patch("0103-on-top", "five", "cinq")
+    other = project.other_toy("5.9.3", ("line2", "two"), ("line15", "one;\nint more"))
+
+    said = project.make("rebase", f"ONTO={other}")
+
+    assert "0101-near: fails at fuzz 0 in agent/snmpd.c, but git merges it" in said
+    assert "0102-shifted: applies" in said
+    assert "1 of 3 patches apply at fuzz 0" in said
+    merged = project.read("build/rebase/agent/snmpd.c")
+    assert all(f"int {name};" in merged for name in ("two", "cinq", "thirty"))
+
+
+def test_the_series_takes_its_version_from_configure_ac(project, settings):
+    project.write(release.HEADER, (settings.repository / release.HEADER).read_text())
+    project.add_new_file_patch("0401-release", release.HEADER)
+    script = project.read("configure.ac")
+    project.write("configure.ac", re.sub(r"AC_INIT.*", "AC_INIT([other], [7.5])", script))
+    project.make("series", f"SOURCES={project.toy}")
+    assert 'RELEASE "other 7.5"\n' in project.read("build/series/5.9.3/0401-release.patch")
 
 
 def test_dist_holds_the_sources_and_no_product(project):

@@ -4,12 +4,12 @@ import re
 import shutil
 import sys
 
-from . import deb, dist, export, patches, products, rebase, refresh, series, sources
+from . import deb, dist, export, patches, products, rebase, refresh, rpm, series, sources
 from .run import Failure, locked, main, say, shown
 from .settings import Settings
 from .tree import Tree
 
-_TAKEN = ("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb")
+_TAKEN = ("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb", "rpm")
 
 
 def _variant(settings: Settings, name: str, ranges: list[str], flags: list[str]) -> None:
@@ -41,7 +41,8 @@ def _clean(settings: Settings) -> None:
 def _dispatch(settings: Settings) -> None:
     match sys.argv[1:]:
         case ["patched"]:
-            products.in_place(settings, "patched", products.whole_series(settings))
+            built = products.in_place(settings, "patched", products.whole_series(settings))
+            products.say_shortfall(built)
         case ["stock"]:
             products.in_place(settings, "stock", [])
         case ["variant", name, ranges, *flags]:
@@ -60,6 +61,8 @@ def _dispatch(settings: Settings) -> None:
             rebase.rebase(settings, onto)
         case ["deb"]:
             deb.build(settings)
+        case ["rpm", package]:
+            rpm.build(settings, package)
         case ["dist", version]:
             dist.write(settings, version)
         case ["clean"]:

@@ -7,7 +7,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from . import debian, export, sources
+from . import deb_metadata, debian, export, release, sources
 from .run import Failure, attempt, output, say, shown, step
 from .settings import SUITES, Settings
 from .store import AUTHOR, text
@@ -40,9 +40,12 @@ def build(settings: Settings) -> None:
     ours = "".join(f"dense/{name}.patch\n" for name in names)
     listing.write_text(f"{listing.read_text().rstrip()}\n{ours}")
     control = tree / "debian/control"
-    wanted = "Build-Depends: libmnl-dev [linux-any],"
-    control.write_text(re.sub(r"(?m)^Build-Depends:", wanted, control.read_text(), count=1))
-    stock_version = _add_changelog_entry(tree)
+    control.write_text(deb_metadata.control(control.read_text()))
+    notices = tree / "debian/copyright"
+    new_files = [path for patch in everything if patch.name in names for path in patch.new_files]
+    copying = (settings.repository / "COPYING").read_text()
+    notices.write_text(deb_metadata.copyright_(notices.read_text(), copying, new_files))
+    stock_version = _add_changelog_entry(tree, release.name_and_version(settings.repository))
 
     if (unmet := attempt(["dpkg-checkbuilddeps"], tree)).returncode:
         raise Failure(text(unmet.stderr).strip())
@@ -65,13 +68,13 @@ def build(settings: Settings) -> None:
     _explain(directory, stock_version)
 
 
-def _add_changelog_entry(tree: Path) -> str:
+def _add_changelog_entry(tree: Path, patch_set: str) -> str:
     """Returns the version that it succeeds."""
     version = text(output(["dpkg-parsechangelog", "-SVersion"], tree)).strip()
     changelog = tree / "debian/changelog"
     entry = (
         f"net-snmp ({version}{SUFFIX}) UNRELEASED; urgency=medium\n\n"
-        "  * Apply the net-snmp-dense series, and build with libmnl.\n\n"
+        f"  * Apply the series of {patch_set}, and build with libmnl.\n\n"
         f" -- {AUTHOR[0]} <{AUTHOR[1]}>  {email.utils.formatdate(localtime=True)}\n\n"
     )
     changelog.write_bytes(entry.encode() + changelog.read_bytes())
@@ -82,8 +85,13 @@ def _explain(directory: Path, stock_version: str) -> None:
     """The packages need each other's exact version, so apt would remove any that stayed behind."""
     names = sorted(file.name.partition("_")[0] for file in directory.glob("*.deb"))
     pins = (f"{name}={stock_version}" for name in names)
-    replace = "apt-get install --only-upgrade --no-remove"
+    replace = "apt-get install --only-upgrade --no-remove --allow-change-held-packages"
+    # Most of the agent is in the library's package.
+    agent = " ".join(name for name in names if re.fullmatch(r"snmpd|libsnmp\d\w*", name))
     say(f"The packages are in {shown(directory)}. To replace those that are installed:")
     say(f"  {replace} {shlex.quote(str(directory))}/*.deb")
+    say("Debian's next update would replace them. To keep them until you have rebuilt:")
+    say(f"  apt-mark hold {agent}")
     say("To go back:")
+    say(f"  apt-mark unhold {agent}")
     say(f"  {replace} --allow-downgrades {' '.join(pins)}")

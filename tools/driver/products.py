@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import patches, series, sources
+from . import features, patches, series, sources
 from .build import Build, Stamp, with_defaults
 from .patches import Patch
 from .run import locked, say, shown, warn
@@ -55,6 +55,12 @@ def install(settings: Settings, destdir: str) -> None:
         build.compile()
         build.make("install", "install", f"DESTDIR={root}")
     say(f"installed {source}; the files are listed in {shown(build.log('install'))}")
+    say_shortfall(build)
+
+
+def say_shortfall(build: Build) -> None:
+    if note := features.shortfall(build.directory):
+        say(note)
 
 
 def _prepare(build: Build, applied: list[Patch]) -> sources.Source:

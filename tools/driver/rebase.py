@@ -1,10 +1,16 @@
 """Trying the series on any Net-SNMP, and leaving a repository in which to finish the job."""
 
+import re
+
 from . import export, series, sources
-from .run import Failure, say, shown, warn
+from .run import Failure, attempt, output, say, shown, warn
 from .settings import SUITES, Settings
 from .sources import Source
-from .store import Git
+from .store import Git, text
+
+_APPLIES = "applies"
+# As quilt, rpm and dpkg-source run it.
+_PATCH = ("patch", "-p1", "--fuzz=0", "--force", "--no-backup-if-mismatch")
 
 
 def rebase(settings: Settings, name: str) -> None:
@@ -24,6 +30,7 @@ def rebase(settings: Settings, name: str) -> None:
     say(f"The series for {origin} on {target}:")
     for patch, verdict in zip(everything, verdicts, strict=True):
         say(f"  {patch.name}: {verdict}")
+    say(f"{verdicts.count(_APPLIES)} of {len(verdicts)} patches apply at fuzz 0.")
 
     git("reset", "-q", "--hard", commits[-1])
     git("branch", "original")
@@ -51,12 +58,25 @@ def _nearest(settings: Settings, target: Source) -> Source:
 
 
 def _try(git: Git, commit: str) -> str:
-    """Keep the commit if it applies, so that the later ones meet it."""
-    if git.refusal("cherry-pick", "--no-commit", commit) is not None:
+    """Keep the commit if it applies or merges, so that the later ones meet it."""
+    diff = git.data("diff", "--no-renames", f"{commit}^", commit)
+    trial = attempt([*_PATCH, "--dry-run"], git.directory, stdin=diff)
+    if trial.returncode == 0:
+        output(_PATCH, git.directory, stdin=diff)
+        git("add", "--all", "--force")
+    elif git.refusal("cherry-pick", "--no-commit", commit) is not None:
         files = git.paths("diff", "--name-only", "--diff-filter=U")
         git("reset", "-q", "--hard")
         return f"conflicts in {' '.join(files)}"
     if not git("status", "--porcelain"):
         return "already there"
     git("commit", "-q", "-C", commit)
-    return "applies"
+    if trial.returncode:
+        return f"fails at fuzz 0 in {' '.join(_rejected(text(trial.stdout)))}, but git merges it"
+    return _APPLIES
+
+
+def _rejected(report: str) -> list[str]:
+    """The files in which patch --dry-run could not place a hunk, or that it could not find."""
+    failed = re.findall(r"(?m)^checking file (.+)\n(?:(?!checking file ).*\n)*?.*FAILED", report)
+    return failed + re.findall(r"(?m)^\|\+\+\+ b/(.+)", report)
