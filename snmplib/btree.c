@@ -41,6 +41,7 @@ struct netsnmp_btree_s {
     layout          leaf;
     layout          branch;
     int             top;        /* the root's level; leaves are level 0 */
+    size_t          small_root; /* its capacity, while below a leaf's; else 0 */
     unsigned char   new_key[];  /* the key being inserted */
 };
 
@@ -346,6 +347,32 @@ split_root(netsnmp_btree *tree)
     return 1;
 }
 
+/* Most trees hold a few records, so the first leaf starts small. */
+static int
+plant_root(netsnmp_btree *tree)
+{
+    layout          shape = tree->leaf;
+
+    shape.capacity /= 4;
+    tree->small_root = shape.capacity;
+    tree->root = new_node(&shape);
+    return tree->root != NULL;
+}
+
+static int
+enlarge_root(netsnmp_btree *tree)
+{
+    node           *root = realloc(tree->root, NODE_HEADER +
+                                   tree->leaf.capacity * tree->leaf.entry_size);
+
+    if (!root)
+        return 0;
+    tree->root = root;
+    tree->recent = NULL;
+    tree->small_root = 0;
+    return 1;
+}
+
 /*
  * Makes room in the full leaf on this path, or else in the ancestor that
  * stands in the way.  Each call leaves a valid tree, so running out of memory
@@ -470,9 +497,7 @@ netsnmp_btree_insert(netsnmp_btree *tree, const void *key, int *created)
 
     if (created)
         *created = 0;
-    if (!tree->root)
-        tree->root = new_node(&tree->leaf);
-    if (!tree->root)
+    if (!tree->root && !plant_root(tree))
         return NULL;
     path[0] = locate(tree, key);
     record = match(tree, path[0], key);
@@ -481,6 +506,11 @@ netsnmp_btree_insert(netsnmp_btree *tree, const void *key, int *created)
 
     /* The key may be part of a record that is about to move. */
     key = memcpy(tree->new_key, key, tree->key_size);
+    if (tree->small_root && tree->small_root == tree->size) {
+        if (!enlarge_root(tree))
+            return NULL;
+        path[0].node = tree->root;
+    }
     if (path[0].node->count == tree->leaf.capacity)
         descend(tree, key, path);
     while (path[0].node->count == tree->leaf.capacity) {

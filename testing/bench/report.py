@@ -54,7 +54,7 @@ def verdict(target: Target) -> list[str]:
 
 def tables(result: Result) -> str:
     targets = grid(("Target", "Measured", "Limit", ""), list(map(verdict, result.targets)))
-    return "\n\n".join([targets, *map(figures, result.tables)])
+    return "\n\n".join(([targets] if result.targets else []) + [*map(figures, result.tables)])
 
 
 def score(results: dict[str, Result]) -> str:
