@@ -224,6 +224,28 @@ reset_exclude(void)
 }
 #endif
 
+#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+static int      fadeout_configured;
+
+/* Stock's parser leaves no sign that the line was there. */
+static void
+parse_fadeout(const char *token, char *line)
+{
+    (void) token;
+    *netsnmp_mirror_config.fadeout = (int) strtol(line, NULL, 10);
+    fadeout_configured = 1;
+}
+
+static int
+take_fadeout(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (netsnmp_mirror_config.fadeout)
+        snmpd_register_config_handler("interface_fadeout", parse_fadeout, NULL, NULL);
+    return 0;
+}
+#endif
+
 #ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
 static void
 parse_saved_row(const char *token, char *line)
@@ -337,6 +359,12 @@ netsnmp_mirror_register_directives(void)
     register_app_config_handler("netlinkExclude", parse_exclude, reset_exclude,
                                 "name PATTERN...|kind KIND...");
     netsnmp_mirror_config.hides = hides;
+#endif
+#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+    netsnmp_mirror_config.fadeout_configured = &fadeout_configured;
+    /* Last, since ifTable registers the token at this point. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
+                              take_fadeout, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
 #endif
 #ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
     /* Last, since ifXTable is initialised at this point. */

@@ -270,13 +270,11 @@ end_saving(int major, int minor, void *server, void *client)
 }
 
 netsnmp_container *
-netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, const int *fadeout,
-                                const int *fadeout_configured, const int *replace_old)
+netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fadeout, const int *replace_old)
 {
     netsnmp_container *container;
 
     netsnmp_mirror_config.fadeout = fadeout;
-    netsnmp_mirror_config.fadeout_configured = fadeout_configured;
     netsnmp_mirror_config.replace_old = replace_old;
     container =
         netsnmp_mirror_active() ? netsnmp_mirror_take_interfaces(mirror.netns, cache) : NULL;

@@ -60,9 +60,7 @@ const netsnmp_mirror_served *netsnmp_mirror_served_table(size_t n);
  * If the mirror is active, takes over ifTable's cache and returns the
  * container to use; else returns NULL.  The settings are read when needed.
  */
-netsnmp_container *netsnmp_mirror_serve_interfaces(netsnmp_cache *cache,
-                                                   const int *fadeout,
-                                                   const int *fadeout_configured,
+netsnmp_container *netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fadeout,
                                                    const int *replace_old);
 
 /* directives.c: what a build without libmnl has too. */

@@ -10,10 +10,15 @@
 #include <regex.h>
 #endif
 
+#include "struct.h"
+
+#include "mib/mount_tables.h"
 #include "module.h"
 #include "mount_hooks.h"
 #include "netns/mounts.h"
 #include "stock/mounts.h"
+
+#define DEFAULT_LEAST_PERCENT 5
 
 typedef struct ignored {
     struct ignored *next;
@@ -105,15 +110,21 @@ netsnmp_mirror_ignores_mount(const char *path)
  * Stock's directives
  */
 
-/* Stock would search all earlier lines, and keep 8 KB for each. */
-int
-netsnmp_mirror_take_disk(const char *path, int least_kb, int least_percent)
+/* "disk PATH [KB | PERCENT%]".  Stock would search all earlier lines, and keep 8 KB for each. */
+static void
+parse_disk(const char *token, char *text)
 {
-    netsnmp_mirror_disk_line line = { NULL, { least_kb, least_percent } }, *lines = settings.disks;
+    netsnmp_mirror_disk_line line = { NULL, { NETSNMP_DEFDISKMINIMUMSPACE, -1 } };
+    netsnmp_mirror_disk_line *lines = settings.disks;
+    const char     *least = skip_white(skip_not_white(text));
     size_t          count = settings.disk_count;
+    char            path[STRMAX];
 
-    if (!netsnmp_mirror_config.mounts || !netsnmp_mirror_active())
-        return 0;
+    copy_nword(text, path, sizeof(path));
+    if (least && strchr(least, '%'))
+        line.limits = (netsnmp_mirror_disk_limits) { -1, (int) strtol(least, NULL, 10) };
+    else if (least)
+        line.limits.kb = (int) strtol(least, NULL, 10);
     /* It is full at each power of two. */
     if ((count & (count - 1)) == 0)
         lines = realloc(lines, (count ? 2 * count : 1) * sizeof(*lines));
@@ -124,16 +135,23 @@ netsnmp_mirror_take_disk(const char *path, int least_kb, int least_percent)
     if (line.path)
         settings.disks[settings.disk_count++] = line;
     else
-        netsnmp_config_error("disk cannot use \"%s\": out of memory", path);
+        netsnmp_config_error("%s cannot use \"%s\": out of memory", token, path);
     settings.edition++;
-    return 1;
 }
 
-void
-netsnmp_mirror_take_all_disks(int least_percent)
+/* "includeAllDisks PERCENT%", with stock's complaints. */
+static void
+parse_all_disks(const char *token, char *text)
 {
+    (void) token;
+    if (settings.all_disks) {
+        config_perror("includeAllDisks already specified.");
+        netsnmp_config_error("\tignoring: includeAllDisks %s", text);
+        return;
+    }
     settings.all_disks = 1;
-    settings.all_disks_percent = least_percent;
+    settings.all_disks_percent =
+        strchr(text, '%') ? (int) strtol(text, NULL, 10) : DEFAULT_LEAST_PERCENT;
     settings.edition++;
 }
 
@@ -211,6 +229,18 @@ register_ignoremount(int major, int minor, void *server, void *client)
     return 0;
 }
 
+/* These replace stock's parsers, whose text differs too much between versions for a hook. */
+static int
+register_disks(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (netsnmp_mirror_is_registered(&netsnmp_mirror_dsk_table) && netsnmp_mirror_active()) {
+        snmpd_register_config_handler("disk", parse_disk, NULL, NULL);
+        snmpd_register_config_handler("includeAllDisks", parse_all_disks, NULL, NULL);
+    }
+    return 0;
+}
+
 static int
 shut_down(int major, int minor, void *server, void *client)
 {
@@ -229,6 +259,8 @@ netsnmp_mirror_setup_mounts(int (*type_of)(char *name))
     netsnmp_mirror_config.mounts = &settings;
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_PREMIB_READ_CONFIG,
                            register_ignoremount, NULL);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
+                           register_disks, NULL);
     /* Last, since ending the parked requests can start calls. */
     netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL,
                               NETSNMP_CALLBACK_LOWEST_PRIORITY);

@@ -16,9 +16,7 @@ void            netsnmp_mirror_use_dump_dates(u_char *(*when_dumped)(const char 
 /* Whether an `ignoremount' line matches, with or without the mirror. */
 int             netsnmp_mirror_ignores_mount(const char *path);
 
-/* Stock has parsed a directive.  The first returns 0 if stock is to keep the disk. */
-int             netsnmp_mirror_take_disk(const char *path, int least_kb, int least_percent);
-void            netsnmp_mirror_take_all_disks(int least_percent);
+/* Stock has parsed this directive. */
 void            netsnmp_mirror_take_storage_use_nfs(int use);
 
 /* For Get_FSIndex() and Get_FSSize(): sets what it finds.  Returns 0 if stock is to answer. */
@@ -30,8 +28,6 @@ int             netsnmp_mirror_look_up_device(const char *device, long *fs_index
 #define netsnmp_mirror_setup_mounts(type_of) ((void) 0)
 #define netsnmp_mirror_use_dump_dates(when_dumped) ((void) 0)
 #define netsnmp_mirror_ignores_mount(path) 0
-#define netsnmp_mirror_take_disk(path, least_kb, least_percent) 0
-#define netsnmp_mirror_take_all_disks(least_percent) ((void) 0)
 #define netsnmp_mirror_take_storage_use_nfs(use) ((void) 0)
 #define netsnmp_mirror_look_up_device(device, fs_index, size_kb) 0
 #endif

@@ -51,7 +51,8 @@ typedef struct netsnmp_mirror_settings {
     int             narrow_counters;
 
     /* Stock's settings for ifTable, which stay in its module. */
-    const int      *fadeout, *fadeout_configured, *replace_old;
+    int            *fadeout;
+    const int      *fadeout_configured, *replace_old;
 
     /* Whether include_ifmib_iface_prefix takes a name; and a link's `hidden'. */
     int             (*includes)(const char *name);
