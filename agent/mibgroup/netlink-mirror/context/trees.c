@@ -21,6 +21,7 @@ enum {
 
 typedef struct netsnmp_mirror_branch {
     netsnmp_mirror_served served;
+    const char     *tree;
     netsnmp_handler_registration *registration;
     struct netsnmp_mirror_branch *next;
 } branch;
@@ -57,6 +58,7 @@ graft(netsnmp_mirror_trees *self, const char *tree, netsnmp_handler_registration
         free(made);
         return;
     }
+    made->tree = tree;
     made->registration = registration;
     made->next = self->branches;
     self->branches = made;
@@ -182,8 +184,12 @@ netsnmp_mirror_trees_clear(netsnmp_mirror_trees *self)
     branch         *gone;
 
     while ((gone = self->branches) != NULL) {
+        const netsnmp_handler_registration *registration = gone->registration;
+
         self->branches = gone->next;
-        netsnmp_unregister_handler(gone->registration);
+        /* netsnmp_unregister_handler() reads the context's name after freeing it. */
+        unregister_mib_context(registration->rootoid, registration->rootoid_len,
+                               registration->priority, 0, 0, gone->tree);
         free(gone);
     }
 }
