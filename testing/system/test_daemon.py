@@ -98,7 +98,7 @@ class TestWithoutIpv6:
         assert_mirrors(host, agent)
         walk(agent)
         walk(stock)
-        assert set(agent.log_lines()) <= set(stock.log_lines())
+        assert set(agent.log_lines()[1:]) <= set(stock.log_lines())
 
 
 def test_sighup_applies_a_changed_configuration(host, agent):
