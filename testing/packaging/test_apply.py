@@ -51,6 +51,28 @@ def test_a_range_applies_without_the_others(settings, everything, name, ranges):
     assert len(commits) == len(chosen) + 1
 
 
+@pytest.mark.parametrize("suite", SUITES)
+def test_a_patch_applies_with_only_what_it_names(settings, everything, suite):
+    source = sources.load(settings, suite + sources.PRISTINE)
+    needed, refusals = {}, {}
+    with source.store.index(source.commit) as index:
+        for patch in everything:
+            number = patch.name[:4]
+            assert set(patch.needs) <= set(needed), f"{patch.name} names no earlier patch"
+            needed[number] = {number}.union(*(needed[other] for other in patch.needs))
+            chosen = [p for p in everything if p.name[:4] in needed[number]]
+            diff = "".join(p.diff(source.version) for p in chosen)
+            if refusal := series.apply_diff(index, diff, "--check"):
+                refusals[patch.name] = refusal
+    assert refusals == {}
+
+
+def test_the_mirror_has_one_form_for_all_versions(everything):
+    hooks = [patch for patch in everything if patch.name >= export.FIRST_HOOK]
+    overrides = [patch.override(version) for patch in hooks for version in SUITES.values()]
+    assert [override for override in overrides if override.exists()] == []
+
+
 def test_every_patch_explains_itself(everything):
     def explained(patch):
         paragraphs = patch.message.split("\n\n")

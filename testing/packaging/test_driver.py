@@ -238,6 +238,45 @@ def test_rebase_does_not_count_what_only_a_merge_can_place(project):
     assert all(f"int {name};" in merged for name in ("two", "cinq", "thirty"))
 
 
+def test_an_export_for_another_tree_leaves_out_what_cannot_apply_and_says_so(project):
+    project.add_patch("0101-merged", "line5", "five")
+    project.add_patch("0102-contested", "line15", "fifteen")
+    project.add_patch("0103-dependent", "line25", "ours")
+    project.add_patch("0104-clean", "line35", "clean")
+    for name, number in (("0103-dependent", "0102"), ("0104-clean", "0101")):
+        path = f"patches/{name}.patch"
+        named = project.read(path).replace("Forwarded:", f"Depends on {number}.\n\nForwarded:")
+        project.write(path, named)
+    other = project.other_toy("5.10.pre2", ("line5", "five"), ("line15", "quinze"))
+
+    said = project.make("series", f"ONTO={other}")
+
+    notes = [
+        "left out 0101-merged: the tree has this change",
+        "left out 0102-contested: it does not apply to agent/snmpd.c",
+        "left out 0103-dependent: it needs 0102",
+    ]
+    assert all(note in said for note in notes)
+    assert "they apply to 5.10.pre2, but are built and tested on" in said
+    listing = project.read("build/series/onto/series").splitlines()
+    assert listing == [*(f"# {note}" for note in notes), "0104-clean.patch"]
+    exported = project.directory / "build/series/onto/0104-clean.patch"
+    output(["patch", "-p1", "--fuzz=0", "-i", exported], other)
+    assert "int clean;" in (other / "agent/snmpd.c").read_text()
+    assert "is not a Debian suite" in project.refuses("series", "ONTO=nowhere")
+
+
+@pytest.mark.parametrize(
+    ("version", "form"), [("5.9", "old"), ("5.9.4", "old"), ("5.10.pre2", "new")]
+)
+def test_an_export_for_another_tree_takes_the_nearest_versions_override(project, version, form):
+    project.add_patch("0101-first", "line5", "old")
+    diff = project.read("patches/0101-first.patch").partition("\n---\n")[2]
+    project.write("patches/5.9.5.2/0101-first.patch", diff.replace("int old;", "int new;"))
+    project.make("series", f"ONTO={project.other_toy(version)}")
+    assert f"+int {form};" in project.read("build/series/onto/0101-first.patch")
+
+
 def test_the_series_takes_its_version_from_configure_ac(project, settings):
     project.write(release.HEADER, (settings.repository / release.HEADER).read_text())
     project.add_new_file_patch("0401-release", release.HEADER)

@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 
-from . import deb, dist, export, patches, products, rebase, refresh, rpm, series, sources
+from . import deb, dist, export, fit, patches, products, rebase, refresh, rpm, series, sources
 from .run import Failure, locked, main, say, shown
 from .settings import Settings
 from .tree import Tree
@@ -57,6 +57,8 @@ def _dispatch(settings: Settings) -> None:
             refresh.refresh(settings, patch, files, override == "yes")
         case ["series", *names]:
             export.export(settings, names)
+        case ["fit", onto]:
+            fit.write(settings, onto)
         case ["rebase", onto]:
             rebase.rebase(settings, onto)
         case ["deb"]:

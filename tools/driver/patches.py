@@ -13,6 +13,7 @@ NEW_FILE_ROOTS = ("agent", "snmplib", "include", "mibs", "configure.d", "testing
 NAME = re.compile(r"\d{4}-[\w.+-]+")
 
 _NEW_FILE = re.compile(r"^New-File:[ \t]*(\S+)[ \t]*\n", re.MULTILINE)
+_NEEDS = re.compile(r"(?:Depends on|Its test needs) ([^.]*)\.")
 _LITTER = (".*", "*~", "#*#", "*.orig", "*.rej", "*.o")
 
 
@@ -35,6 +36,11 @@ class Patch:
         if not subject:
             raise Failure(f"patches/{self.path.name} has no Subject: line")
         return f"{' '.join(subject[1].split())}\n\n{_NEW_FILE.sub('', body).strip()}\n"
+
+    @property
+    def needs(self) -> list[str]:
+        """The numbers of the patches that the message names for this one or for its test."""
+        return re.findall(r"\d{4}", " ".join(_NEEDS.findall(" ".join(self.header.split()))))
 
     def override(self, version: str) -> Path:
         return self.path.parent / version / self.path.name
