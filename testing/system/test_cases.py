@@ -115,7 +115,7 @@ class TestLinksAreFoundByIndex:
         agent.converges(ADDRESSES, to=host.addresses)
         assert agent.value(mib.ipAdEntIfIndex("198.51.100.9")) == host.index("up0")
         assert agent.value(mib.ipAdEntNetMask("198.51.100.9")) == "255.255.255.240"
-        assert complaints(agent, 1) == []
+        assert complaints(agent, 2) == []
 
 
 class TestAnAddressHasItsOwnAttributes:
