@@ -87,7 +87,8 @@ def _stock_in_each(host: Node, count: int, seconds: float) -> list[float]:
             for pod in range(count)
         ]
         shares = idle_cpu(agents, seconds)
-        return [statistics.mean(_own_memory(one.pid) for one in agents), statistics.mean(shares)]
+        memory = statistics.mean(_own_memory(one.pid) for one in agents)
+    return [memory, statistics.mean(shares)]
 
 
 def contexts(lab: Lab) -> Result:
