@@ -104,11 +104,14 @@ def contexts(lab: Lab) -> Result:
             idle, idle_empty = idle_cpu([agent, empty], lab.size.watch)
             unpolled = agent.memory("RssAnon")
             for_names = (unpolled - without.memory("RssAnon")) / count
-            with agent.managers(loads.bystander([mib.sysUpTime(0)])) as bystander:
+            with (
+                agent.managers(loads.bystander([mib.sysUpTime(0)])) as bystander,
+                empty.managers(loads.bystander([mib.sysUpTime(0)])) as beside,
+            ):
                 cpu = agent.cpu_seconds() + _opener_cpu(host)
                 polls = [_poll(agent, pod) for pod in range(count)]
                 cpu = agent.cpu_seconds() + _opener_cpu(host) - cpu
-                worst = bystander.stop()[0].sound().worst
+                worst, noise = (one.stop()[0].sound().worst for one in (bystander, beside))
             polled, threads = agent.memory("RssAnon"), _threads(agent.pid)
             whole = _own_memory(agent.pid) + _own_memory(host.opener())
             with_contexts, plain = _default_costs([agent, without])
@@ -124,6 +127,7 @@ def contexts(lab: Lab) -> Result:
     result.table({"Median poll of a context": "s", "Its CPU, with the opener's": "s"}).add(
         statistics.median(polls), cpu / count
     )
+    result.table({"Worst GET": "s", "On an empty host": "s"}).add(worst, noise)
     result.expect(
         idle_as_on_empty_host("Idle CPU, before any poll", idle, idle_empty),
         idle_as_on_empty_host("Idle CPU, after polls of all", after, after_empty),

@@ -133,10 +133,16 @@ make_row(netsnmp_mirror_query *query, const netsnmp_mirror_fdb_entry *entry)
 {
     const netsnmp_mirror_switch *ports = ((const fdb_rows *) query->rows)->ports;
     uint32_t        bridge = netsnmp_mirror_get32(entry->bridge);
-    const netsnmp_mirror_port *port = netsnmp_mirror_port_of(ports, bridge, entry->if_index);
-    netsnmp_mirror_fdb_row row = { entry, port ? port->number : 0 };
+    netsnmp_mirror_fdb_row row = { entry, entry->if_index };
 
-    if ((!port && entry->if_index != bridge) || !netsnmp_mirror_is_among(&ports->bridges, bridge))
+    if (!netsnmp_mirror_is_port_by_own_index(ports, entry->if_index)) {
+        const netsnmp_mirror_port *port = netsnmp_mirror_port_of(ports, bridge, entry->if_index);
+
+        if (!port && entry->if_index != bridge)
+            return NULL;
+        row.port = port ? port->number : 0;
+    }
+    if (!netsnmp_mirror_is_among(&ports->bridges, bridge))
         return NULL;
     return NETSNMP_MIRROR_KEEP_ROW(query, row);
 }

@@ -63,6 +63,7 @@ free_number(netsnmp_mirror_switch *self, uint32_t if_index)
 static void
 remove_port(netsnmp_mirror_switch *self, netsnmp_mirror_port port)
 {
+    self->by_own_index[port.number / 8] &= (uint8_t) ~(1U << port.number % 8);
     remove_pair(self->by_number, port.number, port.if_index);
     remove_pair(self->by_master, port.master, port.if_index);
     netsnmp_btree_remove(self->ports, port.key);
@@ -78,6 +79,8 @@ add_port(netsnmp_mirror_switch *self, netsnmp_mirror_port port)
     if (kept && listed && add_pair(self->by_master, port.master, port.if_index)) {
         *kept = port;
         *listed = numbered;
+        if (port.number == port.if_index)
+            self->by_own_index[port.number / 8] |= (uint8_t) (1U << port.number % 8);
     } else {
         remove_port(self, port);
         netsnmp_mirror_out_of_memory(self->follower.netns);

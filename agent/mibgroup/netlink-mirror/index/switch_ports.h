@@ -28,6 +28,8 @@ typedef struct netsnmp_mirror_switch {
     /* Every link that has a master, of whatever kind. */
     netsnmp_btree  *ports;
     netsnmp_btree  *by_number, *by_master;      /* pairs of that and an if_index */
+    /* Nearly all ports are numbered by their ifIndex, and a bit says so faster than a tree. */
+    uint8_t         by_own_index[NETSNMP_MIRROR_MAX_PORT / 8 + 1];
     uint32_t        last_spare;
     uint64_t        changed_at;
 } netsnmp_mirror_switch;
@@ -38,6 +40,13 @@ static inline int
 netsnmp_mirror_is_among(const netsnmp_mirror_link_set *set, uint32_t if_index)
 {
     return set->members && netsnmp_mirror_record_of(set->members, if_index);
+}
+
+static inline int
+netsnmp_mirror_is_port_by_own_index(const netsnmp_mirror_switch *self, uint32_t if_index)
+{
+    return if_index <= NETSNMP_MIRROR_MAX_PORT &&
+        self->by_own_index[if_index / 8] >> if_index % 8 & 1;
 }
 
 /* The link as a port of this master, or NULL. */

@@ -15,6 +15,12 @@
 
 #define LARGEST_DATAGRAM 32768
 #define DATAGRAM_STEP 2900
+/*
+ * For each port the kernel passes over all of the bridge's entries, and it keeps the
+ * processor until a datagram is full.  Where pages are large it fills no less than this.
+ */
+#define FDB_DATAGRAM 8192
+#define FDB_DATAGRAM_STEP 700
 #define RT6_STATS_ROUTES 3      /* the field's number */
 
 netsnmp_mirror_dump *
@@ -257,7 +263,9 @@ netsnmp_mirror_dump_read(netsnmp_mirror_dump *dump)
     netsnmp_mirror_socket *sock;
     int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
 
-    if (rc == 0 && dump->passes && dump->store != NETSNMP_MIRROR_LINKS)
+    if (rc == 0 && dump->store == NETSNMP_MIRROR_FDB)
+        netsnmp_mirror_socket_limit(sock, FDB_DATAGRAM + dump->passes * (size_t) FDB_DATAGRAM_STEP);
+    else if (rc == 0 && dump->passes && dump->store != NETSNMP_MIRROR_LINKS)
         netsnmp_mirror_socket_limit(sock, LARGEST_DATAGRAM -
                                     dump->passes * (size_t) DATAGRAM_STEP);
     dump->passes++;
