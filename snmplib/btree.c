@@ -509,7 +509,7 @@ netsnmp_btree_insert(netsnmp_btree *tree, const void *key, int *created)
     if (tree->small_root && tree->small_root == tree->size) {
         if (!enlarge_root(tree))
             return NULL;
-        path[0].node = tree->root;
+        descend(tree, key, path);
     }
     if (path[0].node->count == tree->leaf.capacity)
         descend(tree, key, path);
