@@ -22,7 +22,7 @@ check-interface: patched stock
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_release_1_0.py
 
 check-apply:
-	@$(PACKAGING_PYTEST) -q $(PACKAGING)/test_apply.py
+	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_apply.py
 
 check-abi check-upstream: patched stock
 check-series check-matrix check-install: stock

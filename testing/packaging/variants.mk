@@ -32,13 +32,13 @@ check-tsan: tsan stock
 	LD_PRELOAD=$(BUILD)/tsan/signals.so \
 		$(MAKE) $(AS_BUILT) check-system SNMPD_PATCHED=$(BUILD)/tsan
 
-# CI's share: where the threads meet, and for ASan also where rows and requests are freed.
-# The model test stands for the event tests, and two races of a dump for the dearer ones.
-THREADED_TESTS = $(call system_tests,audit parking faults health \
-	sockets mounts processes disks packages scripts contexts context_creation)
-TSAN_TESTS = $(THREADED_TESTS) test_dump_races.py::test_links_come_and_go_during_their_dump
-ASAN_TESTS = $(THREADED_TESTS) $(call system_tests,dump_races walks_during_churn sets \
-	set_mixtures stock_faults daemon model silent_changes link_traps context_threats bridges)
+# CI's share.  TSan gets the tests in which threads meet, and also sees a use after free there.
+# ASan gets those in which rows and requests are freed; the model test stands for the event tests.
+TSAN_TESTS = $(call system_tests,audit parking faults sockets mounts processes disks packages \
+	contexts) test_dump_races.py::test_links_come_and_go_during_their_dump \
+	test_scripts.py::test_a_faulty_script_is_logged_once_and_leaves_nothing
+ASAN_TESTS = $(call system_tests,parking faults set_mixtures stock_faults model scripts \
+	contexts context_creation bridges saved_aliases)
 
 check-sanitized:
 	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(ASAN_TESTS)'
