@@ -8,13 +8,17 @@ BENCH_SRC = $(srcdir)/testing/bench
 BENCH_CFLAGS = -O2 -g -Wall -Wextra -Werror
 BENCH_PYTHON = BENCH_DIR='$(BENCH_DIR)' $(HARNESS_PYTHON)
 BENCH_JSON = $(BENCH_DIR)/results.json
-BENCH_TOOLS = $(BENCH_DIR)/manager $(BENCH_DIR)/routegen
+BENCH_TOOLS = $(BENCH_DIR)/echo $(BENCH_DIR)/manager $(BENCH_DIR)/routegen
 
 # Stock's library, so that both agents face the same client.
 $(BENCH_DIR)/manager: $(wildcard $(BENCH_SRC)/manager/*) | stock
 	@mkdir -p $(@D)
 	@$(CC) $(BENCH_CFLAGS) -isystem $(SNMPD_STOCK)/include -o $@ $(filter %.c,$^) \
 		-L$(SNMPD_STOCK)/lib -Wl,-rpath,$(SNMPD_STOCK)/lib -lnetsnmp -pthread
+
+$(BENCH_DIR)/echo: $(BENCH_SRC)/echo.c
+	@mkdir -p $(@D)
+	@$(CC) $(BENCH_CFLAGS) -o $@ $<
 
 $(BENCH_DIR)/routegen: $(BENCH_SRC)/routegen.c
 	@mkdir -p $(@D)

@@ -1,8 +1,11 @@
-"""What a figure was measured on."""
+"""The machine that a figure is measured on."""
 
+import contextlib
 import os
 import platform
 import re
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import STOCK
@@ -16,3 +19,20 @@ def describe() -> str:
     kernel = platform.release().split("-")[0]
     version = ".".join(map(str, STOCK.version))
     return f"Net-SNMP {version} on Linux {kernel}, {kind}{cpu} and {memory:.0f} GB"
+
+
+def process_cpu(pid: int) -> float:
+    """CPU time of all threads, to the nanosecond."""
+    return time.clock_gettime((~pid << 3) | 2)
+
+
+@contextlib.contextmanager
+def on_one_core() -> Iterator[None]:
+    """Pins this thread, and so every process that it starts meanwhile."""
+    allowed = os.sched_getaffinity(0)
+    # The first core tends to take the machine's interrupts.
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)

@@ -6,6 +6,7 @@ from pathlib import Path
 from harness.builds import BUILD_DIRECTORY
 
 DIRECTORY = Path(os.environ.get("BENCH_DIR") or BUILD_DIRECTORY / "bench").absolute()
+ECHO = DIRECTORY / "echo"
 MANAGER = DIRECTORY / "manager"
 ROUTEGEN = DIRECTORY / "routegen"
 

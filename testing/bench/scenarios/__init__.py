@@ -16,6 +16,7 @@ from . import (
     polling,
     processes,
     recovery,
+    requests,
     route_costs,
     routes,
     scale,
@@ -27,6 +28,7 @@ from . import (
 
 SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "small": links.small,
+    "requests": requests.requests,
     "taps": links.taps,
     "reload": links.reload,
     "dense": links.dense,

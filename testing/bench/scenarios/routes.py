@@ -7,6 +7,7 @@ from harness import Oid, mib
 from .. import loads
 from ..hosts import ROUTE_BLOCKS, DenseHost
 from ..lab import Lab
+from ..machine import process_cpu
 from ..manager import Script, walk
 from ..results import Cell, Result, Target
 from ..subjects import Subject, cut_off, idle_as_on_empty_host, idle_cpu
@@ -72,10 +73,6 @@ def unasked(lab: Lab) -> Result:
     return result
 
 
-def _process_cpu(pid: int) -> float:
-    return time.clock_gettime((~pid << 3) | 2)
-
-
 def churn(lab: Lab) -> Result:
     rate = 20_000
     host = lab.host(lab.size.router)
@@ -94,7 +91,7 @@ def churn(lab: Lab) -> Result:
                 time.sleep(lab.size.seconds)
                 mixed, counters = managers.stop()
             share = (agent.cpu_seconds() - before) / mixed.seconds
-            monitor_share = _process_cpu(monitor.pid) / mixed.seconds
+            monitor_share = process_cpu(monitor.pid) / mixed.seconds
         finally:
             monitor.terminate()
         agent.converges(lambda _: agent.count_routes(), to=routes)
