@@ -36,6 +36,7 @@ typedef struct {
 struct netsnmp_btree_s {
     node           *root;       /* NULL when empty */
     node           *recent;     /* the leaf last searched, or NULL */
+    size_t          recent_index;       /* where in it; only a guess */
     size_t          size;
     size_t          key_size;
     layout          leaf;
@@ -215,22 +216,38 @@ leaf_spans(const netsnmp_btree *tree, node *leaf, const void *key)
          !key_less(entry(leaf, leaf->count - 1, size), key, tree->key_size));
 }
 
+/* Whether the key belongs just after a record, and before the leaf's end. */
+static int
+comes_after(const netsnmp_btree *tree, node *leaf, size_t index, const void *key)
+{
+    size_t          size = tree->leaf.entry_size;
+
+    return index + 1 < leaf->count &&
+        !key_less(entry(leaf, index + 1, size), key, tree->key_size) &&
+        key_less(entry(leaf, index, size), key, tree->key_size);
+}
+
 /*
  * Where the key is or would go.  Walks and sorted loads stay in one leaf for
- * many calls, and skip the descent.  The tree must not be empty.
+ * many calls, and skip the descent; a walk mostly skips the search too.  The
+ * tree must not be empty.
  */
 static step
 locate(const netsnmp_btree *tree, const void *key)
 {
     step            path[MAX_LEVELS];
 
-    if (tree->recent && leaf_spans(tree, tree->recent, key)) {
+    if (tree->recent && comes_after(tree, tree->recent, tree->recent_index, key)) {
+        path[0].node = tree->recent;
+        path[0].index = tree->recent_index + 1;
+    } else if (tree->recent && leaf_spans(tree, tree->recent, key)) {
         path[0].node = tree->recent;
         path[0].index = search_leaf(tree, tree->recent, key);
     } else {
         descend(tree, key, path);
         ((netsnmp_btree *) tree)->recent = path[0].node;
     }
+    ((netsnmp_btree *) tree)->recent_index = path[0].index;
     return path[0];
 }
 

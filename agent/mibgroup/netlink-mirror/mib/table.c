@@ -1,7 +1,3 @@
-/*
- * One value a request and call: GETBULK's repetitions stay with the agent's
- * core, which checks each against the requester's view.
- */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
@@ -31,11 +27,9 @@ netsnmp_mirror_columns_of(const netsnmp_mirror_table *table,
 
 /* Compares a name with the entry's OID, as far as the latter goes. */
 static int
-compare_with_entry(const netsnmp_mirror_table *table,
-                   const netsnmp_variable_list *var)
+compare_with_entry(const netsnmp_mirror_table *table, const oid *name, size_t length)
 {
-    return snmp_oid_compare(var->name,
-                            SNMP_MIN(var->name_length, table->entry_length),
+    return snmp_oid_compare(name, SNMP_MIN(length, table->entry_length),
                             table->entry, table->entry_length);
 }
 
@@ -54,7 +48,7 @@ static int
 names_column(const netsnmp_mirror_table *table, const netsnmp_variable_list *var)
 {
     return var->name_length > table->entry_length &&
-        compare_with_entry(table, var) == 0;
+        compare_with_entry(table, var->name, var->name_length) == 0;
 }
 
 const void     *
@@ -104,51 +98,133 @@ rename_varbind(const netsnmp_mirror_table *table, oid column,
     var->name_length = start + index->length;
 }
 
-/* Leaves the varbind alone when nothing follows it here. */
+/* A place in a walk: the next value is the first that is not before it. */
+typedef struct cursor {
+    uint64_t        columns;
+    oid             column;
+    netsnmp_mirror_index from;
+} cursor;
+
+/* Returns 0 if the whole table is before the varbind. */
 static int
-get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t columns,
+place_after(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
+            const netsnmp_variable_list *var, cursor *at)
+{
+    int             order = compare_with_entry(table, var->name, var->name_length);
+
+    at->column = table->column_base;
+    at->from.length = 0;
+    if (order == 0 && var->name_length > table->entry_length &&
+        var->name[table->entry_length] >= at->column) {
+        at->column = var->name[table->entry_length];
+        take_index(table, var, &at->from);
+        query->mid_walk = at->from.length > 0;
+        /* Nothing lies between an index and itself with a 0 added. */
+        if (at->from.length)
+            netsnmp_mirror_index_add(&at->from, 0);
+    }
+    return order <= 0;
+}
+
+/* Moves the cursor past the value.  Leaves the varbind alone if there is none. */
+static int
+get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, cursor *at,
          netsnmp_variable_list *var)
 {
-    netsnmp_mirror_index from, found;
-    int             order = compare_with_entry(table, var);
-    oid             column = table->column_base;
+    netsnmp_mirror_index found;
+    const void     *row;
 
-    if (order > 0)
-        return SNMP_ERR_NOERROR;
-    from.length = 0;
-    if (order == 0 && var->name_length > table->entry_length &&
-        var->name[table->entry_length] >= column) {
-        column = var->name[table->entry_length];
-        take_index(table, var, &from);
-        query->mid_walk = from.length > 0;
-        /* Nothing lies between an index and itself with a 0 added. */
-        netsnmp_mirror_index_add(&from, 0);
-        if (from.length == 1)
-            from.length = 0;
-    }
-    if (table->empty_columns)
-        columns &= ~table->empty_columns(query);
-
-    for (; column - table->column_base < COLUMN_LIMIT && columns >> (column - table->column_base);
-         column++, from.length = 0) {
-        const void     *row;
-
-        if (!has_column(table, columns, column))
+    for (; at->column - table->column_base < COLUMN_LIMIT &&
+         at->columns >> (at->column - table->column_base); at->column++, at->from.length = 0) {
+        if (!has_column(table, at->columns, at->column))
             continue;
         while (!query->wait_until && !query->failed &&
-               (row = table->seek(query, &from, &found)) != NULL) {
-            int             rc = table->get_column(query, row, column, var);
+               (row = table->seek(query, &at->from, &found)) != NULL) {
+            int             rc = table->get_column(query, row, at->column, var);
 
+            at->from.length = found.length;
+            memcpy(at->from.id, found.id, found.length * sizeof(oid));
+            netsnmp_mirror_index_add(&at->from, 0);
             if (rc == SNMP_ERR_NOERROR && !query->wait_until && !query->failed)
-                rename_varbind(table, column, &found, var);
+                rename_varbind(table, at->column, &found, var);
             if (rc != SNMP_NOSUCHINSTANCE)
                 return rc;
-            from.length = found.length;
-            memcpy(from.id, found.id, found.length * sizeof(oid));
-            netsnmp_mirror_index_add(&from, 0);
         }
     }
     return SNMP_ERR_NOERROR;
+}
+
+/*
+ * A GETBULK's repetitions may follow one another here while they lie before
+ * this column; 0 leaves each to the core.  From that column on, another
+ * registration may have a part.  The core also has to see a response grow if
+ * it may need to be cut, and to keep its repeaters in step then.
+ */
+static oid
+column_that_ends_run(const netsnmp_mirror_table *table, const netsnmp_agent_session *asp,
+                     const netsnmp_request_info *request)
+{
+    uint64_t        each = asp->vbcount == 1 ? request->requestvb->name_length :
+        (uint64_t) asp->vbcount * MAX_OID_LEN;
+    int             order = compare_with_entry(table, request->range_end, request->range_end_len);
+
+    if (each * ((uint64_t) request->orig_repeat + 1) > (uint64_t) asp->pdu->msgMaxSize)
+        return 0;
+    if (order > 0)
+        return table->column_base + COLUMN_LIMIT;
+    return order == 0 && request->range_end_len > table->entry_length ?
+        request->range_end[table->entry_length] : 0;
+}
+
+/*
+ * Does for a GETBULK what the core's passes would: checks each value against
+ * the requester's view, and goes on to the next varbind if it may be seen.
+ * The request is left as after a pass, with its last value for the core to
+ * check.  Checking one twice would count twice in snmpInBadCommunityUses.
+ */
+static int
+repeat(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, cursor *at,
+       const netsnmp_agent_session *asp, netsnmp_request_info *request)
+{
+    netsnmp_variable_list *var = request->requestvb, *before = NULL;
+    oid             end = column_that_ends_run(table, asp, request);
+    int             rc = SNMP_ERR_NOERROR;
+
+    while (rc == SNMP_ERR_NOERROR && !query->wait_until && !query->failed &&
+           var->type != ASN_NULL && at->column < end && request->repeat > 0 &&
+           var->next_variable) {
+        if (in_a_view(var->name, &var->name_length, asp->pdu, var->type) == VACM_SUCCESS) {
+            before = var;
+            var = request->requestvb = request->requestvb_start = var->next_variable;
+            var->type = ASN_NULL;
+            var->name_length = 0;
+            request->repeat--;
+        } else {
+            snmp_set_var_typed_value(var, ASN_NULL, NULL, 0);
+        }
+        request->inclusive = 0;
+        query->mid_walk = 1;
+        rc = get_next(query, table, at, var);
+    }
+    /* A varbind without a value says where the next pass starts. */
+    if (before && !var->name_length && snmp_set_var_objid(var, before->name, before->name_length))
+        return SNMP_ERR_GENERR;
+    return rc;
+}
+
+static int
+walk(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t columns,
+     const netsnmp_agent_session *asp, netsnmp_request_info *request)
+{
+    cursor          at;
+    int             rc;
+
+    if (!place_after(query, table, request->requestvb, &at))
+        return SNMP_ERR_NOERROR;
+    at.columns = table->empty_columns ? columns & ~table->empty_columns(query) : columns;
+    rc = get_next(query, table, &at, request->requestvb);
+    return rc == SNMP_ERR_NOERROR && request->repeat > 0 ?
+        repeat(query, table, &at, asp, request) : rc;
 }
 
 void
@@ -162,7 +238,7 @@ netsnmp_mirror_answer(netsnmp_mirror_query *query, const netsnmp_mirror_table *t
     query->failed = query->mid_walk = 0;
     rc = reqinfo->mode == MODE_GET ?
         get(query, table, columns, request->requestvb) :
-        get_next(query, table, columns, request->requestvb);
+        walk(query, table, columns, reqinfo->asp, request);
     if (query->failed)
         rc = SNMP_ERR_GENERR;
     if (query->wait_until)

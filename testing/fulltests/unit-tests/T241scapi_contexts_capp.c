@@ -1,0 +1,77 @@
+/* HEADER Signing and encrypting do not depend on the message before */
+
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/library/testing.h>
+
+#define MESSAGE "one message"
+#define MESSAGE_LENGTH (sizeof(MESSAGE) - 1)
+#define ROUNDS 1000
+
+/* A key is one letter, repeated.  The results come from other programs. */
+static const struct known {
+    const oid      *protocol;
+    char            letter;
+    size_t          key_length;
+    const char     *result;
+} known[] = {
+    { usmHMACSHA1AuthProtocol, 'a', 20, "ec93fccc02eda2aebd8007d7" },
+    { usmHMACSHA1AuthProtocol, 'b', 20, "ed9ebbd11668d020980d394d" },
+#ifndef NETSNMP_DISABLE_MD5
+    { usmHMACMD5AuthProtocol, 'a', 16, "9dc71e57637c8a41a1dc5388" },
+#endif
+#ifdef HAVE_EVP_SHA224
+    { usmHMAC192SHA256AuthProtocol, 'a', 32, "e3ce7b18c699ac5a579e234f" },
+    { usmHMAC192SHA256AuthProtocol, 'b', 32, "fb9a84857c76b6fe7d38f474" },
+#endif
+#ifdef HAVE_AES
+    { usmAESPrivProtocol, 'a', 16, "35a1c2495ae6e28f632990" },
+    { usmAESPrivProtocol, 'b', 16, "e9dd925a044caba9b90183" },
+#endif
+};
+
+static int
+comes_out_right(const struct known *wanted)
+{
+    u_char          key[32], iv[16], result[32], text[32], *expected = NULL;
+    size_t          length = 12, text_length = sizeof(text), room = 0, expected_length = 0;
+    int             right;
+
+    memset(key, wanted->letter, sizeof(key));
+    memset(iv, 'i', sizeof(iv));
+    snmp_hex_to_binary(&expected, &room, &expected_length, 1, wanted->result);
+    if (wanted->protocol != usmAESPrivProtocol) {
+        right = sc_generate_keyed_hash(wanted->protocol, USM_AUTH_PROTO_SHA_LEN, key,
+                                       wanted->key_length, (const u_char *) MESSAGE,
+                                       MESSAGE_LENGTH, result, &length) == SNMPERR_SUCCESS;
+    } else if (random() % 2) {
+        right = sc_encrypt(wanted->protocol, USM_PRIV_PROTO_AES_LEN, key, wanted->key_length,
+                           iv, sizeof(iv), (const u_char *) MESSAGE, MESSAGE_LENGTH,
+                           result, &length) == SNMPERR_SUCCESS;
+    } else {
+        right = sc_decrypt(wanted->protocol, USM_PRIV_PROTO_AES_LEN, key, wanted->key_length,
+                           iv, sizeof(iv), expected, expected_length,
+                           text, &text_length) == SNMPERR_SUCCESS &&
+            text_length == MESSAGE_LENGTH && memcmp(text, MESSAGE, MESSAGE_LENGTH) == 0;
+        free(expected);
+        return right;
+    }
+    right = right && length == expected_length && memcmp(result, expected, length) == 0;
+    free(expected);
+    return right;
+}
+
+int
+main(void)
+{
+    int             i, wrong = 0;
+
+    srandom(1);
+    for (i = 0; i < ROUNDS; i++)
+        wrong += !comes_out_right(&known[random() % (sizeof(known) / sizeof(known[0]))]);
+    OKF(wrong == 0, ("%d of %d are wrong, in a random order of keys and protocols",
+                     wrong, ROUNDS));
+
+    PLAN(__test_counter);
+    return 0;
+}
