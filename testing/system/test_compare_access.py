@@ -271,3 +271,19 @@ def test_a_read_only_view_refuses_sets(pair):
         pair, VERSIONS["v2c"]("tables"), lambda c: c.put((mib.ifAdminStatus(3), "i", 2))
     )
     assert "noAccess" in refusal
+
+
+def test_repetitions_give_way_to_a_registration_inside_a_table(small_router):
+    taken = [mib.ifDescr(3), mib.ifDescr(99), mib.ifName(1), mib.ifAlias(9)]
+    config = "".join(f"override {oid} octet_str taken\n" for oid in taken)
+    config += f"pass {mib.ifMtu} /bin/true\n"
+    with Agents(small_router) as agents:
+        pair = Pair(small_router, agents, config, access=access())
+        options = VERSIONS["v2c"]("tables")
+        for repetitions in (2, 7, 1000):
+            seen = same_answer(
+                pair, options, lambda c, n=repetitions: c.walk(mib.mib2, repetitions=n)
+            )
+            assert [oid for oid, value in seen if value.value == b"taken"] == taken
+        starts = [mib.ifIndex, mib.ifType, mib.ifName]
+        same_answer(pair, options, lambda c: c.get_bulk(*starts, repetitions=30))
