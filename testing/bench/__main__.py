@@ -3,21 +3,25 @@
 import argparse
 import contextlib
 import datetime
-import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import Build, HostError, SnmpError
+from harness import Build, HostError
 
-from . import baseline, machine, report, results
+from . import baseline, machine, noise, report, results
 from .lab import Lab, Size
 from .results import Result, Target
 from .scenarios import SCENARIOS
 from .subjects import Subject
 from .tools import DIRECTORY, BenchError
+
+
+class Overdue(Exception):
+    """Not a BenchError, which a scenario may catch."""
 
 
 def between(low: int, high: int) -> Callable[[str], int]:
@@ -39,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
         "--references",
         choices=("yes", "no"),
         default="yes",
-        help="no: measure stock and the loader fixes only where a target needs them",
+        help="no: measure the other servers only where a target needs them",
     )
     parser.add_argument(
         "--baseline",
@@ -54,22 +58,37 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run(name: str, lab: Lab) -> Result:
-    """A scenario that breaks down is a miss, and the others still run."""
-    start = time.monotonic()
+@contextlib.contextmanager
+def time_limit(seconds: int) -> Iterator[None]:
+    def expire(*_: object) -> None:
+        raise Overdue(f"still running after {seconds} s")
+
+    signal.signal(signal.SIGALRM, expire)
+    signal.alarm(seconds)
     try:
-        result = SCENARIOS[name](lab)
-    except (AssertionError, BenchError, HostError, SnmpError) as error:
-        print(f"  {error}", file=sys.stderr)
-        lab.drop_hosts()
-        cause = str(error).partition("\n")[0]
+        yield
+    finally:
+        signal.alarm(0)
+
+
+def run(name: str, lab: Lab) -> Result:
+    """A scenario that breaks down or hangs is a miss, and the others still run."""
+    start, before = time.monotonic(), noise.read()
+    try:
+        with time_limit(lab.size.scenario_limit):
+            result = SCENARIOS[name](lab)
+    except Exception as error:
+        traceback.print_exc()
+        lab.start_afresh()
+        cause = str(error).partition("\n")[0] or type(error).__name__
         result = Result("Broke down", [Target("Failures", cause, "", 0, relation="=")])
+    noise.reap_orphans()
     result.run = {
         "machine": machine.describe(),
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
-        "load": round(os.getloadavg()[0], 1),
         "seconds": round(time.monotonic() - start),
         "size": [lab.size.links, lab.size.routes],
+        "noise": noise.between(before, noise.read()),
     }
     return result
 
@@ -90,8 +109,7 @@ def main() -> int:
     before: dict[str, Result] = {}
     older = baseline.build_at(arguments.baseline) if arguments.baseline else None
     print(machine.describe())
-    if (load := os.getloadavg()[0]) > (os.cpu_count() or 1):
-        print(f"The load average is {load:.1f}: times will be too long.")
+    noise.adopt_orphans()
     with Lab(Size(arguments.links, arguments.routes, arguments.seconds)) as lab:
         if arguments.references == "no":
             lab.kinds = ("mirror",)
@@ -102,13 +120,16 @@ def main() -> int:
                 results.merge_into(arguments.json, {name: result})
                 print(f"  {result.title} (took {result.run['seconds']} s)\n")
                 print(report.tables(result), flush=True)
+                if why := noise.cause(result):
+                    print(f"\n  Noisy: {why}.", flush=True)
                 if older:
                     before[name] = run_baseline(name, lab, older)
                     results.merge_into(arguments.json.with_suffix(".baseline.json"), before)
                     print(f"\n  The baseline took {before[name].run['seconds']} s.", flush=True)
     if older:
         print(f"\nAgainst {older.prefix}:\n\n{baseline.ratios(before, found)}")
-    print(f"\n{report.score(found)}\n\nResults: {arguments.json}")
+    closing = (report.headlines(found), report.score(found), noise.complaint(found))
+    print("", *filter(None, closing), f"Results: {arguments.json}", sep="\n\n")
     return 0 if all(target.met for result in found.values() for target in result.targets) else 1
 
 

@@ -45,7 +45,7 @@ def _table_figures(table: Table) -> dict[str, Figure]:
         ]
         for (heading, unit), cell in cells:
             name = ", ".join([*labels, heading])
-            if unit and cell != "" and not re.search("[Ss]tock|`ip ", name):
+            if unit and cell != "" and not re.search("[Ss]tock|`ip |node_exporter|Echo", name):
                 more_is_better = unit == "/s" or heading.lower().endswith("in time")
                 figures[name] = Figure(cell, unit, more_is_better)
     return figures

@@ -1,6 +1,7 @@
 # The demo and the benchmark; see docs/performance.md.
 #
 # needs(demo bench): iproute2 util-linux mount
+# needs(bench): prometheus-node-exporter
 # needs(bench-doc): gnuplot-nox
 
 BENCH_DIR = $(BUILD)/bench
@@ -24,7 +25,8 @@ $(BENCH_DIR)/routegen: $(BENCH_SRC)/routegen.c
 	@mkdir -p $(@D)
 	@$(CC) $(BENCH_CFLAGS) -o $@ $< -lmnl
 
-.PHONY: demo bench bench-doc
+CHECKS += check-bench
+.PHONY: demo bench bench-doc check-bench
 
 demo: patched stock $(BENCH_TOOLS)
 	@$(BENCH_PYTHON) -m bench.demo
@@ -35,4 +37,8 @@ bench: patched stock $(BENCH_TOOLS)
 		$(addprefix --references=,$(REFERENCES)) $(addprefix --baseline=,$(BASELINE)) $(SCENARIOS)
 
 bench-doc:
-	@$(BENCH_PYTHON) -m bench.document '$(BENCH_JSON)' '$(srcdir)/docs/performance.md'
+	@$(BENCH_PYTHON) -m bench.document '$(BENCH_JSON)' '$(srcdir)/docs/performance.md' \
+		'$(srcdir)/README.md'
+
+check-bench:
+	@$(BENCH_PYTHON) -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS) $(BENCH_SRC)

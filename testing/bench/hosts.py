@@ -1,6 +1,5 @@
 """Dense hosts, built to a shape."""
 
-import contextlib
 import subprocess
 import time
 from collections.abc import Iterator
@@ -62,9 +61,10 @@ class DenseHost(Host):
     def __init__(self, shape: Shape) -> None:
         super().__init__(ipv6=False)
         self.shape = shape
+        self._has_addresses = False
         try:
             self._add_links()
-            self._change_addresses("add")
+            self.restore_addresses()
             self._add_neighbours()
             self._add_routes()
         except BaseException:
@@ -76,7 +76,7 @@ class DenseHost(Host):
         try:
             # The kernel scans every route for each link that goes while it still has one.
             self.ip("link set v0 down\nlink set v1 down")
-            self._change_addresses("del")
+            self.remove_addresses()
             self.ip(f"link del group {GROUP}")
         finally:
             super().close()
@@ -124,13 +124,15 @@ class DenseHost(Host):
     def fill_route_block(self, link: int) -> None:
         self.run(ROUTEGEN, "fill", *self.route_block(link))
 
-    @contextlib.contextmanager
-    def without_addresses(self) -> Iterator[None]:
-        self._change_addresses("del")
-        try:
-            yield
-        finally:
+    def remove_addresses(self) -> None:
+        if self._has_addresses:
+            self._change_addresses("del")
+        self._has_addresses = False
+
+    def restore_addresses(self) -> None:
+        if not self._has_addresses:
             self._change_addresses("add")
+        self._has_addresses = True
 
     def spawn(self, *argv: str, stdout: int = subprocess.DEVNULL) -> subprocess.Popen[str]:
         command = self.command(argv)

@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from harness import HostError
+
 from .hosts import EMPTY, DenseHost, Shape
 from .subjects import KINDS, Kind
 
@@ -24,7 +26,18 @@ class Size:
     @property
     def watch(self) -> float:
         """Long enough, by default, to catch stock's 60 s timers."""
-        return self.seconds * 7 / 6
+        return self.seconds * 31 / 30
+
+    @property
+    def stock_start_limit(self) -> float:
+        """On a dense host, a stock agent that takes longer goes on to do little but reload."""
+        return max(5, self.seconds / 4)
+
+    @property
+    def scenario_limit(self) -> int:
+        """Seconds after which a scenario is taken to hang. The kernel's share is quadratic."""
+        scale = max(1, self.links / Size.links, self.routes / Size.routes)
+        return round(300 * scale**2 + 3 * self.seconds)
 
     @property
     def dense(self) -> Shape:
@@ -51,10 +64,10 @@ class Lab(contextlib.ExitStack):
         self.size = size
         #: The agents to measure, besides those that a target needs.
         self.kinds: tuple[Kind, ...] = KINDS
-        self.empty = self.enter_context(DenseHost(EMPTY))
+        self.empty = DenseHost(EMPTY)
         self._dense: dict[Shape, DenseHost] = {}
         self._kept: set[Shape] | None = None
-        self.callback(self.drop_hosts)
+        self.callback(self._drop_hosts)
 
     def host(self, shape: Shape) -> DenseHost:
         if self._kept is not None:
@@ -64,6 +77,7 @@ class Lab(contextlib.ExitStack):
         if shape not in self._dense:
             print(f"  building a host: {shape}", flush=True)
             self._dense[shape] = DenseHost(shape)
+        self._dense[shape].restore_addresses()
         return self._dense[shape]
 
     @contextlib.contextmanager
@@ -75,6 +89,14 @@ class Lab(contextlib.ExitStack):
         finally:
             self._kept = None
 
-    def drop_hosts(self) -> None:
-        while self._dense:
-            self._dense.popitem()[1].close()
+    def start_afresh(self) -> None:
+        """For after a scenario that broke down, and may have left any host in any state."""
+        self._drop_hosts()
+        self.empty = DenseHost(EMPTY)
+
+    def _drop_hosts(self) -> None:
+        for host in (self.empty, *self._dense.values()):
+            # The namespace goes even if emptying it fails.
+            with contextlib.suppress(HostError):
+                host.close()
+        self._dense.clear()

@@ -26,6 +26,17 @@ def process_cpu(pid: int) -> float:
     return time.clock_gettime((~pid << 3) | 2)
 
 
+def cpu_with_children(pid: int) -> float:
+    """With that of the children that have ended, such as those that call statfs."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return process_cpu(pid) + (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+def process_memory(pid: int) -> int:
+    """The resident set, in bytes."""
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
 @contextlib.contextmanager
 def on_one_core() -> Iterator[None]:
     """Pins this thread, and so every process that it starts meanwhile."""

@@ -57,9 +57,23 @@ def tables(result: Result) -> str:
     return "\n\n".join(([targets] if result.targets else []) + [*map(figures, result.tables)])
 
 
+def headlines(results: dict[str, Result]) -> str:
+    servers = {"stock": "Stock", "mirror": "Patched", "node_exporter": "node_exporter"}
+    rows = [
+        [row.host, row.measure, *(quantity(row.figures.get(s, ""), row.unit) for s in servers)]
+        for result in results.values()
+        for row in result.headlines
+    ]
+    return grid(("Host", "Measure", *servers.values()), rows) if rows else ""
+
+
 def score(results: dict[str, Result]) -> str:
-    """How many targets were met, and the names of the rest."""
+    """How many targets were met, and the figures and limits of the rest."""
     targets = [(name, target) for name, result in results.items() for target in result.targets]
-    missed = [f"- `{name}`: {target.measure}" for name, target in targets if not target.met]
-    line = f"{len(targets) - len(missed)} of {len(targets)} targets met."
-    return "\n".join([f"{line} MISSED:", "", *missed]) if missed else line
+    missed = [[f"`{name}`", *verdict(target)[:-1]] for name, target in targets if not target.met]
+    line = f"{len(targets) - len(missed)} of {len(targets)} targets are met."
+    if not missed:
+        return line
+    return (
+        f"{line} These are missed:\n\n{grid(('Scenario', 'Target', 'Measured', 'Limit'), missed)}"
+    )

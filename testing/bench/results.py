@@ -1,6 +1,7 @@
 """What a scenario found, and its form as JSON."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -42,17 +43,32 @@ class Table:
 
 
 @dataclass
+class Headline:
+    """A row of the table that leads the page."""
+
+    host: str
+    measure: str
+    unit: Unit
+    #: By server, under the names that the tables use.
+    figures: dict[str, Cell]
+
+
+@dataclass
 class Result:
     #: The host and its load, in a line.
     title: str
     targets: list[Target] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
-    #: The machine, the date and the duration of the run.
+    #: The machine, the date and the duration of the run, and what else used the machine.
     run: dict[str, Any] = field(default_factory=dict)
+    headlines: list[Headline] = field(default_factory=list)
 
     def table(self, columns: dict[str, Unit]) -> Table:
         self.tables.append(table := Table(columns))
         return table
+
+    def headline(self, host: str, measure: str, unit: Unit, figures: Mapping[Any, Cell]) -> None:
+        self.headlines.append(Headline(host, measure, unit, dict(figures)))
 
     def expect(self, *targets: Target) -> None:
         self.targets += targets
@@ -63,7 +79,9 @@ class Result:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         targets = [Target(**{k: v for k, v in t.items() if k != "met"}) for t in data["targets"]]
-        return cls(data["title"], targets, [Table(**t) for t in data["tables"]], data["run"])
+        tables = [Table(**table) for table in data["tables"]]
+        headlines = [Headline(**headline) for headline in data.get("headlines", ())]
+        return cls(data["title"], targets, tables, data["run"], headlines)
 
 
 def read(path: Path) -> dict[str, Result]:
@@ -76,5 +94,7 @@ def merge_into(path: Path, results: dict[str, Result]) -> dict[str, Result]:
     text = json.dumps({name: result.to_json() for name, result in merged.items()})
     # Digits beyond these are noise, and would only swell the file.
     rounded = json.loads(text, parse_float=lambda number: float(f"{float(number):.6g}"))
-    path.write_text(json.dumps(rounded, indent=1) + "\n")
+    # An interrupted write must not cost the earlier results.
+    (draft := path.with_suffix(".new")).write_text(json.dumps(rounded, indent=1) + "\n")
+    draft.replace(path)
     return read(path)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 from harness import PATCHED, STOCK, Agent, Build, Host, mib
 
@@ -96,7 +96,11 @@ class Subject(Agent):
         return tally, self.cpu_seconds() - before
 
 
-def idle_cpu(agents: Sequence[Agent], seconds: float) -> list[float]:
+class Server(Protocol):
+    def cpu_seconds(self) -> float: ...
+
+
+def idle_cpu(agents: Sequence[Server], seconds: float) -> list[float]:
     """The share of a core that each agent takes while nobody asks it anything."""
     # What is left of starting up is not idling.
     time.sleep(2)

@@ -4,14 +4,14 @@ import contextlib
 import re
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import STOCK, Agent, Oid, mib
 from harness import node as mibs
 from harness.node import ALL_CONTEXTS, Node
 
-from .. import loads
+from .. import health, loads
 from ..lab import Lab
 from ..manager import V2C, V3, Script, get, put, walk
 from ..results import Result, Target
@@ -29,6 +29,8 @@ POLL = Script(
     ]
 )
 STOCK_AGENTS, CREATIONS, ROUNDS = 50, 100, 9
+#: Samples are freed ten seconds after their last use; this allows twice that.
+FREED_AFTER = 20
 #: What two measurements of one cost may differ by.
 ALIKE = 1.1
 
@@ -77,22 +79,20 @@ def _poll(agent: Subject, pod: int) -> float:
     return seen.seconds
 
 
-def _stock_in_each(host: Node, count: int, seconds: float) -> list[float]:
-    """Memory and idle CPU, for each namespace."""
+@contextlib.contextmanager
+def _stock_in_each(host: Node, count: int) -> Iterator[list[Agent]]:
     with contextlib.ExitStack() as stack:
-        agents = [
+        yield [
             stack.enter_context(
                 Agent(host, build=STOCK, wrapper=["nsenter", f"--net=/run/netns/pod{pod}"])
             )
             for pod in range(count)
         ]
-        shares = idle_cpu(agents, seconds)
-        memory = statistics.mean(_own_memory(one.pid) for one in agents)
-    return [memory, statistics.mean(shares)]
 
 
 def contexts(lab: Lab) -> Result:
     count = lab.size.of_links(0.2)
+    few = min(count, STOCK_AGENTS)
     result = Result(f"{count:,} named namespaces of three links each, served under -u nobody")
     with Node() as host:
         _add_pods(host, count)
@@ -101,7 +101,7 @@ def contexts(lab: Lab) -> Result:
             Subject(host, access=ALL_CONTEXTS, user="nobody") as without,
             Subject(lab.empty) as empty,
         ):
-            idle, idle_empty = idle_cpu([agent, empty], lab.size.watch)
+            health.settle(agent)
             unpolled = agent.memory("RssAnon")
             for_names = (unpolled - without.memory("RssAnon")) / count
             with (
@@ -115,14 +115,19 @@ def contexts(lab: Lab) -> Result:
             polled, threads = agent.memory("RssAnon"), _threads(agent.pid)
             whole = _own_memory(agent.pid) + _own_memory(host.opener())
             with_contexts, plain = _default_costs([agent, without])
-            # Samples are freed ten seconds after their last use.
-            time.sleep(20)
-            after, after_empty = idle_cpu([agent, empty], lab.size.watch)
-        few = min(count, STOCK_AGENTS)
-        stock = _stock_in_each(host, few, lab.size.watch)
+            at_rest = time.monotonic() + FREED_AFTER
+            with (
+                Subject(host, config=CONFIG, access=ALL_CONTEXTS, user="nobody") as fresh,
+                _stock_in_each(host, few) as stocks,
+            ):
+                time.sleep(max(0, at_rest - time.monotonic()))
+                idle, after, idle_empty, *shares = idle_cpu(
+                    [fresh, agent, empty, *stocks], lab.size.watch
+                )
+                stock_memory = statistics.mean(_own_memory(one.pid) for one in stocks)
 
     each = result.table({"For each namespace": "", "Memory": "B", "Idle CPU": "%"})
-    each.add(f"a stock snmpd in each of {few}", *stock)
+    each.add(f"a stock snmpd in each of {few}", stock_memory, statistics.mean(shares))
     each.add(f"one agent and its opener, all {count:,} polled", whole / count, after / count)
     result.table({"Median poll of a context": "s", "Its CPU, with the opener's": "s"}).add(
         statistics.median(polls), cpu / count
@@ -130,7 +135,7 @@ def contexts(lab: Lab) -> Result:
     result.table({"Worst GET": "s", "On an empty host": "s"}).add(worst, noise)
     result.expect(
         idle_as_on_empty_host("Idle CPU, before any poll", idle, idle_empty),
-        idle_as_on_empty_host("Idle CPU, after polls of all", after, after_empty),
+        idle_as_on_empty_host("Idle CPU, after polls of all", after, idle_empty),
         Target("Memory for a namespace that is not polled", for_names, "B", 1000),
         Target("Memory for one that is", (polled - unpolled) / count, "B", 64_000),
         Target("Threads", threads, "", 16),

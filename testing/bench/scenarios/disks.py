@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import Host, Oid, mib
 
-from .. import loads
+from .. import exporter, loads, readers
 from ..lab import Lab
 from ..manager import Script, walk
 from ..results import Result, Target
@@ -61,11 +61,15 @@ def disks(lab: Lab) -> Result:
     with host_with_volumes(few) as host, Subject(host, config=CONFIG) as agent:
         small, worst = _walk_all(agent, few)
         table.add(few, *small, worst)
-    with host_with_volumes(many) as host, Subject(host, config=CONFIG) as agent:
-        with Subject(host, "stock") as stock:
-            ours, stocks = idle_cpu([agent, stock], IDLE_SECONDS)
-        large, worst = _walk_all(agent, many)
+    with host_with_volumes(many) as host:
+        with Subject(host, config=CONFIG) as agent:
+            with Subject(host, "stock") as stock:
+                ours, stocks = idle_cpu([agent, stock], IDLE_SECONDS)
+            large, worst = _walk_all(agent, many)
         table.add(many, *large, worst)
+        counters = readers.Objects(many, [TABLES["diskIOTable"]], exporter.DISKS, CONFIG)
+        polls = readers.compare(lab, host, counters, result)
+    result.headline(f"{many:,} disks", "CPU to read their counters", "s", polls)
     result.table({"Idle, with the most disks": "", "Mirror": "%", "Stock": "%"}).add(
         "CPU", ours, stocks
     )

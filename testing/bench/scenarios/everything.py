@@ -44,9 +44,10 @@ class Crowd:
             yield mounts
 
 
-def _poll(lab: Lab, host: DenseHost, kind: Kind, result: Result) -> None:
+def _poll(lab: Lab, host: DenseHost, kind: Kind, result: Result) -> Cell:
+    """Returns the worst wait of one more poller, which asks only for sysUpTime."""
     scripts = profiles.scripts() | {WHOLE_AGENT: Script([walk(Oid(".1.3"))], timeout=5, retries=1)}
-    limit = 3 * TIME_LIMIT if kind == "mirror" else lab.size.seconds / 4
+    limit = 3 * TIME_LIMIT if kind == "mirror" else lab.size.stock_start_limit
     table = result.tables[0]
     # Debian's own command line leaves smux out.
     with (
@@ -61,7 +62,7 @@ def _poll(lab: Lab, host: DenseHost, kind: Kind, result: Result) -> None:
             took: Cell = cut_off(limit) if tally.cut_off else tally.seconds
             table.add(kind, name, tally.values, took, tally.worst, tally.late)
         if kind != "mirror":
-            return
+            return worst
         stall, parked, timed_out = health.waiting(agent)
         result.table(
             {"Worst GET on an empty host": "s", "Parked": "", "Timed out": "", "Peak memory": "B"}
@@ -72,6 +73,7 @@ def _poll(lab: Lab, host: DenseHost, kind: Kind, result: Result) -> None:
         Target("The main loop's longest stall", stall, "s", 0.020),
         Target("Another poller's worst GET", worst, "s", 0.020),
     )
+    return worst
 
 
 def everything(lab: Lab) -> Result:
@@ -83,13 +85,16 @@ def everything(lab: Lab) -> Result:
         {"Agent": "", "Poller": "", "Values": "", "Time": "s", "Worst answer": "s", "Time-outs": ""}
     )
     host = lab.host(shape)
+    worst: dict[Kind, Cell] = {}
     with crowd.on(host) as mounts:
         if "stock" in lab.kinds:
             try:
-                _poll(lab, host, "stock", result)
+                worst["stock"] = _poll(lab, host, "stock", result)
             except CutOff:
-                table.add("stock", "Its first answer", "", cut_off(size.seconds / 4), "", "")
+                worst["stock"] = cut_off(size.stock_start_limit)
+                table.add("stock", "Its first answer", "", worst["stock"], "", "")
         # Only now, since stock would not get past it.
         mounts.add_fuse("hung", mood="stopped")
-        _poll(lab, host, "mirror", result)
+        worst["mirror"] = _poll(lab, host, "mirror", result)
+    result.headline("Dense in everything", "Worst wait of a GET beside nine pollers", "s", worst)
     return result

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from harness import Agent, mib, wait_until
 
-from .. import loads
+from .. import exporter, loads, readers
 from ..hosts import EMPTY, Shape, veth_pairs
 from ..lab import Lab
 from ..manager import Script, get, walk
@@ -16,6 +16,14 @@ from ..results import Cell, Result, Target
 from ..subjects import KINDS, TIME_LIMIT, CutOff, Kind, Subject, cut_off, idle_cpu
 
 CHURN_GROUP = 2
+RELOAD_PERIOD, QUIET_SECONDS = 3, 0.5
+#: As many columns as node_exporter has counters for a link.
+COUNTER_COLUMNS = (
+    mib.ifName,
+    *(mib.ifXTable(1, column) for column in range(6, 14)),
+    *(mib.ifInNUcastPkts, mib.ifInDiscards, mib.ifInErrors, mib.ifInUnknownProtos),
+    *(mib.ifOutNUcastPkts, mib.ifOutDiscards, mib.ifOutErrors),
+)
 
 
 def small(lab: Lab) -> Result:
@@ -41,15 +49,23 @@ def taps(lab: Lab) -> Result:
     with contextlib.ExitStack() as stack:
         # The mirror goes first, so that nothing starts beside stock's reloads.
         agents = [stack.enter_context(Subject(host, kind)) for kind in reversed(KINDS)][::-1]
-        idle = idle_cpu(agents, lab.size.watch)
+        servers: dict[str, Subject | exporter.Exporter] = {agent.kind: agent for agent in agents}
+        if "stock" in lab.kinds and exporter.PROGRAM:
+            servers[exporter.NAME] = stack.enter_context(exporter.Exporter(host, exporter.LINKS))
+        idle = dict(zip(servers, idle_cpu(list(servers.values()), lab.size.watch), strict=True))
         table = result.table(
             {"Agent": "", "Idle CPU": "%", "CPU to first answer": "s", "Memory": "B"}
         )
-        for agent, share in zip(agents, idle, strict=True):
-            table.add(agent.kind, share, agent.start_cpu, agent.memory())
+        for name, server in servers.items():
+            start_cpu: Cell = server.start_cpu if isinstance(server, Subject) else ""
+            table.add(name, idle[name], start_cpu, server.memory())
+    counters = readers.Objects(host.shape.links, COUNTER_COLUMNS, exporter.LINKS)
+    polls = readers.compare(lab, host, counters, result)
+    result.headline(f"{host.shape.links:,} taps", "Idle CPU, of one core", "%", idle)
+    result.headline(f"{host.shape.links:,} taps", "CPU to read their counters", "s", polls)
     stock, _, mirror = agents
     result.expect(
-        Target("Idle CPU", idle[2], "%", idle[0] / 100, "1/100 of stock's"),
+        Target("Idle CPU", idle["mirror"], "%", idle["stock"] / 100, "1/100 of stock's"),
         Target(
             "CPU to first answer", mirror.start_cpu, "s", stock.start_cpu / 12, "1/12 of stock's"
         ),
@@ -58,11 +74,11 @@ def taps(lab: Lab) -> Result:
 
 
 def _bursts(agent: Agent) -> Iterator[float]:
-    """The CPU time of each spell of work. Reloads are 3 s apart, so a quiet second ends one."""
+    """The CPU time of each spell of work. Reloads are 3 s apart, so a quiet spell ends one."""
     before = last = agent.cpu_seconds()
-    deadline = time.monotonic() + 5 * TIME_LIMIT
+    deadline = time.monotonic() + TIME_LIMIT
     while time.monotonic() < deadline:
-        time.sleep(1)
+        time.sleep(QUIET_SECONDS)
         now = agent.cpu_seconds()
         if now - last < 0.001:
             if last > before:
@@ -79,8 +95,13 @@ def reload(lab: Lab) -> Result:
     cost: dict[tuple[Kind, Shape], float] = {}
     for shape in shapes:
         for kind, count in zip(KINDS[:2], (1, 3), strict=True):
-            if (kind, shape) == ("stock", shapes[1]) and kind not in lab.kinds:
-                continue
+            if (kind, shape) == ("stock", shapes[1]):
+                if kind not in lab.kinds:
+                    continue
+                # Its cost is quadratic, so no pause would be left between reloads.
+                if 4**2 * cost[kind, shapes[0]] > RELOAD_PERIOD - 2 * QUIET_SECONDS:
+                    table.add(kind, shape.links, "not tried")
+                    continue
             try:
                 with Subject(lab.host(shape), kind) as agent:
                     bursts = _bursts(agent)
@@ -105,7 +126,8 @@ def reload(lab: Lab) -> Result:
 
 def dense(lab: Lab) -> Result:
     host = lab.host(lab.size.dense)
-    result = Result(f"{host.shape}, 200 GETs a second for {lab.size.watch:.0f} s")
+    watch = lab.size.seconds * 7 / 6
+    result = Result(f"{host.shape}, 200 GETs a second for {watch:.0f} s")
     table = result.table({"Agent": "", "First answer": "s", "Median GET": "s", "Worst GET": "s"})
     gets = Script([get(mib.sysUpTime(0)), get(mib.ifOperStatus(2))], rate=200, repeat=True)
     dump = host.time_dump("-s link")
@@ -116,18 +138,18 @@ def dense(lab: Lab) -> Result:
 
     # Side by side, so that both meet the same disturbances.
     with Subject(host) as agent, Subject(lab.empty) as baseline, baseline.managers(gets) as beside:
-        ours = agent.run(gets, lab.size.watch).sound()
+        ours = agent.run(gets, watch).sound()
         empty = beside.stop()[0].sound()
     for kind in lab.kinds[:-1]:
         try:
-            with Subject(host, kind) as agent:
-                seen = agent.run(gets, lab.size.watch / 3).sound()
+            with Subject(host, kind, time_limit=lab.size.stock_start_limit) as agent:
+                seen = agent.run(gets, lab.size.seconds / 6).sound()
                 worst: Cell = (
                     f"over {seen.worst:.0f} s" if seen.worst > 5 and seen.cut_off else seen.worst
                 )
                 table.add(kind, agent.start_time, seen.median, worst)
         except CutOff:
-            table.add(kind, cut_off(TIME_LIMIT), "", "")
+            table.add(kind, cut_off(lab.size.stock_start_limit), "", "")
     table.add("mirror", min(starts), ours.median, ours.worst)
     table.add("mirror, empty host", baseline.start_time, empty.median, empty.worst)
     table.add("`ip -s link`", dump, "", "")

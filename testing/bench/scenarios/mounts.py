@@ -8,9 +8,10 @@ from pathlib import Path
 from harness import Oid, mib, wait_until
 from harness.mounts import Mounts
 
-from .. import loads
+from .. import exporter, loads, readers
 from ..hosts import DenseHost, Shape
 from ..lab import Lab
+from ..machine import cpu_with_children
 from ..manager import Script, walk
 from ..results import Result, Target
 from ..subjects import Subject
@@ -29,23 +30,17 @@ LINKS, HUNG, REPLACEMENTS, ROUNDS = 2000, 100, 10, 3
 FLAT_TIME, FLAT_MEMORY = 1.25, 1.1
 
 
-def _cpu(agent: Subject) -> float:
-    """With that of the children that call statfs."""
-    fields = Path(f"/proc/{agent.pid}/stat").read_text().rpartition(")")[2].split()
-    return agent.cpu_seconds() + (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-
 def _value_costs(agent: Subject, rows: int) -> dict[str, float]:
     """The tables take turns, so that a change in the machine's speed touches all alike."""
     tables = {"ifTable": mib.ifTable, **TABLES}
     cpu, values = dict.fromkeys(tables, 0.0), dict.fromkeys(tables, 0)
     for _ in range(ROUNDS):
         for name, table in tables.items():
-            before = _cpu(agent)
+            before = cpu_with_children(agent.pid)
             seen = agent.run(Script([walk(table)])).sound()
             if seen.cut_off or (name in TABLES and seen.values < 6 * rows):
                 raise BenchError(f"{name}: only {seen.values} values for {rows} mounts")
-            cpu[name] += _cpu(agent) - before
+            cpu[name] += cpu_with_children(agent.pid) - before
             values[name] += seen.values
     return {name: cpu[name] / values[name] for name in tables}
 
@@ -76,6 +71,15 @@ def _hang(agent: Subject, mounts: Mounts, result: Result) -> None:
         Target(f"The walker's worst request, as {HUNG} mounts hang", slowest, "s", 1),
         Target(f"Threads with {HUNG} hung mounts", threads, "", HUNG / 3),
     )
+
+
+def _compare_readers(lab: Lab, count: int, result: Result) -> None:
+    """On a host with few links, so that stock's reloads of those do not count."""
+    with Mounts(lab.empty) as made:
+        made.add(*_generation(0, count))
+        sizes = readers.Objects(count, [STORAGE], exporter.MOUNTS)
+        polls = readers.compare(lab, lab.empty, sizes, result)
+    result.headline(f"{count:,} mounts", "CPU to read their sizes", "s", polls)
 
 
 def mounts(lab: Lab) -> Result:
@@ -122,4 +126,5 @@ def mounts(lab: Lab) -> Result:
         Target("Memory at last", late, "B", FLAT_MEMORY * early, "as when replaced once"),
         Target("Another poller's worst GET", worst, "s", 0.020),
     )
+    _compare_readers(lab, count, result)
     return result

@@ -66,6 +66,10 @@ def pollers(lab: Lab) -> Result:
     return result
 
 
+def _start_limit(lab: Lab, kind: Kind) -> float:
+    return TIME_LIMIT if kind == "mirror" else lab.size.stock_start_limit
+
+
 def _crowd(lab: Lab, kind: Kind, seconds: float) -> tuple[list[Tally], float, loads.Pace]:
     """Twelve pollers at once, while spare links go down and up. Also returns the agent's CPU."""
     host = lab.host(lab.size.polled)
@@ -78,7 +82,7 @@ def _crowd(lab: Lab, kind: Kind, seconds: float) -> tuple[list[Tally], float, lo
     host.ip(veth_pairs("f", range(100), FLAP_GROUP))
     try:
         with (
-            Subject(host, kind) as agent,
+            Subject(host, kind, time_limit=_start_limit(lab, kind)) as agent,
             loads.ip_rounds(host, flap, rate=100, changes_a_round=10) as pace,
             agent.managers(*(dataclasses.replace(s, repeat=True) for s in scripts)) as crowd,
         ):
@@ -104,13 +108,13 @@ def managers(lab: Lab) -> Result:
         }
     )
     for kind in lab.kinds:
-        seconds = lab.size.seconds if kind == "mirror" else lab.size.seconds / 4
+        seconds = lab.size.seconds / (2 if kind == "mirror" else 6)
         try:
             seen, cpu, pace = _crowd(lab, kind, seconds)
         except CutOff:
             if kind == "mirror":
                 raise
-            table.add(kind, cut_off(TIME_LIMIT), "", "", "", "", "")
+            table.add(kind, cut_off(_start_limit(lab, kind)), "", "", "", "", "")
             continue
         polls = sum(tally.sound().polls for tally in seen)
         in_time: Cell = (

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import Host, Oid, mib
 
-from .. import health, loads
+from .. import exporter, health, loads, readers
 from ..lab import Lab
 from ..manager import Script, get, walk
 from ..results import Result, Target
@@ -18,6 +18,7 @@ from ..tools import BenchError
 
 LOADS = 3
 FIRST_NAME = mib.hrSWRunTable(1, 2, 1)
+STATES = mib.hrSWRunTable(1, 7)
 QUESTIONS = {
     "hrSWRunTable": FIRST_NAME,
     "prCount": Oid(".1.3.6.1.4.1.2021.2.1.5.1"),
@@ -65,6 +66,10 @@ def processes(lab: Lab) -> Result:
                 costs[kind] = [_load_cost(agent, oid) for oid in QUESTIONS.values()]
                 worst[kind] = _worst_get(agent)
                 table.add(kind, *costs[kind], worst[kind], health.waiting(agent)[0])
+        states = readers.Objects(count, [STATES], exporter.PROCESSES)
+        polls = readers.compare(lab, lab.empty, states, result)
+    result.headline(f"{count:,} processes", "CPU to read their states", "s", polls)
+    result.headline(f"{count:,} processes", "Worst wait of another GET meanwhile", "s", worst)
     for name, ours, stocks in zip(QUESTIONS, costs["mirror"], costs["stock"], strict=True):
         result.expect(Target(f"A load for {name}", ours, "s", stocks, "stock's"))
     result.expect(Target("Worst GET while processes are read", worst["mirror"], "s", 0.020))

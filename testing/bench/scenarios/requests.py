@@ -98,6 +98,9 @@ def requests(_: Lab) -> Result:
         stock, ours, floor = (cost[request, server] for server in (*AGENTS, "echo"))
         size = exchanges[request, "mirror"].answer_size
         table.add(request.name, size, stock, ours, floor, stock / ours, ours / floor)
+    result.headline(
+        f"{HOST.links} links", f"CPU for a {BULK.name}", "s", {k: cost[BULK, k] for k in AGENTS}
+    )
     get, bulk, secure = (cost[request, "mirror"] for request in REQUESTS)
     result.expect(
         Target(GET.name, get, "s", cost[GET, "stock"] / 1.25, "stock's / 1.25"),

@@ -4,7 +4,7 @@ import time
 
 from harness import Oid, mib
 
-from .. import loads
+from .. import exporter, loads, readers
 from ..hosts import ROUTE_BLOCKS, DenseHost
 from ..lab import Lab
 from ..machine import process_cpu
@@ -19,13 +19,13 @@ TIME_LIMIT = 15
 
 def _load_routes(agent: Subject, routes: int) -> tuple[Cell, Cell]:
     """The wait for the first route, and the memory for each once all three tables are read."""
-    before = agent.memory()
-    first = agent.run(Script([walk(ROUTE_COLUMNS[0], repetitions=0, limit=1)]), TIME_LIMIT).sound()
+    before, limit = agent.memory(), readers.TIME_LIMIT
+    first = agent.run(Script([walk(ROUTE_COLUMNS[0], repetitions=0, limit=1)]), limit).sound()
     if first.cut_off:
-        return cut_off(TIME_LIMIT), ""
-    rest = agent.run(Script([walk(c, limit=1000) for c in ROUTE_COLUMNS]), TIME_LIMIT).sound()
+        return cut_off(limit), ""
+    rest = agent.run(Script([walk(c, limit=1000) for c in ROUTE_COLUMNS]), limit).sound()
     if rest.cut_off:
-        return first.seconds, cut_off(TIME_LIMIT)
+        return first.seconds, cut_off(limit)
     memory = agent.memory() - before
     if (count := agent.count_routes()) < routes:
         raise BenchError(f"{agent.kind} holds {count} of {routes} routes")
@@ -36,12 +36,17 @@ def first_answer(lab: Lab) -> Result:
     host = lab.host(lab.size.router)
     result = Result(str(host.shape))
     table = result.table({"Agent": "", "First route answer": "s", "Memory a route": "B"})
+    count, stock_is_too_slow = host.shape.routes + host.shape.routes6, False
     for kind in lab.kinds:
         with Subject(host, kind) as agent:
-            wait, memory = _load_routes(agent, host.shape.routes + host.shape.routes6)
+            wait, memory = _load_routes(agent, count)
         table.add(kind, wait, memory)
+        stock_is_too_slow |= kind == "stock" and isinstance(wait, str)
     dump = host.time_dump("-4 route") + host.time_dump("-6 route")
     table.add("`ip route`, both families", dump, "")
+    routes = readers.Objects(count, ROUTE_COLUMNS[:1], exporter.ROUTES)
+    polls = readers.compare(lab, host, routes, result, stock_is_too_slow)
+    result.headline(f"{count:,} routes", "CPU to list them", "s", polls)
     result.expect(
         Target("First route answer", wait, "s", dump, "`ip route`"),
         Target("Memory a route, all three tables", memory, "B", 64),

@@ -1,6 +1,7 @@
 """How cost grows with the host, up to the largest."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from harness import mib
@@ -12,7 +13,7 @@ from ..results import Cell, Result, Target
 from ..subjects import CutOff, Kind, Subject, cut_off, idle_as_on_empty_host, idle_cpu
 
 SHARES = (0.05, 0.15, 0.5, 1.5, 5)
-TIME_LIMIT = 20
+TIME_LIMIT = 15
 POLL = Script(
     [walk(c) for c in (mib.ifDescr, mib.ifOperStatus, mib.ifHCInOctets, mib.ipAddressIfIndex)]
 )
@@ -48,8 +49,8 @@ def scaling(lab: Lab) -> Result:
     result = Result(f"{sizes[0]:,} to {sizes[-1]:,} links, with two addresses each")
     costs: dict[Kind, dict[int, Cost]] = {kind: {} for kind in lab.kinds}
     for links, kind in itertools.product(sizes, lab.kinds):
-        if any(isinstance(cost.start, str) for cost in costs[kind].values()):
-            costs[kind][links] = Cost("not tried", "", "")
+        if failed := [size for size, cost in costs[kind].items() if isinstance(cost.start, str)]:
+            costs[kind][links] = Cost(f"cut off already at {failed[0]:,} links", "", "")
         else:
             host = lab.host(Shape(links, addresses_a_link=2))
             costs[kind][links] = _best(
@@ -62,6 +63,9 @@ def scaling(lab: Lab) -> Result:
     for kind, links in itertools.product(lab.kinds, sizes):
         table.add(kind, links, *costs[kind][links])
     smaller, larger = (lab.size.of_links(share) for share in (0.5, 5))
+    for links in (smaller, larger):
+        starts = {kind: costs[kind][links].start for kind in lab.kinds}
+        result.headline(f"{links:,} links", "Time from start to first answer", "s", starts)
     for name, low, high in zip(
         ("Start time", "Walk time", "Memory"),
         costs["mirror"][smaller],
@@ -101,11 +105,9 @@ def _counter_get_cpu(agents: list[Subject], seconds: float) -> list[float]:
     gets = Script(
         [get(mib.ifHCInOctets(index)) for index in range(2, 2 + EMPTY.links)], rate=2.5, repeat=True
     )
-    costs = []
-    for agent in agents:
-        seen, cpu = agent.cost(gets, seconds)
-        costs.append(cpu / seen.sound().requests)
-    return costs
+    with ThreadPoolExecutor(len(agents)) as executor:
+        runs = [executor.submit(agent.cost, gets, seconds) for agent in agents]
+    return [cpu / seen.sound().requests for seen, cpu in (run.result() for run in runs)]
 
 
 def largest(lab: Lab) -> Result:
@@ -115,8 +117,9 @@ def largest(lab: Lab) -> Result:
         idle, idle_empty = idle_cpu([agent, baseline], lab.size.watch)
         counter, counter_empty = _counter_get_cpu([agent, baseline], lab.size.seconds / 6)
     empty, full = _memory_when_polled(lab.empty), _memory_when_polled(host)
-    with host.without_addresses():
-        links_only = _memory_when_polled(host)
+    # The lab restores them, should the host be wanted again.
+    host.remove_addresses()
+    links_only = _memory_when_polled(host)
     result.expect(
         idle_as_on_empty_host("Idle CPU", idle, idle_empty),
         Target(

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from harness import Host, Oid, mib
 
-from .. import health, loads, socketgen
+from .. import exporter, health, loads, readers, socketgen
 from ..lab import Lab
 from ..manager import Script, walk
 from ..results import Cell, Result, Target
@@ -96,7 +96,7 @@ def _measure_walks(lab: Lab, host: Host, result: Result) -> None:
         {"Agent": "", "Walk": "", "Values": "", "Time": "s", "Another's worst GET": "s"}
     )
     for kind in (kind for kind in lab.kinds if kind != "loader fixes"):
-        limit = TIME_LIMIT if kind == "mirror" else lab.size.seconds / 6
+        limit = TIME_LIMIT if kind == "mirror" else max(1, lab.size.seconds / 20)
         worst = 0.0
         for column in COLUMNS:
             with (
@@ -137,4 +137,7 @@ def sockets(lab: Lab) -> Result:
         )
         _measure_memory(host, tcp, result)
         _measure_walks(lab, host, result)
+        states = readers.Objects(tcp, [mib.tcpConnState], exporter.SOCKETS)
+        polls = readers.compare(lab, host, states, result)
+    result.headline(f"{tcp:,} TCP sockets", "CPU to read their states", "s", polls)
     return result

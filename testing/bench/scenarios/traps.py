@@ -6,7 +6,7 @@ import socket
 import time
 from collections.abc import Iterator
 
-from harness import mib, wait_until
+from harness import DEADLINE, mib, wait_until
 
 from .. import loads
 from ..hosts import GROUP, DenseHost, Shape
@@ -52,19 +52,23 @@ def _sending(host: DenseHost, setting: str) -> Iterator[tuple[Subject, socket.so
             yield agent, sink
 
 
+def _await_link_down(sink: socket.socket) -> None:
+    while LINK_DOWN not in sink.recv(2048):
+        pass
+
+
 def _worst_delay(host: DenseHost) -> float:
     """From before `ip` starts, so a little too long."""
     delays = []
     with _sending(host, "yes") as (_, sink):
-        sink.settimeout(SILENCE)
+        sink.settimeout(DEADLINE)
         for link in range(0, 20, 2):
             start = time.monotonic()
             with host.spawn("ip", "link", "set", f"v{link}", "down"):
-                while LINK_DOWN not in sink.recv(2048):
-                    pass
+                _await_link_down(sink)
                 delays.append(time.monotonic() - start)
             # Its peer's trap must not pass for the next link's.
-            _receive(sink)
+            _await_link_down(sink)
     host.ip(f"link set group {GROUP} up")
     return max(delays)
 
