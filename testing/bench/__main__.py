@@ -102,6 +102,17 @@ def run_baseline(name: str, lab: Lab, build: Build) -> Result:
         Subject.patched, lab.kinds = current
 
 
+@contextlib.contextmanager
+def resumable(names: list[str], found: dict[str, Result]) -> Iterator[None]:
+    """Tells how to finish a run that is interrupted."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if left := " ".join(name for name in names if name not in found):
+            print(f'\nInterrupted. To finish, run: make bench SCENARIOS="{left}"', flush=True)
+        raise
+
+
 def main() -> int:
     arguments = parse_arguments()
     names = [name for name in SCENARIOS if name in (arguments.scenarios or SCENARIOS)]
@@ -110,7 +121,8 @@ def main() -> int:
     older = baseline.build_at(arguments.baseline) if arguments.baseline else None
     print(machine.describe())
     noise.adopt_orphans()
-    with Lab(Size(arguments.links, arguments.routes, arguments.seconds)) as lab:
+    size = Size(arguments.links, arguments.routes, arguments.seconds)
+    with Lab(size) as lab, resumable(names, found):
         if arguments.references == "no":
             lab.kinds = ("mirror",)
         for number, name in enumerate(names, 1):

@@ -1,4 +1,4 @@
-"""`make bench` survives a scenario that breaks down."""
+"""`make bench` keeps its results when a scenario breaks down or the run is interrupted."""
 
 import sys
 import time
@@ -26,17 +26,45 @@ def look_at_the_host(lab: Lab) -> Result:
     return Result("spoilt" if "left0" in lab.empty.run("ip", "link") else "clean")
 
 
+def interrupt(_: Lab) -> Result:
+    raise KeyboardInterrupt
+
+
+@pytest.fixture
+def saved(tmp_path):
+    return tmp_path / "results.json"
+
+
+@pytest.fixture
+def make_bench(saved, monkeypatch):
+    """Runs the named ones of three scenarios, of which the caller gives the second."""
+    monkeypatch.setattr(machine, "describe", lambda: "a machine")
+    monkeypatch.setattr(noise, "adopt_orphans", lambda: None)
+
+    def run(second, *names):
+        scenarios = {"first": look_at_the_host, "second": second, "last": look_at_the_host}
+        monkeypatch.setattr(bench, "SCENARIOS", scenarios)
+        monkeypatch.setattr(sys, "argv", ["bench", f"--json={saved}", *names])
+        return bench.main()
+
+    return run
+
+
 @pytest.mark.parametrize(
     ("broken", "cause"), [(spoil_the_host, "'surprise'"), (hang, "still running after 1 s")]
 )
-def test_the_other_scenarios_keep_their_results(tmp_path, monkeypatch, broken, cause):
-    scenarios = {"first": look_at_the_host, "broken": broken, "last": look_at_the_host}
-    monkeypatch.setattr(bench, "SCENARIOS", scenarios)
-    monkeypatch.setattr(machine, "describe", lambda: "a machine")
-    monkeypatch.setattr(noise, "adopt_orphans", lambda: None)
-    monkeypatch.setattr(sys, "argv", ["bench", f"--json={tmp_path}/results.json"])
-
-    assert bench.main() == 1
-    found = results.read(tmp_path / "results.json")
+def test_the_other_scenarios_keep_their_results(make_bench, saved, broken, cause):
+    assert make_bench(broken) == 1
+    found = results.read(saved)
     assert [result.title for result in found.values()] == ["clean", "Broke down", "clean"]
-    assert found["broken"].targets[0].value == cause
+    assert found["second"].targets[0].value == cause
+
+
+def test_an_interrupted_run_can_be_finished(make_bench, saved, capsys):
+    with pytest.raises(KeyboardInterrupt):
+        make_bench(interrupt)
+    assert list(results.read(saved)) == ["first"]
+    assert 'make bench SCENARIOS="second last"' in capsys.readouterr().out
+
+    assert make_bench(look_at_the_host, "second", "last") == 0
+    assert list(results.read(saved)) == ["first", "second", "last"]

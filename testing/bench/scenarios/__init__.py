@@ -56,7 +56,8 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "processes": processes.processes,
     "disks": disks.disks,
     "bridges": bridges.bridges,
-    "contexts": contexts.contexts,
+    # Before `contexts`, whose namespaces the kernel goes on removing in the background.
     "creation": contexts.creation,
+    "contexts": contexts.contexts,
     "everything": everything.everything,
 }

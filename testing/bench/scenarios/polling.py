@@ -108,7 +108,7 @@ def managers(lab: Lab) -> Result:
         }
     )
     for kind in lab.kinds:
-        seconds = lab.size.seconds / (2 if kind == "mirror" else 6)
+        seconds = lab.size.seconds / (1 if kind == "mirror" else 6)
         try:
             seen, cpu, pace = _crowd(lab, kind, seconds)
         except CutOff:

@@ -39,6 +39,8 @@ def _receive(sink: socket.socket) -> list[tuple[float, bytes]]:
 def _sending(host: DenseHost, setting: str) -> Iterator[tuple[Subject, socket.socket]]:
     """An agent on a host whose links are all up, and its sink."""
     # The kernel brings operational states up a hundred a second, and a link not up sends nothing.
+    # Newer kernels do it at once for a link that is asked for by name.
+    host.ip(f"link show dev v{link}" for link in range(host.shape.links))
     wait_until(
         lambda: host.run("ip", "-o", "link").count(" state UP ") >= host.shape.links,
         "every link to be up",
