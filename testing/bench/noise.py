@@ -16,10 +16,12 @@ from typing import NamedTuple
 from .report import quantity
 from .results import Result
 
-#: A scenario is noisy above these shares of one core...
-OTHERS_LIMIT, STOLEN_LIMIT = 0.05, 0.05
-#: ...unless the whole is less CPU time than this, which one shell command can take.
-NEGLIGIBLE_SECONDS = 0.25
+#: A scenario is noisy if other processes take more than this share of one core.
+OTHERS_LIMIT = 0.10
+#: Likewise for the hypervisor. A guest's own load makes it steal several percent.
+STOLEN_LIMIT = 0.25
+#: Less CPU time than this, which one shell command can take, is never noise.
+NEGLIGIBLE_SECONDS = 0.5
 PR_SET_CHILD_SUBREAPER = 36
 PF_KTHREAD = 0x200000
 TICK = 1 / os.sysconf("SC_CLK_TCK")

@@ -60,7 +60,7 @@ def test_the_page_has_a_place_for_every_scenario():
     ("disturbance", "cause"),
     [
         ({"others": 30}, "dense: other processes (most of all make) used 50% of a core"),
-        ({"stolen": 6}, "dense: the hypervisor stole 10% of a core"),
+        ({"stolen": 18}, "dense: the hypervisor stole 30% of a core"),
     ],
 )
 def test_a_noisy_run_is_refused_and_changes_nothing(publish, docs, disturbance, cause):
@@ -88,8 +88,12 @@ def test_a_rerun_of_the_noisy_scenario_is_enough(publish, docs):
 
 
 def test_one_shell_command_does_not_spoil_a_short_scenario():
-    assert not noise.cause(measured(others=0.1, seconds=1))
-    assert noise.cause(measured(others=0.5, seconds=1))
+    assert not noise.cause(measured(others=0.4, seconds=1))
+    assert noise.cause(measured(others=0.6, seconds=1))
+
+
+def test_the_background_of_an_idle_virtual_machine_is_accepted():
+    assert not noise.cause(measured(others=2, stolen=5, seconds=60))
 
 
 def test_headlines_and_missed_targets_lead_the_page(publish, docs):

@@ -35,6 +35,11 @@ FREED_AFTER = 20
 ALIKE = 1.1
 
 
+def _enter(pod: int) -> list[str]:
+    """Quicker than `ip -n`, which copies the mount of every namespace."""
+    return ["nsenter", f"--net=/run/netns/pod{pod}"]
+
+
 def _add_pods(host: Node, count: int) -> None:
     """Each has lo, a veth to the host and another link, with addresses and a default route."""
     host.ip(f"netns add pod{pod}" for pod in range(count))
@@ -48,7 +53,7 @@ def _add_pods(host: Node, count: int) -> None:
             f"route add default via {network}.1",
             f"neigh add {network}.1 lladdr 2:0:0:0:0:1 dev eth0",
         ]
-        host.run("ip", "-n", f"pod{pod}", "-batch", "-", stdin="\n".join(inside))
+        host.run(*_enter(pod), "ip", "-batch", "-", stdin="\n".join(inside))
 
 
 def _threads(pid: int) -> int:
@@ -83,9 +88,7 @@ def _poll(agent: Subject, pod: int) -> float:
 def _stock_in_each(host: Node, count: int) -> Iterator[list[Agent]]:
     with contextlib.ExitStack() as stack:
         yield [
-            stack.enter_context(
-                Agent(host, build=STOCK, wrapper=["nsenter", f"--net=/run/netns/pod{pod}"])
-            )
+            stack.enter_context(Agent(host, build=STOCK, wrapper=_enter(pod)))
             for pod in range(count)
         ]
 
