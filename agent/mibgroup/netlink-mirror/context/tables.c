@@ -20,12 +20,6 @@ static const oid vacm_context_entry[] = { 1, 3, 6, 1, 6, 3, 16, 1, 1, 1 };
 static const oid interfaces[] = { SNMP_OID_MIB2, 2 };
 static const oid if_mib_objects[] = { SNMP_OID_MIB2, 31, 1 };
 
-static int
-set_text(netsnmp_variable_list *var, const char *text)
-{
-    return netsnmp_mirror_set_string(var, text, strlen(text));
-}
-
 /* With NULL the query waits or has failed. */
 static netsnmp_mirror_directory *
 current_directory(netsnmp_mirror_query *query)
@@ -87,7 +81,7 @@ get_context_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_KIND:
         return netsnmp_mirror_set_integer(var, context->kind);
     case COLUMN_FULL_NAME:
-        return set_text(var, netsnmp_mirror_full_name(context));
+        return netsnmp_mirror_set_text(var, netsnmp_mirror_full_name(context));
     case COLUMN_PROCESS:
         return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, (uint32_t) context->process);
     default:
@@ -139,12 +133,12 @@ get_peer_column(netsnmp_mirror_query *query, const void *row, oid column,
     if (column == COLUMN_PEER_IF_INDEX)
         return netsnmp_mirror_set_integer(var, (long) peer->peer_index);
     if (peer->nsid < 0)
-        return set_text(var, "");
+        return netsnmp_mirror_set_text(var, "");
     context = netsnmp_mirror_context_by(netsnmp_mirror_directory_of(query->netns),
                                         NETSNMP_MIRROR_BY_INODE, peer->inode, NULL);
     if (!context)
         return SNMP_NOSUCHINSTANCE;
-    return set_text(var, context->name.text);
+    return netsnmp_mirror_set_text(var, context->name.text);
 }
 
 const netsnmp_mirror_table netsnmp_mirror_veth_peer_table = {
@@ -187,7 +181,7 @@ get_vacm_context(netsnmp_mirror_query *query, const void *name, oid column,
                  netsnmp_variable_list *var)
 {
     (void) query, (void) column;
-    return set_text(var, name);
+    return netsnmp_mirror_set_text(var, name);
 }
 
 const netsnmp_mirror_table netsnmp_mirror_vacm_context_table = {

@@ -22,18 +22,6 @@ set_counter(netsnmp_variable_list *var, uint64_t value)
 }
 
 static int
-set_text(netsnmp_variable_list *var, const char *text)
-{
-    return netsnmp_mirror_set_string(var, text, strlen(text));
-}
-
-static int
-set_truth(netsnmp_variable_list *var, int value)
-{
-    return netsnmp_mirror_set_integer(var, value ? TV_TRUE : TV_FALSE);
-}
-
-static int
 set_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row, uint64_t unit,
           netsnmp_variable_list *var)
 {
@@ -61,7 +49,7 @@ get_if_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IFINDEX:
         return netsnmp_mirror_set_integer(var, (long) netsnmp_mirror_get32(row->key));
     case COLUMN_IFDESCR:
-        return set_text(var, netsnmp_mirror_if_description(row));
+        return netsnmp_mirror_set_text(var, netsnmp_mirror_if_description(row));
     case COLUMN_IFTYPE:
         return netsnmp_mirror_set_integer(var,
                                           netsnmp_mirror_if_type(query->netns->settings, link));
@@ -114,7 +102,8 @@ set_alias(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row,
 {
     if (row->extra && row->extra->alias_length)
         return netsnmp_mirror_set_string(var, row->extra->alias, row->extra->alias_length);
-    return set_text(var, NETSNMP_MIRROR_SHOWS(query->netns->settings, ALIAS) ? row->link->alias : "");
+    return netsnmp_mirror_set_text(var, NETSNMP_MIRROR_SHOWS(query->netns->settings, ALIAS) ?
+                                   row->link->alias : "");
 }
 
 static int
@@ -126,7 +115,7 @@ get_if_x_column(netsnmp_mirror_query *query, const void *data, oid column,
 
     switch (column) {
     case COLUMN_IFNAME:
-        return set_text(var, row->link->name);
+        return netsnmp_mirror_set_text(var, row->link->name);
     case COLUMN_IFINMULTICASTPKTS:
         return set_counter(var, COUNTERS->in_multicasts);
     case COLUMN_IFHCINOCTETS:
@@ -154,9 +143,9 @@ get_if_x_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IFHIGHSPEED:
         return set_speed(query, row, 1000000, var);
     case COLUMN_IFPROMISCUOUSMODE:
-        return set_truth(var, netsnmp_mirror_promiscuous(settings, row->link));
+        return netsnmp_mirror_set_truth(var, netsnmp_mirror_promiscuous(settings, row->link));
     case COLUMN_IFCONNECTORPRESENT:
-        return set_truth(var, netsnmp_mirror_has_connector(settings, row->link));
+        return netsnmp_mirror_set_truth(var, netsnmp_mirror_has_connector(settings, row->link));
     case COLUMN_IFALIAS:
         return set_alias(query, row, var);
     case COLUMN_IFCOUNTERDISCONTINUITYTIME:

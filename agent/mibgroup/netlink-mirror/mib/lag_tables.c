@@ -44,12 +44,6 @@ static const oid aggregator_entry[] = { LAG_OBJECTS, 1, 1, 1 };
 static const oid port_list_entry[] = { LAG_OBJECTS, 1, 2, 1 };
 static const oid port_entry[] = { LAG_OBJECTS, 2, 1, 1 };
 
-static int
-set_truth(netsnmp_variable_list *var, int truth)
-{
-    return netsnmp_mirror_set_integer(var, truth ? TV_TRUE : TV_FALSE);
-}
-
 /* SNMP counts an octet's bits from the other end than LACP does. */
 static int
 set_lacp_state(netsnmp_variable_list *var, unsigned state)
@@ -88,7 +82,7 @@ get_lacp(const netsnmp_mirror_bond *bond, oid column, netsnmp_variable_list *var
     case COLUMN_SYSTEM_ID:
         return netsnmp_mirror_set_string(var, bond->system, sizeof(bond->system));
     case COLUMN_AGGREGATE:
-        return set_truth(var, bond->actor_key & KEY_FULL_DUPLEX);
+        return netsnmp_mirror_set_truth(var, bond->actor_key & KEY_FULL_DUPLEX);
     case COLUMN_ACTOR_KEY:
         return netsnmp_mirror_set_integer(var, bond->actor_key);
     case COLUMN_PARTNER_ID:
@@ -114,7 +108,7 @@ get_aggregator(netsnmp_mirror_query *query, const void *row, oid column,
     if (!bond)
         return SNMP_NOSUCHINSTANCE;
     if (column == COLUMN_AGGREGATE && !bond->runs_lacp)
-        return set_truth(var, 1);
+        return netsnmp_mirror_set_truth(var, 1);
     return get_lacp(bond, column, var);
 }
 
@@ -190,7 +184,7 @@ get_port(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
     case COLUMN_PARTNER_STATE:
         return set_lacp_state(var, read->partner_state);
     default:
-        return set_truth(var, read->actor_state & LACP_AGGREGATION);
+        return netsnmp_mirror_set_truth(var, read->actor_state & LACP_AGGREGATION);
     }
 }
 

@@ -114,12 +114,6 @@ status_of(char state)
 }
 
 static int
-set_text(netsnmp_variable_list *var, const char *text)
-{
-    return netsnmp_mirror_set_string(var, text, strlen(text));
-}
-
-static int
 get_run_column(netsnmp_mirror_query *query, const void *row, oid column,
                netsnmp_variable_list *var)
 {
@@ -130,13 +124,13 @@ get_run_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, found->process->question.key);
     case COLUMN_NAME:
-        return set_text(var, found->process->name);
+        return netsnmp_mirror_set_text(var, found->process->name);
     case COLUMN_ID:
         return netsnmp_mirror_set_null_oid(var);
     case COLUMN_PATH:
-        return set_text(var, found->command->path);
+        return netsnmp_mirror_set_text(var, found->command->path);
     case COLUMN_PARAMETERS:
-        return set_text(var, found->command->parameters);
+        return netsnmp_mirror_set_text(var, found->command->parameters);
     case COLUMN_TYPE:
         return netsnmp_mirror_set_integer(var, found->process->has_memory ?
                                           HRSWRUNTYPE_APPLICATION :

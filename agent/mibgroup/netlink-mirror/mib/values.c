@@ -25,6 +25,12 @@ netsnmp_mirror_set_integer(netsnmp_variable_list *var, long value)
 }
 
 int
+netsnmp_mirror_set_truth(netsnmp_variable_list *var, int truth)
+{
+    return netsnmp_mirror_set_integer(var, truth ? TV_TRUE : TV_FALSE);
+}
+
+int
 netsnmp_mirror_set_unsigned(netsnmp_variable_list *var, u_char type,
                             uint64_t value)
 {
@@ -48,6 +54,12 @@ netsnmp_mirror_set_string(netsnmp_variable_list *var, const void *bytes,
                           size_t size)
 {
     return set_value(var, ASN_OCTET_STR, size ? bytes : "", size);
+}
+
+int
+netsnmp_mirror_set_text(netsnmp_variable_list *var, const char *text)
+{
+    return netsnmp_mirror_set_string(var, text, strlen(text));
 }
 
 int
