@@ -30,6 +30,20 @@ netsnmp_mirror_log_fallback(const char *reason)
              reason);
 }
 
+static void
+warn_unless_active(const char *token)
+{
+    if (!netsnmp_mirror_active())
+        netsnmp_config_warn("%s has no effect without the mirror", token);
+}
+
+void
+netsnmp_mirror_parse_opt_in(const char *token, const char *line, int *wanted)
+{
+    if (netsnmp_mirror_parse_switch(token, line, wanted) > 0)
+        warn_unless_active(token);
+}
+
 /* 0 or 1 for the first or second word; else reports the line and gives -1. */
 static int
 choice(const char *token, const char *line, const char *first, const char *second)
@@ -155,8 +169,8 @@ parse_detail(const char *token, char *line)
         detail |= feature->detail;
     } while ((length = next_word(&word, length)) > 0);
     netsnmp_mirror_config.detail = detail;
-    if (detail && !netsnmp_mirror_active())
-        netsnmp_config_warn("%s has no effect without the mirror", token);
+    if (detail)
+        warn_unless_active(token);
 }
 
 static void
@@ -212,8 +226,7 @@ parse_exclude(const char *token, char *line)
         return;
     }
     netsnmp_mirror_config.excludes_links = 1;
-    if (!netsnmp_mirror_active())
-        netsnmp_config_warn("%s has no effect without the mirror", token);
+    warn_unless_active(token);
 }
 
 static void
@@ -273,8 +286,8 @@ parse_disks(const char *token, char *line)
 
     if (value >= 0)
         netsnmp_mirror_config.all_disks = value;
-    if (value > 0 && !netsnmp_mirror_active())
-        netsnmp_config_warn("%s has no effect without the mirror", token);
+    if (value > 0)
+        warn_unless_active(token);
 }
 
 static void
@@ -305,8 +318,8 @@ parse_traps(const char *token, char *line)
                              "up to %d, not \"%s\"", token, MAX_TRAP_RATE, line);
         return;
     }
-    if (netsnmp_mirror_config.trap_rate && !netsnmp_mirror_active())
-        netsnmp_config_warn("%s has no effect without the mirror", token);
+    if (netsnmp_mirror_config.trap_rate)
+        warn_unless_active(token);
 }
 
 static void

@@ -5,15 +5,13 @@
 #include "mib/switch_tables.h"
 #include "mirror_bridges.h"
 #include "module.h"
-#include "stock/words.h"
 
 static int      enabled;
 
 static void
 parse_bridges(const char *token, char *line)
 {
-    if (netsnmp_mirror_parse_switch(token, line, &enabled) > 0 && !netsnmp_mirror_active())
-        netsnmp_config_warn("%s has no effect without the mirror", token);
+    netsnmp_mirror_parse_opt_in(token, line, &enabled);
 }
 
 static void

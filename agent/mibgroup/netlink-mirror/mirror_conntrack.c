@@ -5,7 +5,6 @@
 #include "mib/conntrack_scalars.h"
 #include "mirror_conntrack.h"
 #include "module.h"
-#include "opt_in.h"
 
 static int      serve_conntrack;
 

@@ -3,7 +3,6 @@
 #define NETSNMP_MIRROR_MIRROR_CONNTRACK_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/opt_in);
 config_require(netlink-mirror/host/conntrack);
 config_require(netlink-mirror/mib/conntrack_scalars);
 

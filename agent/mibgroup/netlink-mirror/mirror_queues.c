@@ -5,7 +5,6 @@
 #include "mib/queue_table.h"
 #include "mirror_queues.h"
 #include "module.h"
-#include "opt_in.h"
 
 static int      serve_queues;
 

@@ -3,7 +3,6 @@
 #define NETSNMP_MIRROR_MIRROR_QUEUES_H
 
 config_require(netlink-mirror);
-config_require(netlink-mirror/opt_in);
 config_require(netlink-mirror/host/qdiscs);
 config_require(netlink-mirror/mib/queue_table);
 

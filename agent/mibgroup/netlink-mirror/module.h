@@ -68,6 +68,8 @@ netsnmp_container *netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fa
 extern netsnmp_mirror_settings netsnmp_mirror_config;
 
 void            netsnmp_mirror_register_directives(void);
+/* Sets *wanted from a line of yes or no.  A bad one is reported, and changes nothing. */
+void            netsnmp_mirror_parse_opt_in(const char *token, const char *line, int *wanted);
 /* The one line that says why the loaders serve. */
 void            netsnmp_mirror_log_fallback(const char *reason);
 
