@@ -179,13 +179,6 @@ start_opener(void)
 }
 
 static void
-run_loop(int fd, void *loop)
-{
-    (void) fd;
-    netsnmp_mirror_loop_run(loop, 0);
-}
-
-static void
 allow_workers(void *workers)
 {
     netsnmp_mirror_workers_allow(workers);
@@ -202,8 +195,8 @@ start(void)
     netsnmp_mirror_directory *directory =
         home ? netsnmp_mirror_follow(home, &netsnmp_mirror_directory_type, NULL) : NULL;
 
-    if (directory && register_readfd(contexts.loop.fd, run_loop, &contexts.loop) != FD_REGISTERED_OK)
-        rc = -EMFILE;
+    if (directory)
+        rc = netsnmp_mirror_attach_loop(&contexts.loop);
     if (directory && rc == 0 &&
         netsnmp_mirror_directory_start(directory, netsnmp_mirror_instance(), opener) == 0) {
         netsnmp_mirror_workers_share(contexts.loop.workers);

@@ -110,6 +110,12 @@ run_loop(int fd, void *loop)
     netsnmp_mirror_loop_run(loop, 0);
 }
 
+int
+netsnmp_mirror_attach_loop(netsnmp_mirror_loop *loop)
+{
+    return register_readfd(loop->fd, run_loop, loop) == FD_REGISTERED_OK ? 0 : -EMFILE;
+}
+
 /* The main loop first runs after the daemon has forked and dropped its privileges. */
 static void
 begin_serving(void *unused)
@@ -142,10 +148,7 @@ open_instance(void)
     rc = netsnmp_mirror_pump_open(mirror.netns);
     if (rc == 0 && !load(NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS)))
         rc = netsnmp_running ? -mirror.netns->syncs[NETSNMP_MIRROR_LINKS].error : -EINTR;
-    if (rc == 0 &&
-        register_readfd(mirror.loop.fd, run_loop, &mirror.loop) != FD_REGISTERED_OK)
-        rc = -EMFILE;
-    return rc;
+    return rc == 0 ? netsnmp_mirror_attach_loop(&mirror.loop) : rc;
 }
 
 static void

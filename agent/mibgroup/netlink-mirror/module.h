@@ -37,6 +37,9 @@ const char     *netsnmp_mirror_fallback_reason(void);
 /* NULL unless the mirror has been started.  Unlike the above, it starts nothing. */
 netsnmp_mirror_netns *netsnmp_mirror_instance(void);
 
+/* Has the agent's main loop run this one whenever it has work.  Returns 0 or -errno. */
+int             netsnmp_mirror_attach_loop(netsnmp_mirror_loop *loop);
+
 /* Fills in a state that is all zero. */
 void            netsnmp_mirror_get_state(netsnmp_mirror_state *state);
 
