@@ -15,11 +15,11 @@ take(const struct nlmsghdr *message)
 
     memset(&parsed, 0x00, 1024);
     memset(&again, 0xff, 1024);
-    if (!netsnmp_mirror_parse(message, &parsed))
+    if (!netsnmp_mirror_parse(message, &parsed, 1))
         return;
     assert(parsed.event.size % 8 == 0 && parsed.event.size <= sizeof(parsed));
     /* Stores compare records as bytes, so all but the padding must be set. */
-    netsnmp_mirror_parse(message, &again);
+    netsnmp_mirror_parse(message, &again, 1);
     assert(memcmp(&parsed.event, &again.event, parsed.event.size - 7) == 0);
 
     /* No longer than it is in a batch. */

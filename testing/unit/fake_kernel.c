@@ -176,7 +176,8 @@ __wrap_netsnmp_mirror_dump_read(netsnmp_mirror_dump *dump)
     dump->error = -kernel.error;
     for (i = 0; i < change_count && !dump->error; i++)
         if (i + 1 != kernel.skipped &&
-            netsnmp_mirror_parse((const void *) changes[i].message, &dump->scratch) &&
+            netsnmp_mirror_parse((const void *) changes[i].message, &dump->scratch,
+                                 dump->all_tables) &&
             dump->scratch.event.store == dump->store)
             dump->error = netsnmp_mirror_dump_apply(dump, &dump->scratch.event);
     kernel.skipped = 0;

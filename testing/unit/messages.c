@@ -120,7 +120,7 @@ parsed(void)
 
     /* The parser may rely on nothing that was here before. */
     memset(&result, 0xa5, 1024);
-    return netsnmp_mirror_parse(sent(), &result) ? &result : NULL;
+    return netsnmp_mirror_parse(sent(), &result, 0) ? &result : NULL;
 }
 
 void

@@ -104,8 +104,8 @@ take_message(const struct nlmsghdr *message, void *context)
         message->nlmsg_len >= NLMSG_LENGTH(sizeof(struct rtmsg)) &&
         ((const struct rtmsg *) (message + 1))->rtm_table == RT_TABLE_LOCAL)
         dump->saw_local_table = 1;
-    if (!(dump->all_tables ? netsnmp_mirror_parse_any_table(message, &dump->scratch) :
-          netsnmp_mirror_parse(message, &dump->scratch)) || event->store != dump->store)
+    if (!netsnmp_mirror_parse(message, &dump->scratch, dump->all_tables) ||
+        event->store != dump->store)
         return 0;
     dump->hops_lost |= event->flags & NETSNMP_MIRROR_HOPS_LOST;
     return netsnmp_mirror_dump_apply(dump, event);

@@ -25,7 +25,7 @@ netsnmp_mirror_take_lifetime(const struct nlmsghdr *message, void *lifetimes)
 
     parsed.event.flags = 0;
     if (!header || header->rtm_family != AF_INET6 || header->rtm_dst_len != 0 ||
-        !netsnmp_mirror_parse_route(message, &parsed))
+        !netsnmp_mirror_parse_route(message, &parsed, 0))
         return 0;
     memset(&lifetime, 0, sizeof(lifetime));
     /* A VRF holds its table as the main one; the link tells its routers from others. */

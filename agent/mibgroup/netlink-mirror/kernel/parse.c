@@ -216,7 +216,7 @@ parse_neighbour(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
 
 int
 netsnmp_mirror_parse(const struct nlmsghdr *message,
-                     netsnmp_mirror_parsed *parsed)
+                     netsnmp_mirror_parsed *parsed, int all_tables)
 {
     netsnmp_mirror_event *event = &parsed->event;
     size_t          size;
@@ -247,7 +247,7 @@ netsnmp_mirror_parse(const struct nlmsghdr *message,
     case RTM_DELROUTE:
         event->type = NETSNMP_MIRROR_ROUTE_EVENT;
         event->store = NETSNMP_MIRROR_ROUTES;
-        size = netsnmp_mirror_parse_route(message, parsed);
+        size = netsnmp_mirror_parse_route(message, parsed, all_tables);
         break;
     case ABI_RTM_NEWNEXTHOP:
     case ABI_RTM_DELNEXTHOP:

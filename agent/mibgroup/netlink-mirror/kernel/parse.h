@@ -26,14 +26,11 @@ typedef struct netsnmp_mirror_parsed {
 
 /*
  * Turns a message, whose nlmsg_len the caller has checked, into an event.
- * Returns 0 for one that is malformed or of no interest.
+ * Returns 0 for one that is malformed or of no interest.  Of IPv4's tables other
+ * than the main one, only default routes are of interest without all_tables.
  */
 int             netsnmp_mirror_parse(const struct nlmsghdr *message,
-                                     netsnmp_mirror_parsed *parsed);
-
-/* The same, but it also takes the IPv4 routes of tables other than the main one. */
-int             netsnmp_mirror_parse_any_table(const struct nlmsghdr *message,
-                                               netsnmp_mirror_parsed *parsed);
+                                     netsnmp_mirror_parsed *parsed, int all_tables);
 
 /* Reads a struct rtnl_link_stats64; returns 0 if it is absent or short. */
 int             netsnmp_mirror_parse_counters(const struct nlattr *attribute,
@@ -44,7 +41,7 @@ uint8_t         netsnmp_mirror_parse_family(unsigned family);
 
 /* Parts of netsnmp_mirror_parse(): they return the record's size, or 0. */
 size_t          netsnmp_mirror_parse_route(const struct nlmsghdr *message,
-                                           netsnmp_mirror_parsed *parsed);
+                                           netsnmp_mirror_parsed *parsed, int all_tables);
 size_t          netsnmp_mirror_parse_nexthop(const struct nlmsghdr *message,
                                              netsnmp_mirror_parsed *parsed);
 

@@ -117,8 +117,9 @@ record_size(const netsnmp_mirror_route *route)
         NETSNMP_MIRROR_PATH_SIZE(&route->path);
 }
 
-static size_t
-parse_route(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed, int all_tables)
+size_t
+netsnmp_mirror_parse_route(const struct nlmsghdr *message,
+                           netsnmp_mirror_parsed *parsed, int all_tables)
 {
     netsnmp_mirror_route *route = &parsed->as.routing.route;
     netsnmp_mirror_path *path = &route->path;
@@ -197,29 +198,6 @@ parse_group(netsnmp_mirror_parsed *parsed, const struct nlattr *group)
 
     for (i = 0; i < count && (hop = add_hop(parsed)) != NULL; i++)
         hop->member = members[i].id;
-}
-
-size_t
-netsnmp_mirror_parse_route(const struct nlmsghdr *message,
-                           netsnmp_mirror_parsed *parsed)
-{
-    return parse_route(message, parsed, 0);
-}
-
-int
-netsnmp_mirror_parse_any_table(const struct nlmsghdr *message, netsnmp_mirror_parsed *parsed)
-{
-    netsnmp_mirror_event *event = &parsed->event;
-    size_t          size;
-
-    if (message->nlmsg_type != RTM_NEWROUTE && message->nlmsg_type != RTM_DELROUTE)
-        return netsnmp_mirror_parse(message, parsed);
-    event->flags = message->nlmsg_type == RTM_DELROUTE ? NETSNMP_MIRROR_REMOVED : 0;
-    event->type = NETSNMP_MIRROR_ROUTE_EVENT;
-    event->store = NETSNMP_MIRROR_ROUTES;
-    size = parse_route(message, parsed, 1);
-    event->size = (uint32_t) ((sizeof(*event) + size + 7) & ~(size_t) 7);
-    return size != 0;
 }
 
 size_t

@@ -75,7 +75,7 @@ take_message(const struct nlmsghdr *message, void *context)
 {
     reading        *self = context;
     netsnmp_mirror_parsed *parsed = &self->dump->scratch;
-    int             rc = netsnmp_mirror_parse_any_table(message, parsed) ?
+    int             rc = netsnmp_mirror_parse(message, parsed, 1) ?
         belongs(self, message, parsed) : 0;
 
     if (rc <= 0 || parsed->event.store != self->dump->store)

@@ -66,9 +66,8 @@ take_event(const struct nlmsghdr *message, void *context)
     netsnmp_mirror_channel *channel = context;
     netsnmp_mirror_parsed parsed;
 
-    if (!(channel->netns->syncs[NETSNMP_MIRROR_ROUTES].all_tables ?
-          netsnmp_mirror_parse_any_table(message, &parsed) :
-          netsnmp_mirror_parse(message, &parsed)))
+    if (!netsnmp_mirror_parse(message, &parsed,
+                              channel->netns->syncs[NETSNMP_MIRROR_ROUTES].all_tables))
         return 0;
     if (channel == channel_of(channel->netns, NETSNMP_MIRROR_ROUTES))
         parsed.event.store = NETSNMP_MIRROR_ROUTES;
