@@ -9,7 +9,7 @@ typedef struct {
 
 netsnmp_mirror_loop loop;
 netsnmp_mirror_settings settings;
-int             fadeout, fadeout_configured, replace_old;
+int             fadeout, replace_old;
 netsnmp_mirror_netns *netns;
 
 static model_row rows[16384];
@@ -51,11 +51,10 @@ instance_setup(void **state)
     reset_kernel();
     row_count = 0;
     fadeout = 300;
-    fadeout_configured = replace_old = 0;
+    replace_old = 0;
     settings = (netsnmp_mirror_settings) {
-        .enabled = 1, .fadeout = &fadeout, .fadeout_configured = &fadeout_configured,
-        .replace_old = &replace_old, .includes = includes, .hides = hides,
-        .get_traits = get_traits, .describe = describe
+        .enabled = 1, .fadeout = &fadeout, .replace_old = &replace_old,
+        .includes = includes, .hides = hides, .get_traits = get_traits, .describe = describe
     };
     if (netsnmp_mirror_loop_open(&loop) < 0)
         return -1;

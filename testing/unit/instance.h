@@ -21,7 +21,7 @@
 extern netsnmp_mirror_loop loop;
 /* They hide the links whose names begin with x. */
 extern netsnmp_mirror_settings settings;
-extern int      fadeout, fadeout_configured, replace_old;
+extern int      fadeout, replace_old;
 /* What the functions below work on.  It follows no kernel until it is told to. */
 extern netsnmp_mirror_netns *netns;
 

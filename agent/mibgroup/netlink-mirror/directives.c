@@ -238,15 +238,13 @@ reset_exclude(void)
 #endif
 
 #ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
-static int      fadeout_configured;
-
 /* Stock's parser leaves no sign that the line was there. */
 static void
 parse_fadeout(const char *token, char *line)
 {
     (void) token;
     *netsnmp_mirror_config.fadeout = (int) strtol(line, NULL, 10);
-    fadeout_configured = 1;
+    netsnmp_mirror_config.fadeout_configured = 1;
 }
 
 static int
@@ -374,7 +372,6 @@ netsnmp_mirror_register_directives(void)
     netsnmp_mirror_config.hides = hides;
 #endif
 #ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
-    netsnmp_mirror_config.fadeout_configured = &fadeout_configured;
     /* Last, since ifTable registers the token at this point. */
     netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
                               take_fadeout, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);

@@ -271,7 +271,7 @@ netsnmp_mirror_instances_configure(directory *self)
     self->for_vrfs = *self->host->settings;
     /* Rows that outlive their links would let a tenant pass the limit. */
     self->for_vrfs.fadeout = &self->no_fadeout;
-    self->for_vrfs.fadeout_configured = self->for_vrfs.replace_old = &self->no_fadeout;
+    self->for_vrfs.replace_old = &self->no_fadeout;
     self->for_namespaces = self->for_vrfs;
     self->for_namespaces.describe = describe_by_name;
     for (context = netsnmp_btree_seek(self->contexts, NULL, &cursor); context;

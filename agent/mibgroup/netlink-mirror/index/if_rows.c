@@ -177,7 +177,7 @@ fadeout(const interfaces *self)
 {
     const netsnmp_mirror_settings *settings = self->follower.netns->settings;
 
-    return NETSNMP_MIRROR_SHOWS(settings, DELETIONS) && !*settings->fadeout_configured ?
+    return NETSNMP_MIRROR_SHOWS(settings, DELETIONS) && !settings->fadeout_configured ?
         0 : *settings->fadeout;
 }
 

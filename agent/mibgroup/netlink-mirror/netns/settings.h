@@ -52,7 +52,8 @@ typedef struct netsnmp_mirror_settings {
 
     /* Stock's settings for ifTable, which stay in its module. */
     int            *fadeout;
-    const int      *fadeout_configured, *replace_old;
+    const int      *replace_old;
+    int             fadeout_configured; /* there has been an interface_fadeout line */
 
     /* Whether include_ifmib_iface_prefix takes a name; and a link's `hidden'. */
     int             (*includes)(const char *name);
