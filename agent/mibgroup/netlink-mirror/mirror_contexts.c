@@ -44,7 +44,6 @@ static struct {
     netsnmp_mirror_trees trees; /* its directory is NULL until it has started */
 #ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
     netsnmp_mirror_control control;
-    int             (*others_admit)(netsnmp_agent_session *asp);
 #endif
 } contexts = {
     .options = { .row_limit = DEFAULT_ROW_LIMIT },
@@ -115,11 +114,10 @@ parse_creations(const char *token, char *line)
                              NETSNMP_MIRROR_MAX_NAMESPACES, line);
 }
 
-static int
-may_overtake_set(netsnmp_agent_session *asp)
+int
+netsnmp_mirror_contexts_admit(const netsnmp_agent_session *asp)
 {
-    return (contexts.others_admit && contexts.others_admit(asp)) ||
-        netsnmp_mirror_control_admits(&contexts.control, asp);
+    return netsnmp_mirror_control_admits(&contexts.control, asp);
 }
 #endif
 
@@ -270,9 +268,6 @@ serve(void)
     netsnmp_mirror_control_register(&contexts.control, &contexts.trees,
                                     contexts.trees.directory->options.named &&
                                     contexts.creations && contexts.rights.creations);
-    if (netsnmp_may_overtake_set != may_overtake_set)
-        contexts.others_admit = netsnmp_may_overtake_set;
-    netsnmp_may_overtake_set = may_overtake_set;
 #endif
 }
 

@@ -22,6 +22,9 @@ config_require(netlink-mirror/context/trees);
 
 void            init_mirror_contexts(void);
 
+/* Whether a request may pass a SET that waits for a namespace to be made or destroyed. */
+int             netsnmp_mirror_contexts_admit(const netsnmp_agent_session *asp);
+
 #pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_MIRROR_CONTEXTS_H */

@@ -22,6 +22,14 @@
 #include "stock/script_hooks.h"
 #include "stock/script_requests.h"
 #endif
+#ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
+#include "mirror_contexts.h"
+#endif
+
+#if defined(USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE) || \
+    defined(USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE)
+#define SETS_CAN_WAIT 1
+#endif
 
 #define MAX_TABLES 64
 #define OLDEST_KERNEL_MAJOR 3
@@ -131,6 +139,22 @@ begin_serving(void *unused)
         netsnmp_mirror_sample_all(mirror.netns, &netsnmp_mirror_link_modes);
 }
 
+#ifdef SETS_CAN_WAIT
+static int
+may_overtake_set(netsnmp_agent_session *asp)
+{
+    int             admitted = 0;
+
+#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+    admitted |= netsnmp_mirror_scripts_admit(&mirror.scripts, asp);
+#endif
+#ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
+    admitted |= netsnmp_mirror_contexts_admit(asp);
+#endif
+    return admitted;
+}
+#endif
+
 static int
 open_instance(void)
 {
@@ -171,7 +195,11 @@ decide(void)
         netsnmp_mirror_netns_free(mirror.netns);
         mirror.netns = NULL;
         fall_back("cannot use a netlink socket", -rc);
+        return;
     }
+#ifdef SETS_CAN_WAIT
+    netsnmp_may_overtake_set = may_overtake_set;
+#endif
 }
 
 const char     *
@@ -391,12 +419,6 @@ netsnmp_mirror_forget_last_command(void)
 {
     netsnmp_mirror_scripts_clear_cache(&mirror.scripts);
 }
-
-static int
-may_overtake_set(netsnmp_agent_session *asp)
-{
-    return netsnmp_mirror_scripts_admit(&mirror.scripts, asp);
-}
 #endif
 
 /*
@@ -438,7 +460,6 @@ after_config(int major, int minor, void *server, void *client)
     at_start &= front_tables();
 #ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
     netsnmp_mirror_scripts_front(&mirror.scripts);
-    netsnmp_may_overtake_set = may_overtake_set;
 #endif
     if (mirror.serving) {
         netsnmp_mirror_need(mirror.netns, at_start, 0);
