@@ -18,7 +18,7 @@ UNANNOUNCED = {
         r"addresses: \w+ address \S*:\S* link \d+ flags 0x\w*[4-7c-f]\w"
     ),
     "a neighbour turns NONE, INCOMPLETE or DELAY": r"neighbours: \w+ neighbour .* state (0|0x[18])",
-    "an IPv6 hop is dumped with the protocol of its route's first hop": (
+    "an IPv6 hop is dumped with the protocol, and in the place, of its route's first hop": (
         r"routes: changed route \S*:\S* .* via \S*:\S*"
     ),
 }

@@ -12,6 +12,8 @@ V4 = "198.51.100.0/24"
 V6 = "2001:db8:100::/48"
 BOTH_HOPS_V4 = "nexthop via 192.0.2.2 dev up0 nexthop via 203.0.113.2 dev up1"
 BOTH_HOPS_V6 = "nexthop via 2001:db8::2 dev up0 nexthop via 2001:db8:1::2 dev up1"
+# IANAipRouteProtocol
+LOCAL, RIP = 2, 8
 
 
 @pytest.fixture
@@ -224,6 +226,43 @@ def test_the_first_ipv6_hop_hides_the_protocol_of_the_others(routes):
     routes.follows(f"route add {V6} proto ospf via 2001:db8::2")
     routes.follows(f"route append {V6} via 2001:db8:1::2")
     routes.follows(f"route del {V6} via 2001:db8::2")
+
+
+def shared_row_protocol(agent):
+    """That of the row for V6 through 2001:db8::2."""
+    prefix, hop = (
+        (2, 16, *socket.inet_pton(socket.AF_INET6, address))
+        for address in (V6.partition("/")[0], "2001:db8::2")
+    )
+    (protocol,) = (
+        value
+        for index, value in agent.column(mib.inetCidrRouteProto).items()
+        if tuple(index[: len(prefix)]) == prefix and tuple(index[-len(hop) :]) == hop
+    )
+    return protocol
+
+
+def test_a_later_ipv6_hop_goes_before_an_object_that_its_first_hop_precedes(host, routes):
+    host.ip("nexthop add id 6 via 2001:db8::2 dev up0")
+    routes.follows(f"route add {V6} via 2001:db8:1::2\nroute append {V6} proto rip nhid 6")
+    assert shared_row_protocol(routes.full) == RIP
+    routes.follows(f"route append {V6} via 2001:db8::2")
+    assert shared_row_protocol(routes.full) == LOCAL
+    routes.follows(f"route del {V6} via 2001:db8:1::2")
+    assert shared_row_protocol(routes.full) == RIP
+
+
+def test_an_audit_finds_that_a_dumped_object_lay_between_two_ipv6_hops(host, watch):
+    host.ip(f"""
+        nexthop add id 6 via 2001:db8::2 dev up0
+        route add {V6} via 2001:db8:1::2
+        route append {V6} proto rip nhid 6
+        route append {V6} via 2001:db8::2
+    """)
+    routes = watch(ROUTES, repairs=True)
+    assert shared_row_protocol(routes.full) == LOCAL
+    routes.follows(f"route del {V6} via 2001:db8:1::2")
+    assert shared_row_protocol(routes.full) == RIP
 
 
 def test_a_small_mtu_silently_takes_the_ipv6_routes_of_a_link_without_addresses(host, routes):

@@ -188,6 +188,69 @@ the_order_of_ipv4_routes_counts(void **state)
     }
 }
 
+/* A digit is a route on that nexthop object, and a letter a hop on a link of its own. */
+static void
+put_ipv6_routes(unsigned sides, const char *routes)
+{
+    for (; *routes; routes++) {
+        if (*routes >= 'a') {
+            put_route(sides, 1, (unsigned) *routes, "fe80::2");
+        } else {
+            begin_numbered(1, 1, 0, 0);
+            mnl_attr_put_u32(message, RTA_NH_ID, (uint32_t) (*routes - '0'));
+            put_in(sides);
+        }
+    }
+}
+
+static void
+the_place_of_an_ipv6_route_on_an_object_counts(void **state)
+{
+    static const struct {
+        const char     *held, *dumped;
+        size_t          unlike;
+    } cases[] = {
+        { "a1", "a1", 0 }, { "a1", "1a", 1 }, { "1a", "a1", 1 }, { "12", "21", 1 },
+        { "a1b", "ab1", 0 }, { "b1a2", "ab12", 0 }, { "1ab", "ab1", 1 }
+    };
+    size_t          i;
+
+    (void) state;
+    for (i = 0; i < COUNT_OF(cases); i++) {
+        begin();
+        put_ipv6_routes(HELD, cases[i].held);
+        put_ipv6_routes(DUMPED, cases[i].dumped);
+        assert_reports(0, 0, cases[i].unlike);
+        end();
+    }
+}
+
+static void
+an_ipv6_prefix_that_changed_during_the_dump_keeps_its_order(void **state)
+{
+    const netsnmp_mirror_route_key start = { .family = NETSNMP_MIRROR_IPV6 };
+    netsnmp_mirror_route_cursor at;
+    uint32_t        positions[4];       /* of 1, 2, a and b, as the tree has them */
+    size_t          i;
+
+    (void) state;
+    begin();
+    put_ipv6_routes(HELD, "b1a");
+    put_ipv6_routes(DUMPED, "b");
+    netsnmp_mirror_touch_prefix(touched, &parsed()->as.routing.route);
+    assert_reports(0, 0, 0);
+    put_ipv6_routes(DUMPED, "2");
+    for (i = 0; i < COUNT_OF(positions); i++) {
+        assert_true(i ? netsnmp_mirror_routes_next(&at) :
+                    netsnmp_mirror_routes_seek(audit.dump, NETSNMP_MIRROR_MAIN_TABLE, &start, &at));
+        positions[i] = at.key.position;
+    }
+    assert_true(positions[3] < positions[0]);
+    assert_true(positions[0] < positions[2]);
+    assert_true(positions[2] < positions[1]);
+    end();
+}
+
 static void
 a_route_between_hops_stays_if_the_kernel_counts_more(void **state)
 {
@@ -285,6 +348,8 @@ main(void)
     const struct CMUnitTest tests[] = {
         unit_test_case(follows_the_model),
         unit_test_case(the_order_of_ipv4_routes_counts),
+        unit_test_case(the_place_of_an_ipv6_route_on_an_object_counts),
+        unit_test_case(an_ipv6_prefix_that_changed_during_the_dump_keeps_its_order),
         unit_test_case(a_route_between_hops_stays_if_the_kernel_counts_more),
         unit_test_case(an_ipv6_route_in_another_form_is_one_difference),
         unit_test_case(a_route_that_awaits_its_purge_is_no_difference),

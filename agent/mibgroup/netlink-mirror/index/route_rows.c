@@ -19,6 +19,7 @@ struct search {
     netsnmp_mirror_index *index;
     netsnmp_mirror_route_row row;
     int             found;
+    uint32_t        multipath_position; /* among the routes that share its index; or 0 */
 };
 
 const uint8_t  *
@@ -88,16 +89,32 @@ netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
     return !netsnmp_mirror_excludes(netns, row->if_index);
 }
 
-/* The order of /proc/net/route, among routes to one destination. */
-static int
-precedes(const netsnmp_mirror_route_row *one, const netsnmp_mirror_route_row *other)
+/* The kernel lists and uses every hop of an IPv6 route in the place of the first. */
+static uint32_t
+place_of(struct search *search, const netsnmp_mirror_route_row *row)
 {
+    if (!netsnmp_mirror_joins_multipath(row->path))
+        return row->key.position;
+    if (!search->multipath_position)
+        search->multipath_position =
+            netsnmp_mirror_multipath_position(search->netns->routes, &row->key, row->path);
+    return search->multipath_position;
+}
+
+/* Whether the kernel lists it before the row found, whose index it shares. */
+static int
+precedes(struct search *search, const netsnmp_mirror_route_row *one)
+{
+    const netsnmp_mirror_route_row *other = &search->row;
+
     if (one->key.prefix_length != other->key.prefix_length)
         return one->key.prefix_length > other->key.prefix_length;
     if (one->path->tos != other->path->tos)
         return one->path->tos > other->path->tos;
     if (one->path->metric != other->path->metric)
         return one->path->metric < other->path->metric;
+    if (netsnmp_mirror_joins_multipath(one->path) != netsnmp_mirror_joins_multipath(other->path))
+        return place_of(search, one) < place_of(search, other);
     return one->key.position < other->key.position;
 }
 
@@ -123,8 +140,10 @@ consider(struct search *search, const netsnmp_mirror_route_cursor *route)
         if (search->found) {
             int             order = netsnmp_mirror_index_compare(index, search->index);
 
-            if (order > 0 || (order == 0 && !precedes(&row, &search->row)))
+            if (order > 0 || (order == 0 && !precedes(search, &row)))
                 continue;
+            if (order < 0)
+                search->multipath_position = 0;
             search->index->length = other.length;
             memcpy(search->index->id, other.id, other.length * sizeof(oid));
         }
@@ -221,6 +240,7 @@ netsnmp_mirror_seek_route(netsnmp_mirror_query *query, const netsnmp_mirror_rout
     search.from = from;
     search.index = found;
     search.found = 0;
+    search.multipath_position = 0;
     begin_scan(&search, &in_main, NETSNMP_MIRROR_MAIN_TABLE, start);
     if (netsnmp_mirror_shows_other_tables(query->netns, view, start->family))
         begin_scan(&search, &in_others, NETSNMP_MIRROR_OTHER_TABLES, start);

@@ -54,30 +54,40 @@ by_path(const void *one, const void *other)
         memcmp(a, b, NETSNMP_MIRROR_PATH_SIZE(a));
 }
 
+/* 0 for routes of one prefix that only their positions put in order. */
+static int
+compare_lists(const netsnmp_mirror_path *a, const netsnmp_mirror_path *b)
+{
+    if (a->tos != b->tos)
+        return ORDER(a->tos, b->tos);
+    if (a->metric != b->metric)
+        return ORDER(a->metric, b->metric);
+    if (a->source_length != b->source_length)
+        return ORDER(a->source_length, b->source_length);
+    return memcmp(a->source, b->source, sizeof(a->source));
+}
+
 static int
 by_precedence(const void *one, const void *other)
 {
     const route    *a = one, *b = other;
+    int             order = compare_lists(a->path, b->path);
 
-    if (a->path->tos != b->path->tos)
-        return ORDER(a->path->tos, b->path->tos);
-    if (a->path->metric != b->path->metric)
-        return ORDER(a->path->metric, b->path->metric);
-    return ORDER(a->key.position, b->key.position);
+    return order ? order : ORDER(a->key.position, b->key.position);
 }
 
 /* Sorted by path, and without those that are known to have gone. */
 static int
 gather(const netsnmp_mirror_routes *routes, const netsnmp_mirror_route_key *start,
-       struct group *group)
+       int every_link, struct group *group)
 {
     size_t          room = 0;
     route           at;
     int             more;
 
     for (more = netsnmp_mirror_first_with_prefix(routes, start, start->link, &at);
-         more && compare_groups(&at.key, start) == 0;
-         more = netsnmp_mirror_routes_next(&at)) {
+         more && (every_link || compare_groups(&at.key, start) == 0);
+         more = netsnmp_mirror_next_with_prefix(&at)) {
         if (group->count == room) {
             route          *larger =
                 realloc(group->routes, (room = 2 * room + 4) * sizeof(route));
@@ -154,9 +164,11 @@ report(netsnmp_mirror_route_audit *audit, const netsnmp_mirror_route_key *key,
 }
 
 static void
-keep(netsnmp_mirror_route_audit *audit, route *kept)
+keep(netsnmp_mirror_route_audit *audit, route *kept, uint32_t position)
 {
-    kept->key.position = ++audit->dump->last_position;
+    kept->key.position = position;
+    if (position > audit->dump->last_position)
+        audit->dump->last_position = position;
     if (netsnmp_mirror_routes_insert(audit->dump, &kept->key, kept->path) < 0)
         audit->failed = 1;
 }
@@ -177,13 +189,72 @@ prefer_events(netsnmp_mirror_route_audit *audit, struct group *held,
     for (i = 0; i < dumped->count; i++)
         netsnmp_mirror_routes_erase(audit->dump, &dumped->routes[i]);
     sort_by_precedence(held);
+    /* An IPv6 prefix comes link by link, so only the old positions keep its order. */
     for (i = 0; i < held->count; i++)
-        keep(audit, &held->routes[i]);
+        keep(audit, &held->routes[i], audit->resume.family == NETSNMP_MIRROR_IPV6 ?
+             held->routes[i].key.position : ++audit->dump->last_position);
+}
+
+/* Sorts the routes as a dump lists them, where the first hop stands for all. */
+static void
+list_as_dumped(struct group *group)
+{
+    const netsnmp_mirror_path *first_hop = NULL;
+    size_t          count = 0, i;
+
+    sort_by_precedence(group);
+    for (i = 0; i < group->count; i++) {
+        const netsnmp_mirror_path *path = group->routes[i].path;
+
+        if (netsnmp_mirror_joins_multipath(path)) {
+            if (first_hop && compare_lists(first_hop, path) == 0)
+                continue;
+            first_hop = path;
+        }
+        group->routes[count++] = group->routes[i];
+    }
+    group->count = count;
+}
+
+/*
+ * An IPv6 route on a nexthop object can share a row with any other of its prefix.
+ * No dump says whether it lies between two hops, which counts once the first has gone.
+ */
+static void
+compare_ipv6_order(const netsnmp_mirror_routes *routes, netsnmp_mirror_route_audit *audit)
+{
+    struct group    held = { NULL, 0 }, dumped = { NULL, 0 };
+    size_t          i;
+
+    if (gather(routes, &audit->resume, 1, &held) < 0 ||
+        gather(audit->dump, &audit->resume, 1, &dumped) < 0) {
+        audit->failed = 1;
+    } else if (held.count == dumped.count) {
+        list_as_dumped(&held);
+        list_as_dumped(&dumped);
+        for (i = 0; i < held.count && i < dumped.count; i++) {
+            const route    *moved = &held.routes[i];
+
+            if (moved->path->nexthop_id != dumped.routes[i].path->nexthop_id) {
+                report(audit, &moved->key, moved->path, moved->path);
+                break;
+            }
+        }
+    }
+    free(held.routes);
+    free(dumped.routes);
+}
+
+static int
+uses_objects(const struct group *group)
+{
+    /* Paths without hops of their own sort first. */
+    return group->count && group->routes[0].path->nexthop_id;
 }
 
 static void
-prefer_dump(netsnmp_mirror_route_audit *audit, struct group *held,
-            struct group *dumped)
+prefer_dump(const netsnmp_mirror_routes *routes, netsnmp_mirror_route_audit *audit,
+            struct group *held, struct group *dumped)
 {
     size_t          earlier = audit->differences, i;
 
@@ -197,14 +268,18 @@ prefer_dump(netsnmp_mirror_route_audit *audit, struct group *held,
         if (holds(dumped, missing) || other_form_in(dumped, missing))
             continue;
         if (absence_proves_nothing(audit, missing))
-            keep(audit, missing);
+            keep(audit, missing, ++audit->dump->last_position);
         else
             report(audit, &missing->key, missing->path, NULL);
     }
-    /* Of IPv4 routes that share a row, the first is shown. */
-    if (audit->differences != earlier || held->count != dumped->count ||
-        audit->resume.family != NETSNMP_MIRROR_IPV4)
+    /* Of routes that share a row, the first is shown. */
+    if (audit->differences != earlier || held->count != dumped->count)
         return;
+    if (audit->resume.family == NETSNMP_MIRROR_IPV6) {
+        if (uses_objects(held))
+            compare_ipv6_order(routes, audit);
+        return;
+    }
     sort_by_precedence(held);
     sort_by_precedence(dumped);
     for (i = 0; i < held->count && audit->differences == earlier; i++)
@@ -222,17 +297,28 @@ compare_closely(const netsnmp_mirror_routes *routes, netsnmp_mirror_route_audit 
 
     if (at->family == NETSNMP_MIRROR_IPV4)
         at->link = 0;
-    if (gather(routes, at, &held) < 0 || gather(audit->dump, at, &dumped) < 0)
+    if (gather(routes, at, 0, &held) < 0 || gather(audit->dump, at, 0, &dumped) < 0)
         audit->failed = 1;
     else if (audit->touched && netsnmp_btree_find(audit->touched, at))
         prefer_events(audit, &held, &dumped);
     else
-        prefer_dump(audit, &held, &dumped);
+        prefer_dump(routes, audit, &held, &dumped);
     free(held.routes);
     free(dumped.routes);
     at->position = 0;
     if (at->family == NETSNMP_MIRROR_IPV4 || ++at->link == 0)
         at->prefix_length++;
+}
+
+static int
+is_ipv6_object_among_others(const route *at)
+{
+    route           next;
+
+    if (at->key.family != NETSNMP_MIRROR_IPV6 || !at->path->nexthop_id)
+        return 0;
+    next = *at;
+    return netsnmp_mirror_next_with_prefix(&next);
 }
 
 /* Returns 0 at the end of the tree. */
@@ -254,7 +340,8 @@ compare_some_routes(const netsnmp_mirror_routes *routes, int tree,
         /* Nearly always a group is one route, and the same in both. */
         int             plain = order == 0 &&
             (step == 0 || compare_groups(first, at) != 0) &&
-            netsnmp_mirror_paths_equal(held.path, dumped.path);
+            netsnmp_mirror_paths_equal(held.path, dumped.path) &&
+            !is_ipv6_object_among_others(&held);
 
         /* A larger group comes to light only after its first route. */
         memcpy(at, first, sizeof(*at));

@@ -57,11 +57,17 @@ same_metric_and_kind(const netsnmp_mirror_path *held, const netsnmp_mirror_path 
 }
 
 /* A router advertisement's route never joins a multipath route. */
+int
+netsnmp_mirror_joins_multipath(const netsnmp_mirror_path *path)
+{
+    return path->family == NETSNMP_MIRROR_IPV6 && has_gateway(path) &&
+        path->protocol != RTPROT_RA;
+}
+
 static int
 in_multipath(const netsnmp_mirror_path *held, const netsnmp_mirror_path *path)
 {
-    return same_metric(held, path) && has_gateway(held) &&
-        held->protocol != RTPROT_RA;
+    return same_metric(held, path) && netsnmp_mirror_joins_multipath(held);
 }
 
 static int
@@ -95,6 +101,17 @@ find_first(const netsnmp_mirror_routes *routes, const route *newcomer,
         }
     }
     return any;
+}
+
+uint32_t
+netsnmp_mirror_multipath_position(const netsnmp_mirror_routes *routes,
+                                  const netsnmp_mirror_route_key *key,
+                                  const netsnmp_mirror_path *path)
+{
+    const route     hop = { .key = *key, .path = path };
+    route           first;
+
+    return find_first(routes, &hop, in_multipath, &first) ? first.key.position : key->position;
 }
 
 static void

@@ -138,6 +138,12 @@ int             netsnmp_mirror_routes_apply(netsnmp_mirror_routes *routes,
 /* Whether the kernel would take two paths of one prefix for the same route. */
 int             netsnmp_mirror_same_route(const netsnmp_mirror_path *one,
                                           const netsnmp_mirror_path *other);
+/* Whether it is an IPv6 route that joins those like it, as a hop of one multipath route. */
+int             netsnmp_mirror_joins_multipath(const netsnmp_mirror_path *path);
+/* The position of the first hop of the multipath route that a held one has joined. */
+uint32_t        netsnmp_mirror_multipath_position(const netsnmp_mirror_routes *routes,
+                                                  const netsnmp_mirror_route_key *key,
+                                                  const netsnmp_mirror_path *path);
 
 /* route_losses.c: the routes that leave with no event. */
 int             netsnmp_mirror_routes_follow_link(netsnmp_mirror_routes *routes,
