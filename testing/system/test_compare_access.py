@@ -287,3 +287,34 @@ def test_repetitions_give_way_to_a_registration_inside_a_table(small_router):
             assert [oid for oid, value in seen if value.value == b"taken"] == taken
         starts = [mib.ifIndex, mib.ifType, mib.ifName]
         same_answer(pair, options, lambda c: c.get_bulk(*starts, repetitions=30))
+
+
+def test_users_with_different_protocols_take_turns(agents):
+    """The agent keeps its cipher and its keyed hash from one message to the next."""
+    protocols = [
+        ("SHA", "AES"),
+        ("SHA", "AES-256"),
+        ("SHA-256", "AES"),
+        ("SHA-512", "AES-192"),
+        ("MD5", "DES"),
+    ]
+    users = {f"u{n}": protocol for n, protocol in enumerate(protocols * 2)}
+    agent = agents.start(
+        "".join(
+            f"createUser {name} {auth} authentic-{name} {priv} secret-of-{name}\nrouser {name}\n"
+            for name, (auth, priv) in users.items()
+        )
+    )
+    for name in random.Random(1).choices([*users], k=40):
+        auth, priv = users[name]
+        options = [
+            "-v3",
+            "-lauthPriv",
+            f"-u{name}",
+            f"-a{auth}",
+            f"-x{priv}",
+            f"-Xsecret-of-{name}",
+        ]
+        assert agent.using(*options, f"-Aauthentic-{name}").value(mib.ifDescr(1)) == b"lo"
+        with pytest.raises(SnmpError, match="Authentication failure"):
+            agent.using(*options, "-Aanother-password").value(mib.ifDescr(1))

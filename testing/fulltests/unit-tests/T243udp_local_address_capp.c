@@ -17,7 +17,7 @@ echo(int client, const char *host, int port)
 {
     netsnmp_transport *server;
     char            address[64];
-    struct sockaddr_in to, from;
+    struct sockaddr_in to = { 0 }, from = { 0 };
     socklen_t       size = sizeof(to);
     int             i;
 
