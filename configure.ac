@@ -6,24 +6,24 @@ AC_DISABLE_OPTION_CHECKING
 
 AC_ARG_WITH([net-snmp],
   [AS_HELP_STRING([--with-net-snmp=SOURCE],
-    [a Debian suite (bookworm, trixie, sid), a tarball or a source tree
+    [a Debian suite (bullseye, bookworm, trixie, sid), a tarball or a source tree
      @<:@this machine's release@:>@. Any other --with, --without, --enable or
      --disable flag goes to Net-SNMP's configure.])],
   [NET_SNMP=$withval],
   [NET_SNMP=$(. /etc/os-release 2>/dev/null && echo "$VERSION_CODENAME")
    AS_CASE([$NET_SNMP],
-     [bookworm|trixie], [],
+     [bullseye|bookworm|trixie], [],
      [AS_IF([grep -qs '/sid$' /etc/debian_version && grep -qs '^ID=debian' /etc/os-release],
         [NET_SNMP=sid],
-        [AC_MSG_ERROR([this machine is not Debian bookworm, trixie or sid:
+        [AC_MSG_ERROR([this machine is not Debian bullseye, bookworm, trixie or sid:
 give --with-net-snmp= one of those, a tarball or a source tree])])])])
 
 AC_MSG_CHECKING([for Net-SNMP's source])
 AS_CASE([${NET_SNMP%-pristine}],
-  [bookworm|trixie|sid], [],
+  [bullseye|bookworm|trixie|sid], [],
   [AS_IF([test -e "$NET_SNMP"],
      [NET_SNMP=$(realpath "$NET_SNMP")],
-     [AC_MSG_ERROR([$NET_SNMP is not a Debian suite (bookworm, trixie, sid), a tarball or a tree])])])
+     [AC_MSG_ERROR([$NET_SNMP is not a Debian suite (bullseye, bookworm, trixie, sid), a tarball or a tree])])])
 AC_MSG_RESULT([$NET_SNMP])
 AC_SUBST([NET_SNMP])
 

@@ -6,10 +6,11 @@ import pytest
 
 from driver import export, series, sources
 from driver.run import output
-from driver.settings import SUITES
+from driver.settings import SUITES, VERSIONS
 from driver.tree import GENERATED
 
-ALL_SIX = [suite + kind for suite in SUITES for kind in (sources.PRISTINE, "")]
+WHOLE_SUITES = [suite for suite, version in SUITES.items() if version in VERSIONS]
+ALL_SIX = [suite + kind for suite in WHOLE_SUITES for kind in (sources.PRISTINE, "")]
 RANGES = ["01", "01 02", "03", "04", "04 05"]
 
 
@@ -51,7 +52,7 @@ def test_a_range_applies_without_the_others(settings, everything, name, ranges):
     assert len(commits) == len(chosen) + 1
 
 
-@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize("suite", WHOLE_SUITES)
 def test_a_patch_applies_with_only_what_it_names(settings, everything, suite):
     source = sources.load(settings, suite + sources.PRISTINE)
     needed, refusals = {}, {}
@@ -69,7 +70,7 @@ def test_a_patch_applies_with_only_what_it_names(settings, everything, suite):
 
 def test_the_mirror_has_one_form_for_all_versions(everything):
     hooks = [patch for patch in everything if patch.name >= export.FIRST_HOOK]
-    overrides = [patch.override(version) for patch in hooks for version in SUITES.values()]
+    overrides = [patch.override(version) for patch in hooks for version in VERSIONS]
     assert [override for override in overrides if override.exists()] == []
 
 
@@ -89,6 +90,6 @@ def test_library_and_loader_patches_bring_a_test(everything):
 
 
 def test_no_patch_touches_a_generated_file(everything):
-    diffs = [patch.diff(version) for patch in everything for version in SUITES.values()]
+    diffs = [patch.diff(version) for patch in everything for version in VERSIONS]
     touched = {path for diff in diffs for path in re.findall(r"(?m)^\+\+\+ b/(\S+)", diff)}
     assert touched.isdisjoint(GENERATED)

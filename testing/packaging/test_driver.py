@@ -2,11 +2,13 @@
 
 import re
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from driver import deb, release
-from driver.run import attempt, output
+from driver import deb, debian, release
+from driver.run import Failure, attempt, output
 from driver.store import Git
 from toy import SNMPD_C, TOY
 
@@ -22,7 +24,7 @@ def test_a_bad_source_is_named(project, tmp_path):
     (tmp_path / "cut.tar.gz").write_bytes(b"\x1f\x8b cut short")
     assert "empty is not Net-SNMP's source" in project.refuses(f"NET_SNMP={tmp_path}/empty")
     assert f"cannot unpack {tmp_path}/cut" in project.refuses(f"NET_SNMP={tmp_path}/cut.tar.gz")
-    assert "is Net-SNMP 5.8; the series supports 5.9.3" in project.refuses(
+    assert "is Net-SNMP 5.8; the series supports 5.9 and later" in project.refuses(
         f"NET_SNMP={project.other_toy('5.8')}"
     )
 
@@ -54,6 +56,28 @@ def test_a_broken_or_unsigned_mirror_stops_the_download(project, tmp_path, relea
     assert not (project.directory / "build/downloads/sid").exists()
 
 
+@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+def test_a_mirror_that_lacks_the_files_of_its_index_is_named(settings, tmp_path, monkeypatch):
+    index = "Package: net-snmp\nVersion: 5.9\nDirectory: pool\nChecksums-Sha256:\n"
+    (tmp_path / "debian").mkdir()
+    (tmp_path / "debian/Sources").write_text(f"{index} {'0' * 64} 1 net-snmp_5.9.dsc\n")
+    real_step = debian.step
+
+    def step_on_this_mirror(title, command, *rest):
+        """Nothing here can sign as Debian, so apt gets a list that trusts the directory."""
+        listing = next(word for word in command if "SourceList=" in word).partition("=")[2]
+        Path(listing).write_text(f"deb-src [trusted=yes] file:{tmp_path}/debian ./\n")
+        return real_step(title, command, *rest)
+
+    monkeypatch.setattr(debian, "archives", lambda suite: [])
+    monkeypatch.setattr(debian, "step", step_on_this_mirror)
+    with pytest.raises(Failure) as refusal:
+        debian.source_package(replace(settings, top=tmp_path, downloads=tmp_path), "bullseye")
+    assert "lists bullseye's net-snmp in its index, but does not have" in str(refusal.value)
+    assert "Give a tarball or a source tree of Net-SNMP 5.9 " in str(refusal.value)
+    assert not (tmp_path / "bullseye").exists()
+
+
 def test_flags_reach_net_snmp_whole_and_a_failure_shows_its_cause(project):
     project.run("./configure", f"--with-net-snmp={project.toy}", "--with-trouble=two  'words'")
     said = project.refuses()
@@ -70,7 +94,7 @@ def test_the_users_tree_is_never_changed(project):
 
 def test_a_patch_that_needs_fuzz_is_named(project):
     project.add_patch("0101-first", "line5", "five")
-    said = project.refuses(f"NET_SNMP={project.other_toy('5.9.4', ('line2', 'two'))}")
+    said = project.refuses("series", f"SOURCES={project.other_toy('5.9.4', ('line2', 'two'))}")
     assert "0101-first does not apply to Net-SNMP 5.9.4" in said
     assert "agent/snmpd.c" in said
 
@@ -257,7 +281,7 @@ def test_an_export_for_another_tree_leaves_out_what_cannot_apply_and_says_so(pro
         "left out 0103-dependent: it needs 0102",
     ]
     assert all(note in said for note in notes)
-    assert "they apply to 5.10.pre2, but are built and tested on" in said
+    assert "they apply to 5.10.pre2; to test them" in said
     listing = project.read("build/series/onto/series").splitlines()
     assert listing == [*(f"# {note}" for note in notes), "0104-clean.patch"]
     exported = project.directory / "build/series/onto/0104-clean.patch"
@@ -267,7 +291,8 @@ def test_an_export_for_another_tree_leaves_out_what_cannot_apply_and_says_so(pro
 
 
 @pytest.mark.parametrize(
-    ("version", "form"), [("5.9", "old"), ("5.9.4", "old"), ("5.10.pre2", "new")]
+    ("version", "form"),
+    [("5.9", "old"), ("5.9.4", "old"), ("5.9.5.1", "new"), ("5.10.pre2", "new")],
 )
 def test_an_export_for_another_tree_takes_the_nearest_versions_override(project, version, form):
     project.add_patch("0101-first", "line5", "old")
@@ -275,6 +300,30 @@ def test_an_export_for_another_tree_takes_the_nearest_versions_override(project,
     project.write("patches/5.9.5.2/0101-first.patch", diff.replace("int old;", "int new;"))
     project.make("series", f"ONTO={project.other_toy(version)}")
     assert f"+int {form};" in project.read("build/series/onto/0101-first.patch")
+
+
+@pytest.mark.parametrize("version", ["5.9", "5.9.4", "5.10.pre2"])
+def test_a_users_tree_goes_without_a_repair_but_never_a_hook(project, version):
+    project.add_patch("0101-repair", "line5", "five")
+    project.add_patch("0401-hook", "line20", "twenty")
+    other = project.other_toy(version, ("line5", "cinq"))
+
+    said = project.make("tree", f"NET_SNMP={other}")
+
+    assert "left out 0101-repair: it does not apply to agent/snmpd.c" in said
+    expected = SNMPD_C.replace("line5;", "cinq;").replace("line20;", "twenty;")
+    assert project.read(f"build/{other.name}/tree/patched/agent/snmpd.c") == expected
+    project.change(other / "agent/snmpd.c", "line20", "vingt")
+    for target in ("tree", "patched", "install"):
+        said = project.refuses(target, f"NET_SNMP={other}")
+        assert "a build needs every patch from 0400 on" in said
+        assert "0401-hook: it does not apply to agent/snmpd.c" in said
+
+
+def test_patches_are_not_edited_on_a_version_without_overrides(project):
+    project.add_patch("0101-repair", "line5", "five")
+    said = project.refuses("edit", "PATCH=0101", f"NET_SNMP={project.other_toy('5.9.1')}")
+    assert "patches are edited on 5.9.3, 5.9.4, 5.9.5.2, and not on Net-SNMP 5.9.1" in said
 
 
 def test_the_series_takes_its_version_from_configure_ac(project, settings):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import STOCK, Agents, Host, Unsupported
+from harness import PATCHED, STOCK, Agents, Host, Unsupported
 
 pytest_plugins = ["churn.fixtures"]
 
@@ -45,6 +45,12 @@ def pytest_runtest_makereport(item, call):
     if call.excinfo and call.excinfo.errisinstance(Unsupported):
         report.outcome = "skipped"
         report.longrepr = (str(item.path), item.location[1] + 1, str(call.excinfo.value))
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs_patch"):
+        for number in PATCHED.left_out.keys() & marker.args:
+            pytest.skip(f"this build left out {PATCHED.left_out[number]}")
 
 
 def pytest_collection_modifyitems(items):

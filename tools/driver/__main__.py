@@ -22,7 +22,8 @@ def _variant(settings: Settings, name: str, ranges: list[str], flags: list[str])
 def _tree(settings: Settings) -> None:
     tree = Tree(settings.build / "tree/patched")
     source = sources.load(settings, settings.source)
-    commits = series.apply(settings.repository, source, patches.load(settings.repository))
+    fitted = fit.for_build(source, patches.load(settings.repository))
+    commits = series.apply(settings.repository, source, fitted.patches)
     with locked(tree.directory):
         tree.sync(source, commits[-1])
     say(f"{shown(tree.directory)}: {source} with the series")

@@ -7,7 +7,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from . import deb_metadata, debian, export, release, sources
+from . import deb_metadata, debian, export, fit, release, sources
 from .run import Failure, attempt, output, say, shown, step
 from .settings import SUITES, Settings
 from .store import AUTHOR, text
@@ -25,6 +25,7 @@ def build(settings: Settings) -> None:
         )
     everything = export.complete_series(settings)
     source = sources.load(settings, settings.source)
+    chosen = fit.for_build(source, everything).patches
     dsc = debian.source_package(settings, settings.source)
     directory = settings.build / "deb"
     shutil.rmtree(directory, ignore_errors=True)
@@ -34,7 +35,7 @@ def build(settings: Settings) -> None:
     tree = directory / "net-snmp"
     debian.unpack(dsc, tree)
 
-    names = export.write(settings, source, everything, tree / "debian/patches/dense")
+    names = export.write(settings, source, chosen, tree / "debian/patches/dense")
     (tree / "debian/patches/dense/series").unlink()
     listing = tree / "debian/patches/series"
     ours = "".join(f"dense/{name}.patch\n" for name in names)

@@ -1,14 +1,16 @@
 """Debian's source package, from the mirror that this machine's apt is set up with."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
-from .run import Failure, locked, output, step
+from .run import Failure, locked, output, shown, step
 from .settings import SUITES, Settings
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
-_RELEASES = (*SUITES, "bullseye", "forky", "oldstable", "stable", "testing", "unstable")
+_RELEASES = (*SUITES, "forky", "oldstable", "stable", "testing", "unstable")
+_NOT_FOUND = re.compile(r"(?m)^E: Failed to fetch \S+ +(404|File not found)")
 
 
 def archives(suite: str) -> list[tuple[str, str]]:
@@ -24,10 +26,7 @@ def archives(suite: str) -> list[tuple[str, str]]:
     # Other vendors' repositories use the same release names.
     mirrors.sort(key=lambda uri: not uri.rstrip("/").endswith("/debian"))
     if not mirrors:
-        raise Failure(
-            f"cannot download {suite}'s net-snmp: apt has no Debian mirror among its sources.\n"
-            "Give a tarball or a source tree: ./configure --with-net-snmp=PATH"
-        )
+        raise Failure(f"cannot download from {suite}: apt has no Debian mirror among its sources.")
     updates = {pair for pair in known if pair[1] in (f"{suite}-updates", f"{suite}-security")}
     return [(mirrors[0], suite), *sorted(updates)]
 
@@ -37,7 +36,13 @@ def source_package(settings: Settings, suite: str) -> Path:
     directory = settings.downloads / suite
     with locked(directory):
         if not any(directory.glob("*.dsc")):
-            download(settings, suite, ["source", "--download-only", "net-snmp"], directory)
+            try:
+                download(settings, suite, ["source", "--download-only", "net-snmp"], directory)
+            except Failure as failure:
+                raise Failure(
+                    f"{failure}\nGive a tarball or a source tree of Net-SNMP {SUITES[suite]} "
+                    "instead: ./configure --with-net-snmp=PATH"
+                ) from None
     return next(directory.glob("*.dsc"))
 
 
@@ -49,10 +54,7 @@ def download(
     apt checks the archive's signature and the files' sums. `to` appears whole or not at all.
     """
     if not shutil.which("apt-get") or not KEYRING.exists():
-        raise Failure(
-            f"cannot download from {suite} without apt-get and {KEYRING}.\n"
-            "Give a tarball or a source tree: ./configure --with-net-snmp=PATH"
-        )
+        raise Failure(f"cannot download from {suite} without apt-get and {KEYRING}.")
     kind = "deb" if architecture else "deb-src"
     with tempfile.TemporaryDirectory(dir=to.parent) as name:
         scratch = Path(name)
@@ -77,7 +79,15 @@ def download(
         ]
         log = settings.top / f"logs/download-{suite}.log"
         step(f"downloading {suite}'s index", [*apt, "update", "--error-on=any"], log)
-        step(f"downloading {suite}'s {request[-1]}", [*apt, *request], log, scratch / "files")
+        try:
+            step(f"downloading {suite}'s {request[-1]}", [*apt, *request], log, scratch / "files")
+        except Failure:
+            if not _NOT_FOUND.search(log.read_text(errors="replace")):
+                raise
+            raise Failure(
+                f"the mirror lists {suite}'s {request[-1]} in its index, but does not have the "
+                f"files. The log is {shown(log)}"
+            ) from None
         shutil.rmtree(to, ignore_errors=True)
         (scratch / "files").rename(to)
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import features, patches, series, sources
+from . import features, fit, patches, series, sources
 from .build import Build, Stamp, with_defaults
 from .patches import Patch
 from .run import locked, say, shown, warn
@@ -25,7 +25,7 @@ def whole_series(settings: Settings) -> list[Patch]:
 
 
 def in_place(
-    settings: Settings, name: str, applied: list[Patch], extra_flags: Sequence[str] = ()
+    settings: Settings, name: str, wanted: list[Patch], extra_flags: Sequence[str] = ()
 ) -> Build:
     """Build into build/<name>, to run there with no environment."""
     prefix = settings.build / name
@@ -39,10 +39,13 @@ def in_place(
     ]
     build = Build(settings, name, with_defaults(flags))
     with locked(build.directory):
-        source = _prepare(build, applied)
+        source, fitted = _prepare(build, wanted)
         build.compile()
         _stage(build, prefix)
-    say(f"{shown(prefix)}: {source} with {len(applied)} patches")
+        # The tests read this, to skip what needs a repair that the build lacks.
+        lacking = "".join(f"{patch}: {why}\n" for patch, why in fitted.lacking.items())
+        (prefix / "left-out").write_text(lacking)
+    say(f"{shown(prefix)}: {source} with {len(fitted.patches)} patches")
     return build
 
 
@@ -51,7 +54,7 @@ def install(settings: Settings, destdir: str) -> None:
     build = Build(settings, "install", with_defaults(settings.flags))
     root = str(Path(destdir).absolute()) if destdir else ""
     with locked(build.directory):
-        source = _prepare(build, whole_series(settings))
+        source, _ = _prepare(build, whole_series(settings))
         build.compile()
         build.make("install", "install", f"DESTDIR={root}")
     say(f"installed {source}; the files are listed in {shown(build.log('install'))}")
@@ -63,13 +66,14 @@ def say_shortfall(build: Build) -> None:
         say(note)
 
 
-def _prepare(build: Build, applied: list[Patch]) -> sources.Source:
+def _prepare(build: Build, wanted: list[Patch]) -> tuple[sources.Source, fit.Fit]:
     settings = build.settings
     source = sources.load(settings, settings.source)
-    build.tree.sync(source, series.apply(settings.repository, source, applied)[-1])
+    fitted = fit.for_build(source, wanted)
+    build.tree.sync(source, series.apply(settings.repository, source, fitted.patches)[-1])
     if edits := build.tree.edits():
         warn(f"{shown(build.directory)} has edits that await make refresh: {' '.join(edits)}")
-    return source
+    return source, fitted
 
 
 def _stage(build: Build, prefix: Path) -> None:

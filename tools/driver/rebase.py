@@ -45,11 +45,11 @@ def rebase(settings: Settings, name: str) -> None:
 
 
 def _nearest(settings: Settings, target: Source) -> Source:
-    """The supported version whose overrides suit the target best: its own, or the newest."""
+    """A source of the version whose overrides the target takes."""
     configured = sources.load(settings, settings.source)
-    if configured.version == target.version:
+    if configured.version == target.overrides:
         return configured
-    suite = {version: suite for suite, version in SUITES.items()}.get(target.version, "sid")
+    suite = {version: suite for suite, version in SUITES.items()}[target.overrides]
     try:
         return sources.load(settings, suite + sources.PRISTINE)
     except Failure as failure:

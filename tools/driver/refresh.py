@@ -8,10 +8,18 @@ from pathlib import Path
 from . import patches, series, sources
 from .patches import Patch
 from .run import Failure, attempt, locked, say, shown, warn
-from .settings import Settings
+from .settings import VERSIONS, Settings
 from .sources import Source
 from .store import Git, raw, text
 from .tree import Tree, merge
+
+
+def _editable(settings: Settings, name: str) -> Source:
+    """Only a version that may have overrides can take an edit."""
+    source = sources.load(settings, name)
+    if source.version not in VERSIONS:
+        raise Failure(f"patches are edited on {', '.join(VERSIONS)}, and not on {source}")
+    return source
 
 
 def edit(settings: Settings, wanted: str) -> None:
@@ -23,7 +31,7 @@ def edit(settings: Settings, wanted: str) -> None:
     tree = Tree(settings.top / "edit")
     if tree.directory.exists():
         raise Failure(f"{shown(tree.directory)} is in use: make refresh, or remove it")
-    source = sources.load(settings, settings.source)
+    source = _editable(settings, settings.source)
     before = series.apply(settings.repository, source, everything[: everything.index(patch)])[-1]
     tree.sync(source, before)
     (tree.directory / ".git/editing").write_text(json.dumps([patch.name, source.name]))
@@ -45,7 +53,7 @@ def refresh(settings: Settings, wanted: str, only: list[str], override: bool) ->
     with locked(tree.directory):
         if not tree.synced():
             raise Failure(f"{shown(tree.directory)} does not exist yet: run make tree")
-        source = sources.load(settings, settings.source)
+        source = _editable(settings, settings.source)
         everything = patches.load(settings.repository)
         tree.sync(source, series.apply(settings.repository, source, everything)[-1])
         edits = tree.edits()
@@ -176,4 +184,4 @@ def _save(settings: Settings, source: Source, patch: Patch, diff: str, override:
 
 
 def _configured_version(settings: Settings) -> str:
-    return sources.load(settings, settings.configured_source).version
+    return sources.load(settings, settings.configured_source).overrides

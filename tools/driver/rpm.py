@@ -4,7 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from . import export, rpm_spec, series, sources
+from . import export, fit, rpm_spec, series, sources
 from .run import Failure, attempt, say, shown, step
 from .settings import Settings
 from .store import raw, text
@@ -28,7 +28,8 @@ def build(settings: Settings, name: str) -> None:
 
     stock_tree = _prepare(settings, spec, "stock")
     source = sources.load(settings, str(stock_tree))
-    names = [f"{patch}.patch" for patch in export.write(settings, source, everything, top / "new")]
+    chosen = fit.for_build(source, everything).patches
+    names = [f"{patch}.patch" for patch in export.write(settings, source, chosen, top / "new")]
     for patch in names:
         (top / "new" / patch).rename(top / "SOURCES" / f"dense-{patch}")
     shutil.rmtree(top / "new")
@@ -37,7 +38,7 @@ def build(settings: Settings, name: str) -> None:
     spec.write_bytes(raw(rpm_spec.with_series(text(spec.read_bytes()), files, below)))
 
     made = source.store.add_directory(_prepare(settings, spec, "patched"), "Net-SNMP")
-    wanted = series.apply(settings.repository, source, everything)[-1]
+    wanted = series.apply(settings.repository, source, chosen)[-1]
     changed = source.store.paths("diff", "--name-only", source.commit, wanted)
     if wrong := set(changed).intersection(source.store.paths("diff", "--name-only", wanted, made)):
         raise Failure(f"%prep in {shown(spec)} did not apply the series to {min(wrong)}")

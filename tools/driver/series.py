@@ -17,14 +17,14 @@ def apply(repository: Path, source: Source, patches: list[Patch]) -> list[str]:
     with source.store.index(source.commit) as index:
         upstream = set(index.paths("ls-files"))
         for patch in patches:
-            if refusal := apply_diff(index, patch.diff(source.version)):
+            if refusal := apply_diff(index, patch.diff(source.overrides)):
                 raise Failure(
                     f"{patch.name} does not apply to {source}:\n{refusal}\n"
                     f"To mend it: make edit PATCH={patch.name[:4]} NET_SNMP={source.name}"
                 )
             if taken := upstream.intersection(patch.new_files):
                 raise Failure(f"{patch.name} brings {min(taken)}, which {source} already has")
-            if not patch.dropped(source.version):
+            if not patch.dropped(source.overrides):
                 add_new_files(index, repository, patch)
             commits.append(commit(index, commits[-1], patch))
     return commits

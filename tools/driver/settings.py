@@ -6,8 +6,10 @@ from pathlib import Path
 
 from .run import Failure
 
-SUITES = {"bookworm": "5.9.3", "trixie": "5.9.4", "sid": "5.9.5.2"}
-VERSIONS = tuple(SUITES.values())
+SUITES = {"bullseye": "5.9", "bookworm": "5.9.3", "trixie": "5.9.4", "sid": "5.9.5.2"}
+OLDEST_VERSION = "5.9"
+# Patches are written against these, which may have overrides. Other trees take what applies.
+VERSIONS = ("5.9.3", "5.9.4", "5.9.5.2")
 
 
 @dataclass(frozen=True)

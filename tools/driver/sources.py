@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import debian
 from .run import Failure, attempt, locked, say
-from .settings import SUITES, VERSIONS, Settings
+from .settings import OLDEST_VERSION, SUITES, VERSIONS, Settings
 from .store import Store, text
 
 PRISTINE = "-pristine"  # after a suite's name: its tarball without Debian's patches
@@ -24,6 +24,23 @@ class Source:
 
     def __str__(self) -> str:
         return f"Net-SNMP {self.version} ({self.name})"
+
+    @property
+    def takes_every_patch(self) -> bool:
+        """True of the Debian sources that the patches are written against."""
+        return SUITES.get(self.name.removesuffix(PRISTINE)) in VERSIONS
+
+    @property
+    def overrides(self) -> str:
+        """The version whose overrides it takes: the newest that is no newer, or the oldest."""
+        no_newer = [known for known in VERSIONS if _numbers(known) <= _numbers(self.version)]
+        return no_newer[-1] if no_newer else VERSIONS[0]
+
+
+def _numbers(version: str) -> list[int]:
+    """5.9.5.rc1 and 5.9.5.1 both count as 5.9.5."""
+    release = re.split("pre|rc", version)[0]
+    return [int(number) for number in re.findall(r"\d+", release)[:3]]
 
 
 def load(settings: Settings, name: str, any_version: bool = False) -> Source:
@@ -46,9 +63,9 @@ def load(settings: Settings, name: str, any_version: bool = False) -> Source:
         raise Failure(f"{name} is not Net-SNMP's source: its configure.ac names no version")
     # The 5.9.4 release went out under the name of its last candidate.
     version = "5.9.4" if found[1] == "5.9.4.pre2" else found[1]
-    if version not in VERSIONS and not any_version:
+    if _numbers(version) < _numbers(OLDEST_VERSION) and not any_version:
         raise Failure(
-            f"{name} is Net-SNMP {version}; the series supports {', '.join(VERSIONS)}.\n"
+            f"{name} is Net-SNMP {version}; the series supports {OLDEST_VERSION} and later.\n"
             f"To port it: make rebase ONTO={name}"
         )
     return Source(name, version, commit, store)

@@ -4,6 +4,7 @@
 
 #ifdef HAVE_LIBMNL
 config_require(netlink-mirror);
+config_require(netlink-mirror/diskio_hooks);
 config_require(netlink-mirror/host/block_devices);
 config_require(netlink-mirror/host/disk_io);
 config_require(netlink-mirror/host/numbering);

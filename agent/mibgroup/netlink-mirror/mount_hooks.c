@@ -1,7 +1,7 @@
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
-#include <net-snmp/agent/hardware/fsys.h>
+#include NETSNMP_MIRROR_FSYS_H
 
 /* The dialect of `ignoremount -r' is the one that stock would have in this build. */
 #ifdef HAVE_PCRE_H

@@ -68,7 +68,9 @@ is_left_out(const netsnmp_mirror_disk_io_choice *choice, const char *name)
 {
     return (choice->without_floppies && strncmp(name, "fd", 2) == 0) ||
         (choice->without_loops && strncmp(name, "loop", 4) == 0) ||
-        (choice->without_ram && strncmp(name, "ram", 3) == 0);
+        (choice->without_ram && strncmp(name, "ram", 3) == 0) ||
+        (choice->without_raids && strncmp(name, "md", 2) == 0) ||
+        (choice->without_network_disks && strncmp(name, "nbd", 3) == 0);
 }
 
 /* MAJOR MINOR NAME FIGURES... */

@@ -19,6 +19,7 @@ typedef struct netsnmp_mirror_disk_io {
 /* Which devices are read.  One block, zeroed before it is filled, for memcmp(). */
 typedef struct netsnmp_mirror_disk_io_choice {
     int             without_floppies, without_loops, without_ram;
+    int             without_raids, without_network_disks;
     /* Unless it is 0, these are read and no others. */
     size_t          count;
     struct {

@@ -31,8 +31,16 @@ enum {
     /* Only together with ROUTES, whose indexes tell the tables apart. */
     NETSNMP_MIRROR_DETAIL_ALL_TABLES = 1 << 12
 };
+
+/* The features that this version's stock has too. */
+#ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
+#define NETSNMP_MIRROR_STOCK_DETAIL NETSNMP_MIRROR_DETAIL_ALIAS
+#else
+#define NETSNMP_MIRROR_STOCK_DETAIL 0
+#endif
+
 #define NETSNMP_MIRROR_SHOWS(settings, feature) \
-    (((settings)->detail & NETSNMP_MIRROR_DETAIL_##feature) != 0)
+    ((((settings)->detail | NETSNMP_MIRROR_STOCK_DETAIL) & NETSNMP_MIRROR_DETAIL_##feature) != 0)
 
 /* The bits of a link's `hidden'. */
 enum {
@@ -65,6 +73,8 @@ typedef struct netsnmp_mirror_settings {
 
     /* NULL unless stock's module for file systems has been started. */
     const struct netsnmp_mirror_mount_settings *mounts;
+    /* Only its `count' and `listed' are set.  NULL without a `diskio' line. */
+    const struct netsnmp_mirror_disk_io_choice *diskio_lines;
 } netsnmp_mirror_settings;
 
 #endif                          /* NETSNMP_MIRROR_SETTINGS_H */

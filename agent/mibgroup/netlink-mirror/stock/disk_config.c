@@ -8,10 +8,6 @@
 #include "host_disks.h"
 
 #ifdef USING_UCD_SNMP_DISKIO_MODULE
-extern unsigned int diskio_alarm;
-/* The stat file and the name of the device of each `diskio' line, and then NULL. */
-const char     *diskio_configured(int place, const char **name);
-
 static int
 is_set(int flag)
 {
@@ -21,16 +17,10 @@ is_set(int flag)
 static void
 start_disk_io(netsnmp_mirror_netns *netns, void *rows)
 {
-    netsnmp_mirror_disk_io_choice *choice;
-    const char     *name;
-    int             count = 0, i;
+    const netsnmp_mirror_disk_io_choice *lines = netns->settings->diskio_lines;
+    size_t          count = lines ? lines->count : 0;
+    netsnmp_mirror_disk_io_choice *choice = calloc(1, NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count));
 
-    if (diskio_alarm)
-        snmp_alarm_unregister(diskio_alarm);
-    diskio_alarm = 0;
-    while (diskio_configured(count, &name))
-        count++;
-    choice = calloc(1, NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count));
     if (!choice) {
         netsnmp_mirror_out_of_memory(netns);
         return;
@@ -38,12 +28,15 @@ start_disk_io(netsnmp_mirror_netns *netns, void *rows)
     choice->without_floppies = is_set(NETSNMP_DS_AGENT_DISKIO_NO_FD);
     choice->without_loops = is_set(NETSNMP_DS_AGENT_DISKIO_NO_LOOP);
     choice->without_ram = is_set(NETSNMP_DS_AGENT_DISKIO_NO_RAM);
+#ifdef NETSNMP_DS_AGENT_DISKIO_NO_MD
+    choice->without_raids = is_set(NETSNMP_DS_AGENT_DISKIO_NO_MD);
+#endif
+#ifdef NETSNMP_DS_AGENT_DISKIO_NO_NBD
+    choice->without_network_disks = is_set(NETSNMP_DS_AGENT_DISKIO_NO_NBD);
+#endif
     choice->count = count;
-    for (i = 0; i < count; i++) {
-        strlcpy(choice->listed[i].stat_path, diskio_configured(i, &name),
-                sizeof(choice->listed[i].stat_path));
-        strlcpy(choice->listed[i].name, name, sizeof(choice->listed[i].name));
-    }
+    if (count)
+        memcpy(choice->listed, lines->listed, count * sizeof(lines->listed[0]));
     netsnmp_mirror_disk_io_start(rows, choice);
 }
 
@@ -52,16 +45,14 @@ static const netsnmp_mirror_stock_module stock_disk_io = { .start = start_disk_i
 
 #ifdef USING_HOST_HR_DISK_MODULE
 /* Stock's numbers come in 16 groups.  The fourth is for floppies, which it never lists. */
-enum { IDE_GROUP, SCSI_GROUP, RAID_GROUP, FIRST_LVM_GROUP = 4, GROUPS = 16 };
+enum { IDE_GROUP, SCSI_GROUP, RAID_GROUP, FIRST_LVM_GROUP = 4 };
 
 #define GROUP_SIZE 16
 
 /* Whether an `ignoredisk' line matches. */
 int             match_disk_config(const char *path);
-#if defined(HAVE_REGEX_H) && defined(HAVE_REGCOMP)
-/* The volumes that stock found at start-up. */
-extern char    *lvm_device_names[];
-#endif
+/* A group's path, or NULL.  From FIRST_LVM_GROUP on, each is a volume found at start-up. */
+const char     *hr_disk_group_path(int group);
 
 /* An ignored disk must not even be opened. */
 static void
@@ -93,15 +84,11 @@ add_group(netsnmp_mirror_disk_search *search, enum netsnmp_mirror_disk_kind kind
 static void
 add_volumes(netsnmp_mirror_disk_search *search)
 {
-#if defined(HAVE_REGEX_H) && defined(HAVE_REGCOMP)
-    unsigned        i;
+    const char     *path;
+    int             group;
 
-    for (i = 0; FIRST_LVM_GROUP + i < GROUPS && lvm_device_names[i]; i++)
-        add_candidate(search, NETSNMP_MIRROR_LVM_DISK, (FIRST_LVM_GROUP + i) * GROUP_SIZE,
-                      lvm_device_names[i]);
-#else
-    (void) search;
-#endif
+    for (group = FIRST_LVM_GROUP; (path = hr_disk_group_path(group)) != NULL; group++)
+        add_candidate(search, NETSNMP_MIRROR_LVM_DISK, group * GROUP_SIZE, path);
 }
 
 static void

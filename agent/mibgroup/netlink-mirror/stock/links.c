@@ -3,6 +3,8 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include <net-snmp/data_access/interface.h>
 
+#include <net/if_arp.h>
+
 #include "mibII/mibII_common.h"
 #include "if-mib/data_access/interface_ioctl.h"
 #include "if-mib/ifTable/ifTable_constants.h"
@@ -19,6 +21,41 @@ netsnmp_mirror_stock_hides(const netsnmp_mirror_link *link)
         (highest > 0 && link->if_index > (uint32_t) highest) ? NETSNMP_MIRROR_FILTERED : 0;
 }
 
+static int
+stock_type(const netsnmp_mirror_link *link)
+{
+#if NETSNMP_MIRROR_ARPHRD_ARGUMENTS == 2
+    return netsnmp_convert_arphrd_type(link->hardware_type, link->kind);
+#elif NETSNMP_MIRROR_ARPHRD_ARGUMENTS == 1
+    return netsnmp_convert_arphrd_type(link->hardware_type);
+#else
+    /* Here stock tells a type only as part of an ioctl, which the main thread must not wait for. */
+    static const struct {
+        int             if_type, first, last;
+    } ranges[] = {
+        { IANAIFTYPE_ETHERNETCSMACD, ARPHRD_ETHER, ARPHRD_ETHER },
+        { IANAIFTYPE_SOFTWARELOOPBACK, ARPHRD_LOOPBACK, ARPHRD_LOOPBACK },
+        { IANAIFTYPE_TUNNEL, ARPHRD_TUNNEL, ARPHRD_TUNNEL6 },
+        { IANAIFTYPE_TUNNEL, ARPHRD_SIT, ARPHRD_SIT },
+        { IANAIFTYPE_TUNNEL, ARPHRD_IPGRE, ARPHRD_IPGRE },
+        { IANAIFTYPE_PPP, ARPHRD_PPP, ARPHRD_PPP },
+        { IANAIFTYPE_INFINIBAND, ARPHRD_INFINIBAND, ARPHRD_INFINIBAND },
+        { IANAIFTYPE_SLIP, ARPHRD_SLIP, ARPHRD_CSLIP6 },
+        { IANAIFTYPE_ARCNET, ARPHRD_ARCNET, ARPHRD_ARCNET },
+        { IANAIFTYPE_ATM, ARPHRD_ATM, ARPHRD_ATM },
+        { IANAIFTYPE_FDDI, ARPHRD_FDDI, ARPHRD_FDDI },
+        { IANAIFTYPE_HIPPI, ARPHRD_HIPPI, ARPHRD_HIPPI },
+        { IANAIFTYPE_LOCALTALK, ARPHRD_LOCALTLK, ARPHRD_LOCALTLK }
+    };
+    size_t          i;
+
+    for (i = 0; i < sizeof(ranges) / sizeof(ranges[0]); i++)
+        if (link->hardware_type >= ranges[i].first && link->hardware_type <= ranges[i].last)
+            return ranges[i].if_type;
+    return IANAIFTYPE_OTHER;
+#endif
+}
+
 static void
 get_traits(const netsnmp_mirror_link *link, netsnmp_mirror_link_traits *traits)
 {
@@ -26,7 +63,7 @@ get_traits(const netsnmp_mirror_link *link, netsnmp_mirror_link_traits *traits)
         netsnmp_access_interface_entry_overrides_get(link->name);
     netsnmp_interface_entry entry;
 
-    entry.type = netsnmp_convert_arphrd_type(link->hardware_type);
+    entry.type = stock_type(link);
     netsnmp_access_interface_entry_guess_speed(&entry);
     traits->asks_driver = entry.type == IANAIFTYPE_ETHERNETCSMACD;
     traits->overridden = line != NULL;
