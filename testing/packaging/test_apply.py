@@ -1,10 +1,10 @@
-"""The exported series on all six sources, with the tools that distributions use."""
+"""The exported series on Debian's sources, with the tools that distributions use."""
 
 import re
 
 import pytest
 
-from driver import export, series, sources
+from driver import export, fit, series, sources
 from driver.run import output
 from driver.settings import SUITES, VERSIONS
 from driver.tree import GENERATED
@@ -29,19 +29,37 @@ def with_git_am(git, exported):
     git("am", *(exported / name for name in (exported / "series").read_text().split()))
 
 
-@pytest.mark.parametrize("tool", [with_patch, with_quilt, with_git_am])
+TOOLS = [with_patch, with_quilt, with_git_am]
+
+
+def difference_from_make(settings, source, chosen, tool, exported):
+    git = source.store.check_out(source.commit, exported.with_name("tree"))
+    tool(git, exported)
+    git("add", "--all", "--force", "--", ".", ":!.pc")
+    built = series.apply(settings.repository, source, chosen)[-1]
+    return git("diff", "--cached", "--stat", built)
+
+
+@pytest.mark.parametrize("tool", TOOLS)
 @pytest.mark.parametrize("name", ALL_SIX)
 def test_the_export_gives_the_tree_that_make_builds(settings, everything, tmp_path, name, tool):
     source = sources.load(settings, name)
     pristine = sources.load(settings, name.removesuffix(sources.PRISTINE) + sources.PRISTINE)
     assert export.write(settings, pristine, everything, tmp_path / "series")
-    git = source.store.check_out(source.commit, tmp_path / "tree")
+    assert difference_from_make(settings, source, everything, tool, tmp_path / "series") == ""
 
-    tool(git, tmp_path / "series")
 
-    git("add", "--all", "--force", "--", ".", ":!.pc")
-    built = series.apply(settings.repository, source, everything)[-1]
-    assert git("diff", "--cached", "--stat", built) == ""
+@pytest.mark.parametrize("tool", TOOLS)
+def test_another_tree_takes_every_hook(settings, everything, tmp_path, tool):
+    if settings.source in ALL_SIX:
+        pytest.skip(
+            "5.9 is checked only on request, since a mirror may lack Debian 11's source: "
+            "give NET_SNMP=bullseye, or a tarball or a tree"
+        )
+    source = sources.load(settings, settings.source)
+    chosen = fit.for_build(source, everything).patches
+    assert export.write(settings, source, chosen, tmp_path / "series")
+    assert difference_from_make(settings, source, chosen, tool, tmp_path / "series") == ""
 
 
 @pytest.mark.parametrize("ranges", RANGES)

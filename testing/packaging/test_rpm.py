@@ -92,6 +92,7 @@ def test_the_source_rpm_builds_with_their_patches_and_ours(project, tmp_path, pr
 def test_no_package_is_written_without_the_series(project, prep, line, complaint):
     project.add_patch("0401-first", "line5", "five")
     assert complaint in project.refuses("rpm", f"SRPM={source_rpm(project, prep, line)}")
+    assert not list(project.directory.glob("build/rpm/SRPMS/*"))
 
 
 def test_a_repair_that_collides_with_the_distributions_patch_is_left_out(project):
@@ -101,7 +102,6 @@ def test_a_repair_that_collides_with_the_distributions_patch_is_left_out(project
     assert "left out 0101-repair: it does not apply to agent/snmpd.c" in said
     ours = (project.directory / "build/rpm/SOURCES").glob("dense-*")
     assert [patch.name for patch in ours] == ["dense-0401-hook.patch"]
-    assert not list(project.directory.glob("build/rpm/SRPMS/*"))
 
 
 def test_a_bad_argument_is_named(project):
