@@ -71,8 +71,9 @@ def _fit(source: Source, wanted: list[Patch]) -> Fit:
             elif not series.apply_diff(index, diff, "--reverse", "--check"):
                 reasons[patch.name] = _PRESENT
                 continue
-            else:
-                files = dict.fromkeys(re.findall(r"(?m)^error: (\S+): ", refusal))
+            elif files := dict.fromkeys(re.findall(r"(?m)^error: (\S+): ", refusal)):
                 reasons[patch.name] = f"it does not apply to {' '.join(files)}"
+            else:
+                raise Failure(f"{patch.name} does not apply, since it is malformed:\n{refusal}")
             lacking.add(patch.name[:4])
     return Fit([patch for patch in wanted if patch.name not in reasons], reasons)
