@@ -19,6 +19,9 @@ from .scenarios import SCENARIOS
 from .subjects import Subject
 from .tools import DIRECTORY, BenchError
 
+#: For second tries, in all. One burst of other work is enough to make a short scenario noisy.
+SPARE_SECONDS = 60
+
 
 class Overdue(Exception):
     """Not a BenchError, which a scenario may catch."""
@@ -122,13 +125,19 @@ def main() -> int:
     print(machine.describe())
     noise.adopt_orphans()
     size = Size(arguments.links, arguments.routes, arguments.seconds)
+    spare = SPARE_SECONDS
     with Lab(size) as lab, resumable(names, found):
         if arguments.references == "no":
             lab.kinds = ("mirror",)
         for number, name in enumerate(names, 1):
             print(f"\n[{number}/{len(names)}] {name}", flush=True)
             with lab.keeping_hosts() if older else contextlib.nullcontext():
-                found[name] = result = run(name, lab)
+                result = run(name, lab)
+                if (why := noise.cause(result)) and result.run["seconds"] <= spare:
+                    print(f"  Trying once more, because {why}.", flush=True)
+                    result = run(name, lab)
+                    spare -= result.run["seconds"]
+                found[name] = result
                 results.merge_into(arguments.json, {name: result})
                 print(f"  {result.title} (took {result.run['seconds']} s)\n")
                 print(report.tables(result), flush=True)

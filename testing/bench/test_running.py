@@ -40,6 +40,7 @@ def make_bench(saved, monkeypatch):
     """Runs the named ones of three scenarios, of which the caller gives the second."""
     monkeypatch.setattr(machine, "describe", lambda: "a machine")
     monkeypatch.setattr(noise, "adopt_orphans", lambda: None)
+    monkeypatch.setattr(noise, "cause", lambda result: "noise" * (result.title == "noisy"))
 
     def run(second, *names):
         scenarios = {"first": look_at_the_host, "second": second, "last": look_at_the_host}
@@ -68,3 +69,16 @@ def test_an_interrupted_run_can_be_finished(make_bench, saved, capsys):
 
     assert make_bench(look_at_the_host, "second", "last") == 0
     assert list(results.read(saved)) == ["first", "second", "last"]
+
+
+@pytest.mark.parametrize(
+    ("spare", "tries", "kept"),
+    [(60, ["noisy", "quiet"], "quiet"), (60, ["noisy", "noisy"], "noisy"), (0, ["noisy"], "noisy")],
+)
+def test_a_noisy_scenario_gets_one_more_try(make_bench, saved, monkeypatch, spare, tries, kept):
+    titles = list(tries)
+    monkeypatch.setattr(bench, "SPARE_SECONDS", spare)
+    monkeypatch.setattr(bench, "run", lambda *_: Result(titles.pop(0), run={"seconds": 5}))
+    make_bench(look_at_the_host, "second")
+    assert not titles
+    assert results.read(saved)["second"].title == kept
