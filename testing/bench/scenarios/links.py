@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import statistics
 import time
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from harness import Agent, mib, wait_until
 
 from .. import exporter, loads, readers
-from ..hosts import EMPTY, Shape, veth_pairs
+from ..hosts import EMPTY, DenseHost, Shape, veth_pairs
 from ..lab import Lab
 from ..manager import Script, get, walk
 from ..results import Cell, Result, Target
@@ -88,35 +89,33 @@ def _bursts(agent: Agent) -> Iterator[float]:
     raise CutOff("the agent does not reload, or never pauses")
 
 
+def _reload_cpu(host: DenseHost, kind: Kind, count: int) -> float:
+    with Subject(host, kind) as agent:
+        return statistics.median(itertools.islice(_bursts(agent), count))
+
+
+def _busy_stock_reload_cpu(host: DenseHost, start_limit: float) -> Cell:
+    """For where stock hardly pauses. It is too low if a reload outlasts its period."""
+    try:
+        with Subject(host, "stock", time_limit=start_limit) as agent:
+            return RELOAD_PERIOD * idle_cpu([agent], RELOAD_PERIOD)[0]
+    except CutOff:
+        return cut_off(start_limit)
+
+
 def reload(lab: Lab) -> Result:
-    shapes = Shape(lab.size.of_links(0.25)), lab.size.dense
-    result = Result(f"{shapes[1]}, without the mirror")
+    result = Result(f"{lab.size.dense}, without the mirror")
     table = result.table({"Agent": "", "Links": "", "CPU for one reload": "s"})
-    cost: dict[tuple[Kind, Shape], float] = {}
-    for shape in shapes:
-        for kind, count in zip(KINDS[:2], (1, 3), strict=True):
-            if (kind, shape) == ("stock", shapes[1]):
-                if kind not in lab.kinds:
-                    continue
-                # Its cost is quadratic, so no pause would be left between reloads.
-                if 4**2 * cost[kind, shapes[0]] > RELOAD_PERIOD - 2 * QUIET_SECONDS:
-                    table.add(kind, shape.links, "not tried")
-                    continue
-            try:
-                with Subject(lab.host(shape), kind) as agent:
-                    bursts = _bursts(agent)
-                    cost[kind, shape] = statistics.median(next(bursts) for _ in range(count))
-                table.add(kind, shape.links, cost[kind, shape])
-            except CutOff:
-                # Once a reload outlasts its period, stock does nothing else.
-                if (kind, shape) != ("stock", shapes[1]):
-                    raise
-                table.add(kind, shape.links, cut_off(TIME_LIMIT))
-    smaller, larger = (cost["loader fixes", shape] for shape in shapes)
-    if ("stock", shapes[1]) in cost:
-        stock, basis = cost["stock", shapes[1]], "1/5 of stock's"
-    else:
-        stock, basis = 4 * cost["stock", shapes[0]], "1/5 of 4x stock's on the smaller host"
+    host = lab.host(Shape(lab.size.of_links(0.25)))
+    table.add("stock", host.shape.links, smaller_stock := _reload_cpu(host, "stock", 1))
+    table.add("loader fixes", host.shape.links, smaller := _reload_cpu(host, "loader fixes", 3))
+    host = lab.host(lab.size.dense)
+    stock = _busy_stock_reload_cpu(host, 2 * lab.size.stock_start_limit)
+    table.add("stock", host.shape.links, stock)
+    table.add("loader fixes", host.shape.links, larger := _reload_cpu(host, "loader fixes", 3))
+    basis = "1/5 of stock's"
+    if isinstance(stock, str):
+        stock, basis = 4 * smaller_stock, "1/5 of 4x stock's on the smaller host"
     result.expect(
         Target("CPU for one reload", larger, "s", stock / 5, basis),
         Target("Its growth, for 4x the host", larger / smaller, "", 6, "linear, and half again"),
