@@ -70,17 +70,25 @@ def read(proc: Path = Path("/proc"), benchmark: int | None = None) -> Reading:
     return Reading(time.monotonic(), stolen, {p: processes[p] for p in processes if is_other(p)})
 
 
+def _busiest(before: dict[int, Process], after: dict[int, Process]) -> str:
+    growth = {pid: process.cpu for pid, process in after.items()}
+    for pid, process in before.items():
+        # One that has ended left all its time, the earlier too, to an ancestor.
+        heir = pid
+        while heir in before and heir not in after:
+            heir = before[heir].parent
+        if heir in growth:
+            growth[heir] -= process.cpu
+    return after[max(growth, key=growth.__getitem__)].name if growth else ""
+
+
 def between(before: Reading, after: Reading) -> dict[str, float | str]:
     """The form in which a result keeps it. Times are seconds."""
     earlier, later = (sum(p.cpu for p in each.others.values()) for each in (before, after))
-    growth = [
-        (process.cpu - (before.others[pid].cpu if pid in before.others else 0), process.name)
-        for pid, process in after.others.items()
-    ]
     return {
         "seconds": after.time - before.time,
         "others": max(0, later - earlier),
-        "busiest": max(growth, default=(0, ""))[1],
+        "busiest": _busiest(before.others, after.others),
         "stolen": after.stolen - before.stolen,
     }
 

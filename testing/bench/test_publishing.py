@@ -144,6 +144,13 @@ def test_only_the_work_of_other_processes_counts(tmp_path):
     assert found["busiest"] == "a (b) c"
 
 
+def test_a_parent_is_not_blamed_for_what_its_child_did_earlier(tmp_path):
+    start = {1: ("init", 0, 0, 0, 0), 20: ("old", 1, 0, 9000, 0), 30: ("make", 1, 0, 0, 0)}
+    end = {1: ("init", 0, 0, 0, 9000), 30: ("make", 1, 0, 0, 500)}
+    found = noise.between(fake_proc(tmp_path / "a", 0, start), fake_proc(tmp_path / "b", 0, end))
+    assert (found["busiest"], found["others"]) == ("make", pytest.approx(500 * noise.TICK))
+
+
 def test_the_real_proc_tells_a_child_from_the_rest():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
         assert child.pid not in noise.read().others
