@@ -34,13 +34,6 @@ class Build:
             raise ValueError(f"no version in the banner of {self.program('snmpd')}: {banner!r}")
         return tuple(map(int, found[1].split(".")))
 
-    @functools.cached_property
-    def left_out(self) -> dict[str, str]:
-        """The repairs that its version could not take: the name and the reason, by number."""
-        listing = self.prefix / "left-out"
-        lines = listing.read_text().splitlines() if listing.exists() else []
-        return {line[:4]: line for line in lines}
-
 
 def _from_environment(name: str) -> Build:
     prefix = os.environ.get(f"SNMPD_{name.upper()}") or BUILD_DIRECTORY / name

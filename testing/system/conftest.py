@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness import PATCHED, STOCK, Agents, Host, Unsupported
+from harness import STOCK, Agents, Host, Unsupported
+from system import old_stock
 
 pytest_plugins = ["churn.fixtures"]
 
@@ -48,9 +49,9 @@ def pytest_runtest_makereport(item, call):
 
 
 def pytest_runtest_setup(item):
-    for marker in item.iter_markers("needs_patch"):
-        for number in PATCHED.left_out.keys() & marker.args:
-            pytest.skip(f"this build left out {PATCHED.left_out[number]}")
+    fault = old_stock.fault_in(f"{item.path.name}::{item.name}")
+    if fault and STOCK.version < old_stock.OLDER_THAN:
+        pytest.skip(f"stock {'.'.join(map(str, STOCK.version))} {fault}")
 
 
 def pytest_collection_modifyitems(items):

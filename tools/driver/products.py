@@ -42,7 +42,6 @@ def in_place(
         source, fitted = _prepare(build, wanted)
         build.compile()
         _stage(build, prefix)
-        # The tests read this, to skip what needs a repair that the build lacks.
         lacking = "".join(f"{patch}: {why}\n" for patch, why in fitted.lacking.items())
         (prefix / "left-out").write_text(lacking)
     say(f"{shown(prefix)}: {source} with {len(fitted.patches)} patches")
