@@ -109,9 +109,10 @@ netsnmp_mirror_multipath_position(const netsnmp_mirror_routes *routes,
                                   const netsnmp_mirror_path *path)
 {
     const route     hop = { .key = *key, .path = path };
-    route           first;
+    route           first = hop;
 
-    return find_first(routes, &hop, in_multipath, &first) ? first.key.position : key->position;
+    find_first(routes, &hop, in_multipath, &first);
+    return first.key.position;
 }
 
 static void
