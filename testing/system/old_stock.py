@@ -9,9 +9,6 @@ FAULTS = {
     r"test_compare\.py::\w+\[(names|shared_addresses)-": (
         "lets a duplicate of a table's first row in"
     ),
-    r"test_compare_life\.py::test_(links_that_outlived|younger_links_linger)": (
-        "stops updating the row of a renamed link"
-    ),
     r"test_contexts\.py::test_a_context_equals_stock_inside": (
         "has no ipSystemStatsTable on a recent kernel"
     ),

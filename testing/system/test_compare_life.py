@@ -13,7 +13,7 @@ import pytest
 from churn.background import stopped
 from compare import walk
 from compare.walks import differences
-from harness import Host, Value, mib, wait_until
+from harness import STOCK, Host, Value, mib, wait_until
 from harness.waiting import attempts
 from system.pair import Pair, assert_none
 
@@ -100,11 +100,12 @@ class Witnesses(Pair):
         wait_until(lambda: is_old(self.stock) and is_old(self.patched), "the links to age")
 
     def stock_rows(self):
-        """With the one listed difference: ifName follows a rename, as stock's ifDescr does."""
+        """With the one listed difference: ifName follows a rename, and before 5.9.2 ifDescr."""
         found = rows(self.stock)
-        for index, name in self.renamed.items():
-            if mib.ifName(index) in found:
-                found[mib.ifName(index)] = Value("STRING", name.encode())
+        stale = NAMES if STOCK.version < (5, 9, 2) else [mib.ifName]
+        for column, (index, name) in itertools.product(stale, self.renamed.items()):
+            if column(index) in found:
+                found[column(index)] = Value("STRING", name.encode())
         return found
 
     def differences(self):
