@@ -221,7 +221,12 @@ class Generator:
         master = self._pick(*masters)
         # A bond takes only a link that is down, and brings it up.
         down = [f"link set dev {port.name} down"] if master.kind == "bond" else []
-        return [*down, f"link set dev {port.name} master {master.name}"]
+        lines = [*down, f"link set dev {port.name} master {master.name}"]
+        if master.kind == "bridge":
+            # Veths can close a loop, in which flooded frames would circle for ever.
+            no_floods = "flood off mcast_flood off bcast_flood off"
+            lines.append(f"link set dev {port.name} type bridge_slave {no_floods}")
+        return lines
 
     # Addresses
 

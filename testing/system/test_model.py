@@ -21,13 +21,13 @@ def seeds():
 
 
 @pytest.mark.parametrize("detail", ["stock", "full"])
-@pytest.mark.parametrize("seed", seeds())
+@pytest.mark.parametrize("seed", list(seeds()))
 def test_tables_follow_the_kernel(seed, detail):
     Trial(seed, supported(BASIC_KINDS), BURSTS, full=detail == "full").run()
 
 
 @pytest.mark.parametrize("detail", ["stock", "full"])
-@pytest.mark.parametrize("seed", seeds())
+@pytest.mark.parametrize("seed", list(seeds()))
 def test_tables_follow_vlans_bonds_and_vrfs(seed, detail):
     if missing := set(DENSE_HOST_KINDS) - set(supported(DENSE_HOST_KINDS)):
         pytest.skip(f"this kernel lacks {', '.join(sorted(missing))}; `make check-vm` has them")
