@@ -152,7 +152,32 @@ a_resumed_getbulk_moves_on_to_its_next_repetition(void **state)
     assert_int_equal(pdu->reqinfo.mode, MODE_GETBULK);
     assert_ptr_equal(pdu->request.requestvb, &second);
     assert_int_equal(second.name[link_table.entry_length], 2);
-    assert_int_equal(second.type, ASN_PRIV_RETRY);
+    /* The table ends there, so the core goes on to the next registration. */
+    assert_int_equal(second.type, ASN_NULL);
+}
+
+static void
+a_getbulk_may_wait_between_two_repetitions(void **state)
+{
+    netsnmp_variable_list second = { 0 }, third = { 0 };
+
+    (void) state;
+    load_store(NETSNMP_MIRROR_LINKS);
+    begin_pdu(pdu, 1, 1);
+    pdu->var.next_variable = &second;
+    second.next_variable = &third;
+    pdu->request.repeat = 2;
+    call_handlers(reginfo, pdu, MODE_GETBULK);
+    assert_true(pdu->request.delegated);
+    assert_int_equal(*pdu->var.val.integer, 1500);
+    assert_ptr_equal(pdu->request.requestvb, &second);
+    assert_int_equal(pdu->request.repeat, 1);
+    deliver_slow_value();
+    assert_answered(pdu, 1500);
+    assert_int_equal(second.name[link_table.entry_length], 2);
+    assert_int_equal(*second.val.integer, 7);
+    assert_ptr_equal(pdu->request.requestvb, &third);
+    assert_int_equal(pdu->request.repeat, 0);
 }
 
 static void
@@ -239,6 +264,7 @@ main(void)
         test_case(a_load_that_fails_gives_an_error_at_once),
         test_case(a_deadline_is_for_the_whole_pdu),
         test_case(a_resumed_getbulk_moves_on_to_its_next_repetition),
+        test_case(a_getbulk_may_wait_between_two_repetitions),
         test_case(one_request_too_many_does_not_wait),
         test_case(nor_does_one_without_memory),
         test_case(a_pdu_may_be_freed_while_it_is_parked),
