@@ -294,6 +294,43 @@ counts_the_changes_that_arrive_during_a_count(void **state)
     }
 }
 
+static void
+announce_group_of_object_1(unsigned type, unsigned id)
+{
+    const struct abi_nexthop_grp member = { 1, 0 };
+
+    begin_message(type, sizeof(struct abi_nhmsg));
+    mnl_attr_put_u32(message, ABI_NHA_ID, id);
+    mnl_attr_put(message, ABI_NHA_GROUP, sizeof(member), &member);
+    apply_message();
+}
+
+static long
+settled_number(void)
+{
+    run_for(&loop, MS(60));
+    route_number(INET_CIDR);
+    run_for(&loop, MS(60));
+    return route_number(INET_CIDR);
+}
+
+static void
+a_group_may_leave_long_after_its_last_member(void **state)
+{
+    enum { GROUP = 3 };
+
+    (void) state;
+    begin_with(1);
+    announce_group_of_object_1(RTM_NEWNEXTHOP, GROUP);
+    model[0][0][0].nexthop = GROUP;
+    announce(RTM_NEWROUTE, NLM_F_CREATE, 0, 0, 0);
+    assert_int_equal(settled_number(), 1);
+    set_nexthop(1, 0);
+    run_for(&loop, MS(60));
+    announce_group_of_object_1(RTM_DELNEXTHOP, GROUP);
+    assert_int_equal(settled_number(), 0);
+}
+
 int
 main(void)
 {
@@ -301,6 +338,7 @@ main(void)
         instance_test_case(rows_and_their_number_follow_the_model),
         instance_test_case(they_do_so_while_links_are_excluded),
         instance_test_case(counts_the_changes_that_arrive_during_a_count),
+        instance_test_case(a_group_may_leave_long_after_its_last_member),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -328,8 +328,12 @@ netsnmp_mirror_deleted_nexthops_clear(netsnmp_mirror_routes *routes)
 {
     const netsnmp_mirror_nexthop *nexthop;
 
-    while ((nexthop = netsnmp_btree_seek(routes->deleted_nexthops, NULL, NULL)))
+    while ((nexthop = netsnmp_btree_seek(routes->deleted_nexthops, NULL, NULL))) {
+        /* The event for its group may be yet to come, and the group's routes lose a row now. */
+        if (netsnmp_mirror_nexthop_in_use(routes, nexthop->path->nexthop_id))
+            tell(routes, NULL, 0);
         drop_nexthop(routes, routes->deleted_nexthops, nexthop);
+    }
 }
 
 const netsnmp_mirror_hop *
