@@ -5,9 +5,10 @@ import shutil
 import socket
 import subprocess
 import time
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from harness import Host, wait_until
+from harness import Host
+from harness.server import Server
 
 from .machine import process_cpu, process_memory
 from .tools import BenchError
@@ -39,7 +40,7 @@ DISKS = Collector("diskstats", "node_disk_reads_completed_total")
 MOUNTS = Collector("filesystem", "node_filesystem_size_bytes", flags=("--path.procfs=/proc/self",))
 
 
-class Exporter:
+class Exporter(Server):
     """Listens from construction until the end of its `with` block."""
 
     def __init__(self, host: Host, collector: Collector) -> None:
@@ -54,20 +55,9 @@ class Exporter:
             f"--collector.{collector.name}",
             *collector.flags,
         ]
-        self._process = subprocess.Popen(host.command(argv), stderr=subprocess.DEVNULL)
-        self.pid = self._process.pid
-        try:
-            wait_until(self._listens, f"{NAME} to listen")
-        except BaseException:
-            self.__exit__()
-            raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.wait()
+        process = subprocess.Popen(host.command(argv), stderr=subprocess.DEVNULL)
+        self.pid = process.pid
+        super().__init__(process, self._listens, f"{NAME} to listen")
 
     def _listens(self) -> bool:
         if self._process.poll() is not None:

@@ -3,9 +3,10 @@
 import os
 import subprocess
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from harness import STOCK, Host, Oid, Varbind, mib, wait_until
+from harness import STOCK, Host, Oid, Varbind, mib
+from harness.server import Server
 from harness.snmp import ENVIRONMENT, parse_varbinds
 
 snmpTrapOID = Oid(".1.3.6.1.6.3.1.1.4.1.0")
@@ -35,7 +36,7 @@ def _parse(line: str) -> Notification:
     return Notification(envelope, next(named, snmpTraps(int(generic) + 1)), varbinds)
 
 
-class Receiver:
+class Receiver(Server):
     def __init__(self, host: Host, directory: Path, config: str = "") -> None:
         self.address = f"udp:127.0.0.1:{host.free_port()}"
         self._log = directory / "snmptrapd.log"
@@ -45,22 +46,13 @@ class Receiver:
             f"[snmp] serverRecvBuf {RECEIVE_BUFFER}\ndisableAuthorization yes\n{config}\n"
         )
         options = ["-f", "-C", "-X", "-n", "-On", "-c", str(config_file), "-F", FORMAT]
-        self._process = subprocess.Popen(
+        process = subprocess.Popen(
             host.command([STOCK.program("snmptrapd"), *options, "-Lf", self._log, self.address]),
             env={"PATH": os.environ["PATH"], **ENVIRONMENT, "SNMP_PERSISTENT_DIR": str(directory)},
         )
-        try:
-            wait_until(lambda: "NET-SNMP version" in self._log.read_text(), "snmptrapd to start")
-        except BaseException:
-            self.__exit__()
-            raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.wait()
+        super().__init__(
+            process, lambda: "NET-SNMP version" in self._log.read_text(), "snmptrapd to start"
+        )
 
     def link_traps(self) -> list[Notification]:
         *whole_lines, _ = self._log.read_text(errors="replace").split("\n")
