@@ -205,14 +205,13 @@ def test_an_edit_on_another_version_becomes_its_override(project):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "limit"),
+    ("sizes", "refused"),
     [
-        ({"0399": 1400, "0400": 300, "0501": 300}, None),
-        ({"0399": 1401, "0400": 300, "0501": 300}, 2000),
-        ({"0399": 1, "0400": 300, "0501": 301}, 600),
+        ({"0399": 3000, "0400": 400, "0501": 400}, False),
+        ({"0399": 1, "0400": 400, "0501": 401}, True),
     ],
 )
-def test_upstream_lines_are_counted_and_limited(project, sizes, limit):
+def test_upstream_lines_are_counted_and_the_hooks_limited(project, sizes, refused):
     for number, lines in sizes.items():
         project.write(f"snmplib/a{number}.c", "int a;\n" * 100)
         project.add_new_file_patch(f"{number}-big", f"snmplib/a{number}.c")
@@ -222,9 +221,7 @@ def test_upstream_lines_are_counted_and_limited(project, sizes, limit):
     status, said = project.run("make", "series", f"SOURCES={project.toy}")
     for number, lines in sizes.items():
         assert [f"{number}-big", str(lines)] in map(str.split, said.splitlines())
-    assert (status == 0) == (limit is None)
-    for each in (2000, 600):
-        assert (f"the limit is {each}" in said) == (each == limit)
+    assert (status != 0) == ("the limit is 800" in said) == refused
 
 
 def test_rebase_reports_each_patch_and_stops_at_the_conflict(project):

@@ -10,10 +10,9 @@ from .settings import SUITES, Settings
 from .sources import Source
 from .store import raw
 
-UPSTREAM_LINE_LIMIT = 2000
 # Patches from this number on are hooks for our own code, which upstream is least likely to take.
 FIRST_HOOK = "0400"
-HOOK_LINE_LIMIT = 600
+HOOK_LINE_LIMIT = 800
 
 
 def complete_series(settings: Settings) -> list[Patch]:
@@ -72,10 +71,6 @@ def export(settings: Settings, names: list[str]) -> None:
         say(title.ljust(width) + "".join(cell.rjust(9) for cell in cells))
     for version, counts in columns.items():
         say(f"wrote {shown(settings.top / 'series' / version)}")
-        if (total := sum(counts.values())) > UPSTREAM_LINE_LIMIT:
-            problems.append(
-                f"the series changes {total} lines of {version}; the limit is {UPSTREAM_LINE_LIMIT}"
-            )
         if (hooks := _hook_lines(counts)) > HOOK_LINE_LIMIT:
             problems.append(
                 f"patches {FIRST_HOOK} and up change {hooks} lines of {version}; "
