@@ -65,7 +65,7 @@ def _stock_paths(kernel: Snapshot) -> Iterator[Path]:
 
 def _full_paths(kernel: Snapshot, all_tables: bool = False) -> Iterator[Path]:
     for route in kernel.routes:
-        if route.table != MAIN_TABLE and not all_tables:
+        if route.destination.version == 4 and route.table != MAIN_TABLE and not all_tables:
             continue
         if route.destination.version == 4 and route.kind in (BROADCAST, MULTICAST):
             continue
@@ -82,10 +82,9 @@ def _inet_index(path: Path, full: bool) -> Index:
     policy: Index = (0, 0, path.link, route.table, route.metric)
     if route.source:
         policy += (route.source.prefixlen, *route.source.network_address.packed)
-    if full:
-        next_hop = inet_address(path.gateway) if path.gateway else (0, 0)
-    elif route.destination.version == 6:
-        next_hop = inet_address(path.gateway or NO_IPV6)
+    if full or route.destination.version == 6:
+        zeros = NO_IPV6 if route.destination.version == 6 else NO_IPV4
+        next_hop = inet_address(path.gateway or zeros)
     else:
         next_hop = inet_address(path.ipv4_gateway)
         policy = (0, 0, path.link) if path.ipv4_gateway == NO_IPV4 else (0, 0)

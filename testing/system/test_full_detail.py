@@ -30,7 +30,7 @@ def hops(agent, destination, column=mib.inetCidrRouteType):
         address, rest = take_address(index)
         _policy, hop = take(rest[1:])
         if f"{address}/{rest[0]}" == destination:
-            found.append((take_address(hop)[0] if hop[1] else None, value))
+            found.append((take_address(hop)[0], value))
     return found
 
 
@@ -80,7 +80,8 @@ def test_protocols_are_those_of_iana_ip_route_protocol(watch):
     routes = watch(ROUTES)
     routes.follows("\n".join(f"route add 10.{n}.0.0/16 dev up0 proto {p}" for p, n in iana.items()))
     for number in iana.values():
-        assert hops(routes.full, f"10.{number}.0.0/16", mib.inetCidrRouteProto) == [(None, number)]
+        shown = hops(routes.full, f"10.{number}.0.0/16", mib.inetCidrRouteProto)
+        assert shown == [("0.0.0.0", number)]
 
 
 @pytest.mark.parametrize("prefix", ["10.0.0.0/8", "2001:db8:400::/48"])
@@ -88,7 +89,7 @@ def test_routes_that_discard(watch, prefix):
     routes = watch(ROUTES)
     for kind, shown in (("blackhole", BLACKHOLE), ("unreachable", REJECT), ("prohibit", REJECT)):
         routes.follows(f"route add {kind} {prefix}")
-        assert hops(routes.full, prefix) == [(None, shown)]
+        assert hops(routes.full, prefix) == [("::" if ":" in prefix else "0.0.0.0", shown)]
         routes.follows(f"route del {prefix}")
 
 
@@ -98,12 +99,15 @@ def test_an_ipv4_route_with_an_ipv6_gateway(watch):
     assert hops(routes.full, "10.0.0.0/8") == [("fe80::2", REMOTE)]
 
 
-def test_only_the_main_table(watch):
+def test_other_tables_show_for_ipv6_alone_as_in_stock(watch):
     routes = watch(ROUTES)
-    routes.follows("route add 2001:db8:300::/48 via 2001:db8::2 table 100")
+    routes.follows("""
+        route add 2001:db8:300::/48 via 2001:db8::2 table 100
+        route add 10.0.0.0/8 via 192.0.2.2 table 100
+    """)
     for elsewhere in ("2001:db8:300::/48", "2001:db8::1/128", "ff00::/8"):
-        assert hops(routes.plain, elsewhere)
-        assert not hops(routes.full, elsewhere)
+        assert hops(routes.full, elsewhere) == hops(routes.plain, elsewhere) != []
+    assert not hops(routes.full, "10.0.0.0/8")
 
 
 def test_a_set_alias_wins_over_the_kernels(host, watch):

@@ -144,12 +144,11 @@ expect_route(int view, unsigned table, unsigned prefix, unsigned metric)
 
     if (of.nexthop)
         of.first_link = of.last_link = nexthop_link[of.nexthop];
-    if (!of.first_link || (view == IP_CIDR && table) ||
-        (full && tables[table] != RT_TABLE_MAIN && !NETSNMP_MIRROR_SHOWS(&settings, ALL_TABLES)))
+    if (!of.first_link || (view == IP_CIDR && table))
         return;
     /* Stock sees one hop of an IPv4 route. */
     for (link = of.first_link; link <= (table || full ? of.last_link : of.first_link); link++) {
-        const char     *none = full ? NULL : table ? "::" : "0.0.0.0";
+        const char     *none = table ? "::" : "0.0.0.0";
         char            policy[32] = "2.0.0";
 
         if (excluded[link])

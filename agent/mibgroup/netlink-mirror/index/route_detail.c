@@ -70,6 +70,10 @@ netsnmp_mirror_describe_route(netsnmp_mirror_route_row *row)
     /* The kernel puts some routes that lead nowhere on the loopback link. */
     row->if_index =
         remote || row->type == INETCIDRROUTETYPE_LOCAL ? row->hop->if_index : 0;
-    row->next_hop_family = remote ? (int) row->hop->gateway_family : 0;
-    memcpy(row->next_hop, row->hop->gateway, sizeof(row->next_hop));
+    /* The RFC's is empty without a gateway, but LibreNMS drops such a row: keep stock's zeros. */
+    row->next_hop_family = remote ? (int) row->hop->gateway_family : row->key.family;
+    if (remote)
+        memcpy(row->next_hop, row->hop->gateway, sizeof(row->next_hop));
+    else
+        memset(row->next_hop, 0, sizeof(row->next_hop));
 }

@@ -20,8 +20,8 @@ typedef struct netsnmp_mirror_route_row {
     /* As inetCidrRouteTable shows them. */
     uint32_t        if_index;
     int             type, protocol;
-    int             next_hop_family;    /* 0 for an empty next hop */
-    uint8_t         next_hop[16];
+    int             next_hop_family;
+    uint8_t         next_hop[16];       /* zeros without a gateway */
 } netsnmp_mirror_route_row;
 
 /* How a table sees the routes. */
@@ -53,9 +53,8 @@ static inline int
 netsnmp_mirror_shows_other_tables(const netsnmp_mirror_netns *netns,
                                   const netsnmp_mirror_route_view *view, int family)
 {
-    if (!NETSNMP_MIRROR_SHOWS(netns->settings, ROUTES))
-        return family == NETSNMP_MIRROR_IPV6;
-    return view->has_tables && NETSNMP_MIRROR_SHOWS(netns->settings, ALL_TABLES);
+    return family == NETSNMP_MIRROR_IPV6 ||
+        (view->has_tables && NETSNMP_MIRROR_SHOWS(netns->settings, ALL_TABLES));
 }
 
 /* The route's n'th row: 1, 0 for one not shown, or -1 past the last. */
