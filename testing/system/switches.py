@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from harness import Client, Host, HostError, Oid, Unsupported, mib
+from harness import Client, Host, HostError, Oid, Unsupported, mib, wait_until
 
 ON = "netlinkBridges yes"
 
@@ -16,12 +16,13 @@ dot1dStp = dot1dBridge(2)
 dot1dStpPortEntry = dot1dStp(15, 1)
 dot1dTpAgingTime = dot1dBridge(4, 2)
 dot1dTpFdbEntry = dot1dBridge(4, 3, 1)
-dot1dTpFdbAddress = dot1dTpFdbEntry(1)
 dot1dTpFdbPort = dot1dTpFdbEntry(2)
 dot1qNumVlans = dot1dBridge(7, 1, 1, 4)
 dot1qFdbDynamicCount = dot1dBridge(7, 1, 2, 1, 1, 2)
 dot1qTpFdbEntry = dot1dBridge(7, 1, 2, 2, 1)
 dot1qTpFdbPort = dot1qTpFdbEntry(2)
+dot1qVlanNumDeletes = dot1dBridge(7, 1, 4, 1)
+dot1qNextFreeLocalVlanIndex = dot1dBridge(7, 1, 4, 4)
 dot1qVlanCurrentEntry = dot1dBridge(7, 1, 4, 2, 1)
 dot1qVlanFdbId = dot1qVlanCurrentEntry(3)
 dot1qVlanStaticEntry = dot1dBridge(7, 1, 4, 3, 1)
@@ -32,7 +33,7 @@ dot3adAggPortListPorts = lagMIB(1, 1, 2, 1, 1)
 dot3adAggPortEntry = lagMIB(1, 2, 1, 1)
 
 LEARNED, SELF, MGMT = 3, 4, 5
-LOCAL_VLANS = 4096
+NO_VLAN, LOCAL_VLANS = 0, 4096
 
 #: Each row's columns by their number, under the row's index.
 Table = dict[tuple[int, ...], dict[int, Any]]
@@ -74,6 +75,13 @@ def add_tap(host: Host, name: str, master: str) -> int:
     return tap
 
 
+def wait_for_forwarding(host: Host) -> None:
+    wait_until(
+        lambda: all(port["state"] == "forwarding" for port in bridge_json(host, "link show")),
+        "the ports to forward",
+    )
+
+
 def speak(tap: int, address: str, vlan: int = 0) -> None:
     """Send a frame from this address to itself, which a bridge learns and does not forward."""
     tag = b"\x81\x00" + vlan.to_bytes(2) if vlan else b""
@@ -88,18 +96,37 @@ def table(client: Client, entry: Oid) -> Table:
     return rows
 
 
-def port_list(ports: Iterable[int]) -> bytes:
-    numbers = set(ports)
-    size = (max(numbers, default=0) + 7) // 8
-    return sum(1 << 8 * size - number for number in numbers).to_bytes(size)
+def ports(client: Client) -> dict[int, int]:
+    """The ifIndex of each port number."""
+    return {index[0]: value for index, value in client.column(dot1dBasePortIfIndex).items()}
 
 
-def forwarding(client: Client) -> tuple[Table, Table]:
-    return table(client, dot1qTpFdbEntry), table(client, dot1dTpFdbEntry)
+def listed(port_list: bytes, if_indexes: dict[int, int]) -> set[int | None]:
+    """The ifIndex of each port in a list, or None for a bit that is no port's."""
+    assert not port_list.endswith(b"\0"), "the list is longer than its last port needs"
+    bits = "".join(f"{octet:08b}" for octet in port_list)
+    return {if_indexes.get(number) for number, bit in enumerate(bits, 1) if bit == "1"}
 
 
-def kernel_forwarding(host: Host, hidden: Iterable[str] = ()) -> tuple[Table, Table]:
-    """What `forwarding` should give, on a host whose ports are numbered by their ifIndex."""
+def by_if_index(client: Client, entry: Oid) -> Table:
+    """A table of ports, under their ifIndex instead of their number."""
+    rows, if_indexes = table(client, entry), ports(client)
+    return {(if_indexes.get(index[0], -1),): row for index, row in rows.items()}
+
+
+def forwarding(client: Client) -> tuple[Table, Table, dict[Oid, int]]:
+    """Both tables, with each port's ifIndex for its number, and the counts of learned entries."""
+    dot1q, dot1d = table(client, dot1qTpFdbEntry), table(client, dot1dTpFdbEntry)
+    if_indexes = ports(client) | {0: 0}
+    for row in (*dot1q.values(), *dot1d.values()):
+        row[2] = if_indexes.get(row.get(2, -1))
+    return dot1q, dot1d, client.column(dot1qFdbDynamicCount)
+
+
+def kernel_forwarding(
+    host: Host, hidden: Iterable[str] = ()
+) -> tuple[Table, Table, dict[Oid, int]]:
+    """What `forwarding` should give."""
     indexes = {link["ifname"]: link["ifindex"] for link in host.ip_json("link show")}
     entries = []
     for entry in bridge_json(host, "fdb show"):
@@ -112,54 +139,10 @@ def kernel_forwarding(host: Host, hidden: Iterable[str] = ()) -> tuple[Table, Ta
             entries.append((database, address, master, 0 if link == master else link, status))
     dot1q: Table = {}
     dot1d: Table = {}
+    counts: dict[Oid, int] = {}
     for database, address, _, port, status in sorted(entries):
-        dot1q.setdefault((database, *address), {2: port, 3: status})
         dot1d.setdefault(tuple(address), {1: address, 2: port, 3: status})
-    return dot1q, dot1d
-
-
-def ports(client: Client) -> dict[int, int]:
-    """The ifIndex of each port number."""
-    return {index[0]: value for index, value in client.column(dot1dBasePortIfIndex).items()}
-
-
-#: For each address and VLAN, the name of its port.
-Locations = dict[tuple[str, int], str]
-
-
-def _vlans_of_databases(client: Client) -> dict[int, int]:
-    return {database: index[1] for index, database in client.column(dot1qVlanFdbId).items()}
-
-
-def _locate(client: Client, found: dict[tuple[bytes, int], int], names: Oid) -> Locations:
-    if_indexes, name_of = ports(client), client.column(names)
-    return {
-        (address.hex(":"), vlan): name_of[Oid([if_indexes[port]])].decode()
-        for (address, vlan), port in found.items()
-        if port
-    }
-
-
-def _by_q_bridge(client: Client, repetitions: int) -> dict[tuple[bytes, int], int]:
-    vlans = _vlans_of_databases(client)
-    return {
-        (bytes(oid[-6:]), vlans.get(oid[-7], oid[-7])): value.value
-        for oid, value in client.walk(dot1qTpFdbPort, repetitions=repetitions)
-    }
-
-
-def as_librenms(client: Client) -> Locations:
-    """Its discovery of the forwarding table, which asks for ten values at a time."""
-    return _locate(client, _by_q_bridge(client, 10), mib.ifName)
-
-
-def as_netdisco(client: Client) -> Locations:
-    """Its macsuck job, which asks for twenty values at a time and names ports by ifDescr."""
-    return _locate(client, _by_q_bridge(client, 20), mib.ifDescr)
-
-
-def as_netdisco_without_vlans(client: Client) -> Locations:
-    """What that job asks of a switch that has only BRIDGE-MIB."""
-    addresses, port_of = client.column(dot1dTpFdbAddress), client.column(dot1dTpFdbPort)
-    found = {(address, 0): port_of[index] for index, address in addresses.items()}
-    return _locate(client, found, mib.ifDescr)
+        for number in (database, NO_VLAN) if database > LOCAL_VLANS else (database,):
+            dot1q.setdefault((number, *address), {2: port, 3: status})
+            counts[Oid([number])] = counts.get(Oid([number]), 0) + (status == LEARNED)
+    return dot1q, dot1d, counts

@@ -8,6 +8,7 @@ import pytest
 
 from churn.background import Churn, stopped
 from harness import Host, Oid, SnmpError, mib, wait_until
+from system import pollers
 from system import switches as sw
 from system.switches import LEARNED, LOCAL_VLANS, MGMT, ON, SELF, octets, station
 
@@ -30,10 +31,7 @@ def taps(host):
     host.ip("link add br0 up type bridge\nlink add br1 up type bridge")
     masters = {"a0": "br0", "a1": "br0", "b0": "br1", "b1": "br1"}
     made = {name: sw.add_tap(host, name, master) for name, master in masters.items()}
-    wait_until(
-        lambda: all(port["state"] == "forwarding" for port in sw.bridge_json(host, "link show")),
-        "the ports to forward",
-    )
+    sw.wait_for_forwarding(host)
     return made
 
 
@@ -58,7 +56,7 @@ def test_sighup_turns_it_on_and_off(host, taps, agents):
         assert len(sw.ports(agent)) == 4
         assert sw.forwarding(agent) == sw.kernel_forwarding(host)
         assert dumps(agent, "load") == turn + 1
-        assert agent.value(mib.mirrorStoreRows(FDB_STORE)) >= len(sw.forwarding(agent)[0])
+        assert agent.value(mib.mirrorStoreRows(FDB_STORE)) >= len(sw.forwarding(agent)[1])
         agent.reload("netlinkBridges no")
         host.ip("link set br0 type bridge fdb_flush")
 
@@ -104,7 +102,7 @@ def test_entries_follow_events(host, taps, agents):
 
     def shows(port=None, status=None):
         row = {2: host.index(port), 3: status} if port else None
-        agent.converges(lambda client: sw.table(client, sw.dot1qTpFdbEntry).get(index), row)
+        agent.converges(lambda client: sw.forwarding(client)[0].get(index), row)
         follows(agent, host)
 
     shows()
@@ -160,29 +158,52 @@ def test_getnext_from_any_index(host, taps, agents):
         agent.put((sw.dot1dStp(2, 0), "i", 4096))
 
 
-def test_port_numbers_are_unique_and_stable(host, agents):
+def test_port_numbers_are_the_lowest_free_and_stable(host, agents):
     def add(index, master):
         return f"link add p{index} index {index} master {master} type veth peer name q{index}"
 
     host.ip(["link add br0 type bridge", "link add br1 type bridge"])
-    host.ip([add(100, "br0"), add(200, "br1"), add(65535, "br0"), add(65535 + 300, "br1")])
+    host.ip([add(100, "br0"), add(200, "br1"), add(65535, "br0"), add(65535 + 100, "br1")])
     agent = agents.start(ON)
-    numbered = {100: 100, 200: 200, 65535: 65535, 300: 65535 + 300}
+    numbered = {1: 100, 2: 200, 3: 65535, 4: 65535 + 100}
     assert sw.ports(agent) == numbered
-    host.ip([add(65535 + 100, "br1"), add(300, "br0")])
-    numbered |= {1: 65535 + 100, 2: 300}
-    agent.converges(sw.ports, numbered)
-    host.ip("link del p100\nlink set p200 master br0")
-    del numbered[100]
+    host.ip("link del p200\nlink del p100")
+    del numbered[1], numbered[2]
     agent.reload()
     agent.converges(sw.ports, numbered)
+    host.ip([add(2**31 - 9, "br0"), add(50, "br1"), add(300, "br0")])
+    numbered |= {1: 2**31 - 9, 2: 50, 5: 300}
+    agent.converges(sw.ports, numbered)
     assert agent.value(sw.dot1dBase(2, 0)) == len(numbered)
-    assert sw.as_librenms(agent).items() >= {
-        ((link["address"], LOCAL_VLANS + host.index(link["master"])), link["ifname"])
-        for link in host.ip_json("link show type bridge_slave")
-    }
+    follows(agent, host)
     members = agent.value(sw.dot1qVlanStaticEntry(2, LOCAL_VLANS + host.index("br0")))
-    assert members == sw.port_list([2, 200, 65535])
+    assert members == bytes([0b10101000])
+
+
+def test_port_lists_stay_short_whatever_the_if_index(host, agents):
+    """The agent meets each port before its bridge."""
+    host.ip(f"link add br{n} index {54000 + n} type bridge" for n in range(100))
+    host.ip(f"link add p{n} index {53000 + n} master br{n} type ifb" for n in range(100))
+    agent = agents.start(ON)
+    lists, if_indexes = agent.column(sw.dot1qVlanStaticEntry(2)), sw.ports(agent)
+    assert max(map(len, lists.values())) == 13
+    assert {index[0]: sw.listed(bits, if_indexes) for index, bits in lists.items()} == {
+        LOCAL_VLANS + 54000 + number: {53000 + number} for number in range(100)
+    }
+
+
+def test_deleted_vlans_are_counted(host, taps, agents):
+    def deletes(client):
+        return client.value(sw.dot1qVlanNumDeletes(0))
+
+    agent = agents.start(ON)
+    assert agent.value(sw.dot1qNextFreeLocalVlanIndex(0)) == 0
+    assert deletes(agent) == 0
+    host.ip("link add br2 type bridge")
+    agent.converges(lambda client: len(client.column(sw.dot1qVlanFdbId)), 3)
+    host.ip("link del br2\nlink del br0\nlink add br3 type bridge")
+    agent.converges(deletes, 2)
+    assert len(agent.column(sw.dot1qVlanFdbId)) == deletes(agent) == 2
 
 
 def test_hidden_links_are_left_out(host, taps, agents):
@@ -190,9 +211,9 @@ def test_hidden_links_are_left_out(host, taps, agents):
         sw.speak(tap, station(number))
     agent = agents.start(f"{ON}\ninclude_ifmib_iface_prefix lo br0 a0 b0")
     follows(agent, host, hidden=("br1", "a1", "b1"))
-    assert list(sw.ports(agent)) == [host.index("a0")]
+    assert sw.ports(agent) == {1: host.index("a0")}
     vlans = sw.table(agent, sw.dot1qVlanStaticEntry).values()
-    assert [(vlan[1], vlan[2]) for vlan in vlans] == [(b"br0", sw.port_list([host.index("a0")]))]
+    assert [(vlan[1], vlan[2]) for vlan in vlans] == [(b"br0", b"\x80")]
     host.ip("link set a1 down\nlink set a1 name a0x")
     follows(agent, host, hidden=("br1", "b1"))
 
@@ -218,12 +239,14 @@ def test_the_spanning_tree_of_a_loop(host, agents):
     def bridge_id(path):
         return bytes.fromhex(host.read(f"/sys/class/net/{path}").strip().replace(".", ""))
 
+    number = {if_index: number for number, if_index in sw.ports(agent).items()}
+
     def kernel_ports():
         rows = {}
         for link in host.ip_json("-details link show type bridge_slave"):
             port, name = link["linkinfo"]["info_slave_data"], link["ifname"]
-            rows[(link["ifindex"],)] = {
-                1: link["ifindex"],
+            rows[(number[link["ifindex"]],)] = {
+                1: number[link["ifindex"]],
                 2: int(port["id"], 16) >> 8,
                 3: STP_STATES[port["state"]],
                 4: 1 if "UP" in link["flags"] else 2,
@@ -236,29 +259,45 @@ def test_the_spanning_tree_of_a_loop(host, agents):
             }
         return rows
 
-    blocked = sw.dot1dStpPortEntry(3, host.index("x0"))
+    blocked = sw.dot1dStpPortEntry(3, number[host.index("x0")])
     agent.converges(lambda client: client.value(blocked), STP_STATES["blocking"])
     agent.converges(lambda client: sw.table(client, sw.dot1dStpPortEntry), kernel_ports)
     root = bridge_id("br1/bridge/bridge_id")
     agent.converges(
         lambda client: sw.table(client, sw.dot1dStp)[(0,)],
-        {1: 3, 2: 32768, 5: root, 6: 7, 7: host.index("x1"), 8: 2000, 9: 100, 11: 300},
+        {1: 3, 2: 32768, 5: root, 6: 7, 7: number[host.index("x1")], 8: 2000, 9: 100, 11: 300},
     )
     address = bridge_id("br0/bridge/bridge_id")[2:]
     assert sw.table(agent, sw.dot1dBase)[(0,)] == {1: address, 2: 5, 3: 2}
 
 
-def test_pollers_find_the_port_of_an_address(host, taps, agents):
+def test_a_designated_cost_beyond_16_bits(host, agents):
+    host.ip(f"link add br{n} up type bridge stp_state 1 priority {n}" for n in range(4))
+    for n in range(3):
+        host.ip(f"""
+            link add down{n} master br{n} type veth peer name up{n + 1}
+            link set up{n + 1} master br{n + 1}
+            link set up{n + 1} type bridge_slave cost 60000
+            link set up{n + 1} up
+            link set down{n} up
+        """)
+
+    def costs(client):
+        rows = sw.by_if_index(client, sw.dot1dStpPortEntry)
+        return [rows[(host.index(name),)][7] for name in ("down1", "up2", "down2", "up3")]
+
+    agents.start(ON).converges(costs, [60000, 60000, 120000, 120000])
+
+
+def test_each_bridge_is_a_vlan_with_its_own_addresses(host, taps, agents):
     agent = agents.start(ON)
     br0, br1 = (LOCAL_VLANS + host.index(name) for name in ("br0", "br1"))
     wanted = {(station(1), br0): "a1", (station(2), br1): "b0", (station(1), br1): "b1"}
     for (address, _), port in wanted.items():
         sw.speak(taps[port], address)
-    for poller in (sw.as_librenms, sw.as_netdisco):
-        assert poller(agent).items() >= wanted.items()
-    plain = sw.as_netdisco_without_vlans(agent)
-    assert (plain[station(1), 0], plain[station(2), 0]) == ("a1", "b0")
-    pvids = agent.column(sw.dot1qPortVlanEntry(1))
+    follows(agent, host)
+    assert pollers.librenms_addresses(agent).items() >= wanted.items()
+    pvids = {index: row[1] for index, row in sw.by_if_index(agent, sw.dot1qPortVlanEntry).items()}
     assert pvids == {(host.index(name),): br0 if name[0] == "a" else br1 for name in taps}
 
 

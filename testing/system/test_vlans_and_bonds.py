@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness import Host, wait_until
+from harness import Host
+from system import pollers
 from system import switches as sw
 from system.switches import LOCAL_VLANS, ON, octets, station
 
@@ -35,16 +36,19 @@ def taps(host):
         vlan add dev other vid 10
         vlan add dev br0 vid 30 self""",
     )
-    wait_until(
-        lambda: all(port["state"] == "forwarding" for port in sw.bridge_json(host, "link show")),
-        "the ports to forward",
-    )
+    sw.wait_for_forwarding(host)
     return made
 
 
 def vlans(client):
-    entries = (sw.dot1qVlanCurrentEntry, sw.dot1qVlanStaticEntry, sw.dot1qPortVlanEntry)
-    return [sw.table(client, entry) for entry in entries]
+    """With ifIndexes for the ports' numbers."""
+    current = sw.table(client, sw.dot1qVlanCurrentEntry)
+    static = sw.table(client, sw.dot1qVlanStaticEntry)
+    if_indexes = sw.ports(client)
+    for rows, lists in ((current, {4, 5}), (static, {2, 4})):
+        for row in rows.values():
+            row |= {column: sw.listed(row[column], if_indexes) for column in lists & row.keys()}
+    return [current, static, sw.by_if_index(client, sw.dot1qPortVlanEntry)]
 
 
 def kernel_vlans(host):
@@ -68,7 +72,7 @@ def kernel_vlans(host):
                     port |= {1: vlan["vlan"], 2: ADMIT_ALL}
     current, static = {}, {}
     for vlan, lists in members.items():
-        egress, untagged = map(sw.port_list, lists)
+        egress, untagged = map(set, lists)
         current[0, vlan] = {3: vlan, 4: egress, 5: untagged, 6: PERMANENT}
         static[(vlan,)] = {1: names.get(vlan, b""), 2: egress, 3: b"", 4: untagged, 5: ACTIVE}
     return [current, static, ports]
@@ -80,6 +84,7 @@ def test_vlans_follow_the_kernel(host, taps, agents):
     assert agent.value(sw.dot1qNumVlans(0)) == len({1, 10, 11, 12, 13, 20, 21, 30, 4094})
     sw.bridge(host, "vlan del dev trunk vid 12\nvlan add dev trunk vid 11 pvid")
     agent.converges(vlans, kernel_vlans(host))
+    assert agent.value(sw.dot1qVlanNumDeletes(0)) == 1
     host.ip("link set br1 type bridge vlan_filtering 0\nlink set access nomaster")
     agent.converges(vlans, kernel_vlans(host))
 
@@ -88,23 +93,28 @@ def test_pollers_find_an_address_in_each_vlan(host, taps, agents):
     def follows():
         agent.converges(sw.forwarding, lambda: sw.kernel_forwarding(host))
 
-    agent = agents.start(ON)
+    host.ip("link add plain up type bridge")
+    taps["guest"] = sw.add_tap(host, "guest", "plain")
+    sw.wait_for_forwarding(host)
+    agent = agents.start(ON + "\nsysServices 78")
     follows()
+    sw.speak(taps["guest"], station(3))
     sw.speak(taps["access"], station(1))
     sw.speak(taps["trunk"], station(1), vlan=11)
     sw.speak(taps["other"], station(1), vlan=10)
     sw.speak(taps["other"], station(2), vlan=10)
     follows()
     wanted = {(station(1), 10): "access", (station(1), 11): "trunk", (station(2), 10): "other"}
-    for poller in (sw.as_librenms, sw.as_netdisco):
-        assert poller(agent).items() >= wanted.items()
+    assert pollers.librenms_addresses(agent).items() >= wanted.items()
+    assert pollers.netdisco_addresses(agent) == wanted | {(station(3), sw.NO_VLAN): "guest"}
     sw.bridge(host, "vlan del dev access vid 10\nvlan del dev trunk vid 11")
     follows()
-    assert sw.as_librenms(agent)[station(1), 10] == "other"
+    assert pollers.librenms_addresses(agent)[station(1), 10] == "other"
 
 
 def bonds(client):
-    lists = client.column(sw.dot3adAggPortListPorts)
+    bits, if_indexes = client.column(sw.dot3adAggPortListPorts), sw.ports(client)
+    lists = {index: sw.listed(port_list, if_indexes) for index, port_list in bits.items()}
     return sw.table(client, sw.dot3adAggEntry), lists, sw.table(client, sw.dot3adAggPortEntry)
 
 
@@ -125,12 +135,12 @@ def kernel_bonds(host):
             row |= {7: lacp["actor_key"], 8: octets(lacp["partner_mac"]), 10: lacp["partner_key"]}
         members = host.ip_json(f"-details link show master {bond['ifname']}")
         aggregators[(index,)] = row
-        lists[(index,)] = sw.port_list(member["ifindex"] for member in members)
+        lists[(index,)] = {member["ifindex"] for member in members}
         for member in members:
             state, port = member["linkinfo"]["info_slave_data"], system | {12: index}
             attached = (state["state"], state["mii_status"]) == ("ACTIVE", "UP")
             if lacp:
-                attached = state["ad_aggregator_id"] == lacp["aggregator"]
+                attached &= state["ad_aggregator_id"] == lacp["aggregator"]
                 actor = state["ad_actor_oper_port_state"]
                 port |= {21: lacp_bits(actor), 24: TRUE if actor & 4 else FALSE}
                 port |= {23: lacp_bits(state["ad_partner_oper_port_state"])}
@@ -164,7 +174,10 @@ def test_two_bonds_that_speak_lacp(host, agents):
     attached = agent.column(sw.dot3adAggPortEntry(13))
     assert [attached[(port,)] for port in (n0, n1, n2)] == [near, near, 0]
     assert agent.value(sw.dot3adAggEntry(8, host.index("far"))) == octets("02:00:00:00:00:0a")
-    assert sw.ports(agent) == {near: near}
+    assert sw.by_if_index(agent, sw.dot1qPortVlanEntry).keys() == {(near,)}
+    host.ip("link set f1 down")
+    agent.converges(lambda client: client.value(sw.dot3adAggPortEntry(13, n1)), 0)
+    agent.converges(bonds, lambda: kernel_bonds(host))
     host.ip("link set n1 nomaster")
     agent.converges(bonds, lambda: kernel_bonds(host))
 
@@ -172,14 +185,15 @@ def test_two_bonds_that_speak_lacp(host, agents):
 def test_a_bond_with_a_backup(host, agents):
     host.ip("""
         link add bond0 up type bond mode active-backup miimon 100
-        link add first type veth peer name wire1
-        link add second type veth peer name wire2
+        link add first index 65551 type veth peer name wire1
+        link add second index 16 type veth peer name wire2
         link set wire1 up
         link set wire2 up
         link set first master bond0
         link set second master bond0
     """)
     agent = agents.start(ON)
+    assert agent.value(sw.dot3adAggPortListPorts(host.index("bond0"))) == b"\xc0"
     for active in ("first", "second"):
         attached = sw.dot3adAggPortEntry(13, host.index(active))
         agent.converges(lambda client, oid=attached: client.value(oid), host.index("bond0"))

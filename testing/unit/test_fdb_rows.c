@@ -17,6 +17,13 @@ port_index(int bridge, int port)
     return 10 * (bridge + 1) + port;
 }
 
+/* Ports are numbered as they come. */
+static int
+port_number(int if_index)
+{
+    return (if_index / 10 - 1) * (PORTS - 1) + if_index % 10;
+}
+
 /* Each bridge's first port is hidden. */
 static void
 add_links(void)
@@ -77,10 +84,16 @@ assert_table(int ports[BRIDGES][VLANS][ADDRESSES], const netsnmp_mirror_table *t
                 int             port = ports[bridge][vlan][address];
                 unsigned        database = vlan ? vlan : 4097 + bridge;
 
-                if (port % 10 && table == DOT1Q_TABLE)
-                    expect_row(port, bridge, "%u.2.0.0.0.255.%d", database, 255 - address);
-                else if (port % 10)
+                if (port % 10 == 0)
+                    continue;
+                port = port_number(port);
+                if (table == DOT1D_TABLE) {
                     expect_row(port, database * BRIDGES + bridge, "2.0.0.0.255.%d", 255 - address);
+                    continue;
+                }
+                expect_row(port, bridge, "%u.2.0.0.0.255.%d", database, 255 - address);
+                if (!vlan)
+                    expect_row(port, bridge, "0.2.0.0.0.255.%d", 255 - address);
             }
     assert_true(assert_expected(table, COLUMN_PORT) > 0);
 }

@@ -89,6 +89,8 @@ def bridges(lab: Lab) -> Result:
             health.settle(agent)
             held = agent.memory() - before
             rows = agent.run(Script([walk(FDB_PORT)])).sound().values
+            # Database 0 repeats the others' entries.
+            rows -= agent.run(Script([walk(FDB_PORT(0))])).sound().values
             costs, values = _costs(agent)
             with agent.managers(loads.bystander([mib.sysUpTime(0)])) as bystander:
                 time.sleep(0.2)

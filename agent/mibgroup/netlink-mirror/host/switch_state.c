@@ -38,6 +38,7 @@ enum {
     ABI_IFLA_BRPORT_DESIGNATED_PORT = 15,
     ABI_IFLA_BRPORT_DESIGNATED_COST = 16,
     ABI_IFLA_BRPORT_NO = 18,
+    ABI_BR_STATE_DISABLED = 0,
 
     ABI_RTEXT_FILTER_BRVLAN_COMPRESSED = 1 << 2,
     ABI_IFLA_BRIDGE_VLAN_INFO = 2,
@@ -106,6 +107,7 @@ parse_bridge_port(const netsnmp_mirror_attributes *data,
                   const netsnmp_mirror_attributes *link, void *record)
 {
     netsnmp_mirror_bridge_port *port = record;
+    uint16_t        designated_cost;
 
     TAKE(link, IFLA_MASTER, port->bridge);
     TAKE(data, ABI_IFLA_BRPORT_NO, port->number);
@@ -115,7 +117,8 @@ parse_bridge_port(const netsnmp_mirror_attributes *data,
     TAKE(data, ABI_IFLA_BRPORT_ROOT_ID, port->designated_root);
     TAKE(data, ABI_IFLA_BRPORT_BRIDGE_ID, port->designated_bridge);
     TAKE(data, ABI_IFLA_BRPORT_DESIGNATED_PORT, port->designated_port);
-    TAKE(data, ABI_IFLA_BRPORT_DESIGNATED_COST, port->designated_cost);
+    TAKE(data, ABI_IFLA_BRPORT_DESIGNATED_COST, designated_cost);
+    port->designated_cost = designated_cost;
 }
 
 static void
@@ -203,10 +206,22 @@ take_link(const struct nlmsghdr *message, void *context)
     return 0;
 }
 
+/*
+ * The kernel sends only 16 bits of a port's designated cost.  The whole is at most the
+ * bridge's own cost, and falls short of it by at most the port's, which has 16 bits.
+ */
+static void
+widen_designated_cost(netsnmp_mirror_bridge_port *port, const netsnmp_mirror_bridge *bridge)
+{
+    if (bridge->root_cost > UINT16_MAX && port->state != ABI_BR_STATE_DISABLED)
+        port->designated_cost =
+            bridge->root_cost - (uint16_t) (bridge->root_cost - port->designated_cost);
+}
+
 static int
 read_links(netsnmp_mirror_socket *sock, netsnmp_mirror_switch_state *state)
 {
-    const netsnmp_mirror_bridge_port *port;
+    netsnmp_mirror_bridge_port *port;
     netsnmp_mirror_request request;
     netsnmp_btree_cursor cursor;
     int             rc, passes = 0;
@@ -220,8 +235,11 @@ read_links(netsnmp_mirror_socket *sock, netsnmp_mirror_switch_state *state)
          port = netsnmp_btree_next(&cursor)) {
         netsnmp_mirror_bridge *bridge = netsnmp_mirror_record_of(state->bridges, port->bridge);
 
-        if (bridge && bridge->root_port && bridge->root_port == port->number)
+        if (!bridge)
+            continue;
+        if (bridge->root_port && bridge->root_port == port->number)
             bridge->root_link = netsnmp_mirror_get32(port->key);
+        widen_designated_cost(port, bridge);
     }
     return rc;
 }
@@ -396,6 +414,7 @@ read_state(const netsnmp_mirror_reader *reader, void **contents)
     *contents = state;
     if (!state)
         return -ENOMEM;
+    state->read_at = netsnmp_mirror_now();
     state->bridges = netsnmp_btree_create(sizeof(netsnmp_mirror_bridge), 4);
     state->bridge_ports = netsnmp_btree_create(sizeof(netsnmp_mirror_bridge_port), 4);
     state->bonds = netsnmp_btree_create(sizeof(netsnmp_mirror_bond), 4);

@@ -28,10 +28,10 @@ typedef struct netsnmp_mirror_bridge_port {
     uint8_t         key[4];     /* if_index */
     uint8_t         designated_root[8], designated_bridge[8];
     uint32_t        bridge;
-    uint32_t        cost;
+    uint32_t        cost, designated_cost;
     uint16_t        number;     /* the kernel's, within its bridge */
     uint16_t        priority;
-    uint16_t        designated_port, designated_cost;
+    uint16_t        designated_port;
     uint16_t        pvid;       /* 0 if it drops untagged frames */
     uint8_t         state;      /* BR_STATE_* */
     uint8_t         vlans_read;
@@ -75,6 +75,7 @@ typedef struct netsnmp_mirror_bridge_vlan {
 /* A tree of each record above.  Only bridges that filter have VLANs. */
 typedef struct netsnmp_mirror_switch_state {
     netsnmp_btree  *bridges, *bridge_ports, *bonds, *bond_ports, *vlan_ranges, *vlans;
+    uint64_t        read_at;    /* tells one reading from another */
 } netsnmp_mirror_switch_state;
 
 extern const netsnmp_mirror_reader netsnmp_mirror_switch_reader;

@@ -2,8 +2,8 @@
  * All of a namespace's bridges and bonds as one switch.
  *
  * The kernel numbers each bridge's ports from 1, so they get numbers of ours.  A
- * port's number is its ifIndex, wrapped to the 16 bits that BRIDGE-MIB allows, or
- * a spare one if that is taken.  It lasts for as long as the link has a master.
+ * port list has a bit for every number up to its last, so a new port takes the
+ * lowest that is free, and keeps it for as long as it is a port.
  */
 #ifndef NETSNMP_MIRROR_SWITCH_PORTS_H
 #define NETSNMP_MIRROR_SWITCH_PORTS_H
@@ -18,7 +18,8 @@
 
 typedef struct netsnmp_mirror_port {
     uint8_t         key[4];     /* if_index */
-    uint32_t        if_index, master, number;
+    uint32_t        if_index, master;
+    uint32_t        number;     /* 0 unless its master is a bridge or bond that is shown */
 } netsnmp_mirror_port;
 
 /* Hidden links are in none of these. */
@@ -28,9 +29,9 @@ typedef struct netsnmp_mirror_switch {
     /* Every link that has a master, of whatever kind. */
     netsnmp_btree  *ports;
     netsnmp_btree  *by_number, *by_master;      /* pairs of that and an if_index */
-    /* Nearly all ports are numbered by their ifIndex, and a bit says so faster than a tree. */
-    uint8_t         by_own_index[NETSNMP_MIRROR_MAX_PORT / 8 + 1];
-    uint32_t        last_spare;
+    /* The numbers that ports have given back, and the highest that any has had. */
+    netsnmp_mirror_link_set free_numbers;
+    uint32_t        last_number;
     uint64_t        changed_at;
 } netsnmp_mirror_switch;
 
@@ -42,19 +43,9 @@ netsnmp_mirror_is_among(const netsnmp_mirror_link_set *set, uint32_t if_index)
     return set->members && netsnmp_mirror_record_of(set->members, if_index);
 }
 
-static inline int
-netsnmp_mirror_is_port_by_own_index(const netsnmp_mirror_switch *self, uint32_t if_index)
-{
-    return if_index <= NETSNMP_MIRROR_MAX_PORT &&
-        self->by_own_index[if_index / 8] >> if_index % 8 & 1;
-}
-
-/* The link as a port of this master, or NULL. */
+/* The link as a numbered port of this master, or NULL. */
 const netsnmp_mirror_port *netsnmp_mirror_port_of(const netsnmp_mirror_switch *self,
                                                   uint32_t master, uint32_t if_index);
-/* The first port of any bridge with this number or a higher one, or NULL. */
-const netsnmp_mirror_port *netsnmp_mirror_bridge_port_from(const netsnmp_mirror_switch *self,
-                                                           uint32_t number);
 
 /* A PortList, which is no longer than its last port needs. */
 typedef struct netsnmp_mirror_port_list {
@@ -70,8 +61,11 @@ void            netsnmp_mirror_list_ports_of(netsnmp_mirror_port_list *list,
 
 /* The rest is for tables whose .rows is the switch. */
 
-/* For a table indexed by dot1dBasePort; the row is a netsnmp_mirror_port. */
-netsnmp_mirror_seek netsnmp_mirror_seek_bridge_port;
+/*
+ * For a table indexed by dot1dBasePort; the row is a netsnmp_mirror_port.  The
+ * first also finds the ports of bonds.
+ */
+netsnmp_mirror_seek netsnmp_mirror_seek_port, netsnmp_mirror_seek_bridge_port;
 /* For scalars, which exist while there is a bridge; the row is the first one's link. */
 netsnmp_mirror_seek netsnmp_mirror_seek_first_bridge;
 

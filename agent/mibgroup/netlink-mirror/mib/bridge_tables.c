@@ -50,22 +50,10 @@ static const oid stp[] = { NETSNMP_MIRROR_BRIDGE_MIB, 2 };
 static const oid stp_port_entry[] = { NETSNMP_MIRROR_BRIDGE_MIB, 2, 15, 1 };
 static const oid tp[] = { NETSNMP_MIRROR_BRIDGE_MIB, 4 };
 
-static long
-count_ports(const netsnmp_mirror_switch *self)
-{
-    netsnmp_btree_cursor cursor;
-    const netsnmp_mirror_port *port;
-    long            count = 0;
-
-    for (port = netsnmp_btree_seek(self->ports, NULL, &cursor); port;
-         port = netsnmp_btree_next(&cursor))
-        count += netsnmp_mirror_is_among(&self->bridges, port->master);
-    return count;
-}
-
 static int
 get_base(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_variable_list *var)
 {
+    const netsnmp_mirror_switch *self = query->rows;
     const netsnmp_mirror_link *link = row;
 
     switch (column) {
@@ -73,7 +61,7 @@ get_base(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
         return netsnmp_mirror_set_string(var, link->hardware_address,
                                          sizeof(link->hardware_address));
     case COLUMN_NUM_PORTS:
-        return netsnmp_mirror_set_integer(var, count_ports(query->rows));
+        return netsnmp_mirror_set_integer(var, (long) netsnmp_btree_size(self->by_number));
     default:
         return netsnmp_mirror_set_integer(var, TRANSPARENT_ONLY);
     }
@@ -196,9 +184,10 @@ const netsnmp_mirror_table netsnmp_mirror_bridge_tables[] = {
     NETSNMP_MIRROR_SWITCH_TABLE("dot1dBase", base,
                                 NETSNMP_MIRROR_COLUMNS(COLUMN_BRIDGE_ADDRESS, COLUMN_BASE_TYPE),
                                 netsnmp_mirror_seek_first_bridge, get_base),
+    /* With the ports of bonds, since pollers look up the bits of a bond's port list here. */
     NETSNMP_MIRROR_SWITCH_TABLE("dot1dBasePortTable", base_port_entry,
                                 NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_PORT_CIRCUIT),
-                                netsnmp_mirror_seek_bridge_port, get_base_port),
+                                netsnmp_mirror_seek_port, get_base_port),
     NETSNMP_MIRROR_SWITCH_TABLE("dot1dStp", stp,
                                 NETSNMP_MIRROR_COLUMNS(COLUMN_PROTOCOL, COLUMN_PRIORITY) |
                                 NETSNMP_MIRROR_COLUMNS(COLUMN_ROOT, COLUMN_HELLO_TIME) |

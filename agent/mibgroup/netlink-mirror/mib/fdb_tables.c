@@ -41,8 +41,7 @@ get_dynamic_count(netsnmp_mirror_query *query, const void *row, oid column,
                   netsnmp_variable_list *var)
 {
     (void) query, (void) column;
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
-                                       ((const netsnmp_mirror_database *) row)->learned);
+    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, *(const uint32_t *) row);
 }
 
 #define TABLE(its_name, its_entry, its_columns, its_seek, its_get) { \

@@ -161,8 +161,8 @@ get_port(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
     read = bond ? netsnmp_mirror_record_of(state->bond_ports, port->if_index) : NULL;
     if (!read || (column >= COLUMN_ACTOR_STATE && !read->has_lacp_state))
         return SNMP_NOSUCHINSTANCE;
-    attached = !bond->runs_lacp ? read->active :
-        bond->aggregator && read->aggregator == bond->aggregator;
+    attached = read->active &&
+        (!bond->runs_lacp || (bond->aggregator && read->aggregator == bond->aggregator));
     if (!attached && column >= COLUMN_PORT_ACTOR_KEY && column <= COLUMN_PORT_PARTNER_KEY)
         return SNMP_NOSUCHINSTANCE;
 

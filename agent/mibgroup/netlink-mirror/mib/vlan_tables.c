@@ -19,6 +19,9 @@ enum {
 #define VERSION_1 1
 #define GVRP_DISABLED 2
 
+enum { COLUMN_NUM_DELETES = 1, COLUMN_NEXT_FREE_LOCAL_VLAN = 4 };
+#define NONE_CAN_BE_CREATED 0
+
 enum { COLUMN_FDB_ID = 3, COLUMN_CURRENT_EGRESS, COLUMN_CURRENT_UNTAGGED, COLUMN_STATUS };
 #define STATUS_PERMANENT 2
 
@@ -34,6 +37,7 @@ enum { COLUMN_PVID = 1, COLUMN_FRAME_TYPES, COLUMN_INGRESS_FILTERING, COLUMN_POR
 enum { ADMIT_ALL = 1, ADMIT_ONLY_TAGGED };
 
 static const oid base[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 1 };
+static const oid vlan_group[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4 };
 static const oid current_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 2, 1 };
 static const oid static_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 3, 1 };
 static const oid port_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 5, 1 };
@@ -66,6 +70,55 @@ vlan_from(const netsnmp_mirror_switch *self, const netsnmp_mirror_switch_state *
             return NETSNMP_MIRROR_LOCAL_VLANS + if_index;
     }
     return 0;
+}
+
+/* The kernel counts no deletions, so each state is compared with the last that was shown. */
+typedef struct vlan_history {
+    netsnmp_mirror_follower follower;
+    netsnmp_mirror_link_set vlans;
+    uint64_t        read_at, changed_at;        /* of that state, and of the switch then */
+    uint32_t        deletes;
+} vlan_history;
+
+static void
+close_history(void *follower)
+{
+    netsnmp_btree_free(((vlan_history *) follower)->vlans.members);
+}
+
+static const netsnmp_mirror_follower_type history_type = {
+    .size = sizeof(vlan_history),
+    .close = close_history
+};
+
+/* The history up to this state.  With NULL the query waits or has failed. */
+static const vlan_history *
+record_vlans(netsnmp_mirror_query *query, const netsnmp_mirror_switch_state *state)
+{
+    const netsnmp_mirror_switch *self = query->rows;
+    vlan_history   *history = netsnmp_mirror_follow(query->netns, &history_type, NULL);
+    uint32_t        old, current;
+
+    query->failed |= !history;
+    if (!history || !state)
+        return NULL;
+    if (history->read_at == state->read_at && history->changed_at == self->changed_at)
+        return history;
+    history->read_at = state->read_at;
+    history->changed_at = self->changed_at;
+    current = vlan_from(self, state, 0);
+    old = netsnmp_mirror_link_set_from(&history->vlans, 0);
+    while (old || current) {
+        int             gone = old && (!current || old < current);
+        uint32_t        id = gone ? old : current;
+
+        history->deletes += gone;
+        netsnmp_mirror_link_set_put(query->netns, &history->vlans, id, !gone);
+        old = netsnmp_mirror_link_set_from(&history->vlans, id + 1);
+        if (!gone)
+            current = vlan_from(self, state, id + 1);
+    }
+    return history;
 }
 
 /* Seeks past a port's other ranges, since a trunk may have thousands. */
@@ -137,6 +190,21 @@ get_base(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
     }
 }
 
+static int
+get_vlan_group(netsnmp_mirror_query *query, const void *row, oid column,
+               netsnmp_variable_list *var)
+{
+    const vlan_history *history;
+
+    (void) row;
+    if (column == COLUMN_NEXT_FREE_LOCAL_VLAN)
+        return netsnmp_mirror_set_integer(var, NONE_CAN_BE_CREATED);
+    history = record_vlans(query, netsnmp_mirror_switch_state_of(query));
+    if (!history)
+        return SNMP_NOSUCHINSTANCE;
+    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, history->deletes);
+}
+
 static const void *
 seek_static(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
             netsnmp_mirror_index *found)
@@ -148,7 +216,7 @@ seek_static(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     if (!netsnmp_mirror_link_set_size(&self->bridges) || !netsnmp_mirror_index_least(from, &least))
         return NULL;
     row.state = netsnmp_mirror_switch_state_of(query);
-    row.id = row.state ? vlan_from(self, row.state, least) : 0;
+    row.id = record_vlans(query, row.state) ? vlan_from(self, row.state, least) : 0;
     found->length = 1;
     found->id[0] = row.id;
     return row.id ? NETSNMP_MIRROR_KEEP_ROW(query, row) : NULL;
@@ -238,6 +306,10 @@ const netsnmp_mirror_table netsnmp_mirror_vlan_tables[] = {
     NETSNMP_MIRROR_SWITCH_TABLE("dot1qBase", base,
                                 NETSNMP_MIRROR_COLUMNS(COLUMN_VERSION, COLUMN_GVRP_STATUS),
                                 netsnmp_mirror_seek_first_bridge, get_base),
+    NETSNMP_MIRROR_SWITCH_TABLE("dot1qVlan", vlan_group,
+                                NETSNMP_MIRROR_COLUMN(COLUMN_NUM_DELETES) |
+                                NETSNMP_MIRROR_COLUMN(COLUMN_NEXT_FREE_LOCAL_VLAN),
+                                netsnmp_mirror_seek_first_bridge, get_vlan_group),
     NETSNMP_MIRROR_SWITCH_TABLE("dot1qVlanCurrentTable", current_entry,
                                 NETSNMP_MIRROR_COLUMNS(COLUMN_FDB_ID, COLUMN_STATUS),
                                 seek_current, get_current),
