@@ -2,6 +2,7 @@
 # docs/packaging.md describes KERNELS, KERNEL_DEB, VM_TESTS and VM_CPUS.
 #
 # needs(check-vm): qemu-system-x86 busybox-static cpio kmod pci.ids iw +check-system
+# needs(check-vm-skips): +check-vm
 
 KERNELS ?= bullseye bookworm
 EVENT_TESTS = $(call system_tests,silent_changes audit link_events address_events route_events \
@@ -17,12 +18,18 @@ VM_ENV = $(DRIVER_ENV) HARNESS_DEADLINE=$${HARNESS_DEADLINE:-120} \
 VM_PYTEST = $(PYTHON) -m pytest -p xdist.plugin --color=no $(PYTEST_FLAGS) \
 	$(addprefix $(srcdir)/testing/system/,$(VM_TESTS))
 
-.PHONY: check-vm $(GUESTS)
+.PHONY: check-vm check-vm-skips $(GUESTS)
 
 # Collecting the tests here compiles them, which would take each guest a minute.
 check-vm: patched stock
 	@$(VM_ENV) $(VM_PYTEST) --collect-only -qq
 	@$(MAKE) --no-print-directory --keep-going -j$(JOBS) $(GUESTS)
+
+# CI's share: the tests that testing/skips/allowed.toml lets skip for what a kernel lacks.
+check-vm-skips:
+	@MODEL_SEEDS=1 MODEL_BURSTS=8 PYTEST_PLUGINS=skips.plugin \
+	    $(MAKE) --no-print-directory check-vm KERNELS=bookworm \
+	    VM_TESTS="$$($(HARNESS_PYTHON) -m skips)" PYTEST_FLAGS='--listed-for-vm $(PYTEST_FLAGS)'
 
 $(GUESTS): guest-%:
 	@$(VM_ENV) $(PYTHON) -m vm.boot $(if $(KERNEL_DEB),--kernel-deb '$(KERNEL_DEB)',--suite $*) \
