@@ -46,7 +46,7 @@ assert_blue(void)
     assert_walk(netsnmp_mirror_net_to_physical_table, NEIGHBOUR_ADDRESS,
                 "2.1.4.198.51.100.2=BLUEMC");
     assert_walk(netsnmp_mirror_inet_cidr_route_table, ROUTE_IF_INDEX,
-                "1.4.10.2.0.0.16.5.0.0.2.254.0.0.0=2");
+                "1.4.10.2.0.0.16.5.0.0.2.254.0.1.4.0.0.0.0=2");
     assert_walk(netsnmp_mirror_inet_cidr_route_number, ROUTE_NUMBER, "0=1");
 }
 
