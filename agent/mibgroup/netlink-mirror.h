@@ -33,6 +33,7 @@ config_require(netlink-mirror/kernel/proc);
 config_require(netlink-mirror/kernel/proxies);
 config_require(netlink-mirror/kernel/samples);
 config_require(netlink-mirror/kernel/socket);
+config_require(netlink-mirror/kernel/subscription);
 
 config_require(netlink-mirror/netns/listing);
 config_require(netlink-mirror/netns/log);

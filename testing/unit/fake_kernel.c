@@ -126,8 +126,7 @@ __wrap_netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock, int group)
 
 /* As in Linux, the error comes before the older events that are still queued. */
 int
-__wrap_netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
-                                    netsnmp_mirror_message_fn *take, void *context)
+__wrap_netsnmp_mirror_socket_receive(netsnmp_mirror_socket *sock, void *datagram)
 {
     eventfd_t       count;
 
@@ -138,8 +137,10 @@ __wrap_netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
     while (sock->next_change < change_count) {
         const struct change *change = &changes[sock->next_change++];
 
-        if (change->recipients >> (sock - sockets) & 1)
-            return take((const void *) change->message, context);
+        if (change->recipients >> (sock - sockets) & 1) {
+            memcpy(datagram, change->message, sizeof(change->message));
+            return (int) ((const struct nlmsghdr *) datagram)->nlmsg_len;
+        }
     }
     sock->overrun = 0;
     eventfd_read(sock->fd, &count);

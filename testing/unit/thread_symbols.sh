@@ -13,7 +13,7 @@ allowed='
     open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir
     popen pclose strcspn (__isoc23_)?strtoull
     fopen(64)? fdopen(dir)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
-    clock_gettime sysconf syscall
+    clock_gettime nanosleep sysconf syscall
     strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id
     posix_spawn.* pipe2 fcntl(64)? sigdelset fgets
     strrchr vsnprintf stat(64)? gnu_dev_makedev exp

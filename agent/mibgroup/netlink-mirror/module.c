@@ -34,7 +34,7 @@
 #define MAX_TABLES 64
 #define OLDEST_KERNEL_MAJOR 3
 #define OLDEST_KERNEL_MINOR 10
-/* Some 7 at rest and 20 more at most, beside those of stock. */
+/* Some 9 at rest and 20 more at most, beside those of stock. */
 #define LEAST_DESCRIPTORS 48
 #define LOAD_STEP NETSNMP_MIRROR_MS(50)
 
@@ -131,6 +131,7 @@ begin_serving(void *unused)
     (void) unused;
     mirror.serving = 1;
     netsnmp_mirror_workers_allow(mirror.loop.workers);
+    netsnmp_mirror_pump_subscribe(mirror.netns);
     /* The coldStart trap has listed every address meanwhile. */
     netsnmp_mirror_discard(mirror.netns, netsnmp_mirror_count(&mirror.netns->addresses),
                            NULL, NULL);
@@ -498,6 +499,7 @@ shut_down(int major, int minor, void *server, void *client)
 #ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
         netsnmp_mirror_scripts_close(&mirror.scripts, 0);
 #endif
+        netsnmp_mirror_subscription_stop(mirror.netns->subscription);
         unregister_readfd(mirror.loop.fd);
         netsnmp_mirror_loop_close(&mirror.loop);
     }

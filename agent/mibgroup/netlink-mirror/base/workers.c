@@ -90,8 +90,9 @@ work(void *argument)
     }
 }
 
-static int
-start_thread(netsnmp_mirror_workers *workers)
+int
+netsnmp_mirror_start_thread(pthread_t *thread, const char *name, void *(*function)(void *),
+                            void *argument)
 {
     pthread_attr_t  attributes;
     sigset_t        all, usual;
@@ -103,11 +104,11 @@ start_thread(netsnmp_mirror_workers *workers)
     /* Signals must interrupt the main loop's select(). */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
-    error = pthread_create(&workers->threads[workers->thread_count], &attributes,
-                           work, workers);
+    error = pthread_create(thread, &attributes, function, argument);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     pthread_attr_destroy(&attributes);
-    workers->thread_count += !error;
+    if (!error && name)
+        pthread_setname_np(*thread, name);
     return -error;
 }
 
@@ -175,8 +176,11 @@ netsnmp_mirror_workers_submit(netsnmp_mirror_workers *workers,
     needed = ++workers->unfinished;
     pthread_mutex_unlock(&workers->lock);
     if (workers->allowed && needed > workers->thread_count &&
-        workers->thread_count < (workers->shared ? MAX_SHARED_THREADS : MAX_THREADS))
-        rc = start_thread(workers);
+        workers->thread_count < (workers->shared ? MAX_SHARED_THREADS : MAX_THREADS)) {
+        rc = netsnmp_mirror_start_thread(&workers->threads[workers->thread_count], NULL, work,
+                                         workers);
+        workers->thread_count += rc == 0;
+    }
     if (!workers->thread_count) {
         run(workers, job);
         return rc;

@@ -7,11 +7,16 @@
 #ifndef NETSNMP_MIRROR_WORKERS_H
 #define NETSNMP_MIRROR_WORKERS_H
 
+#include <pthread.h>
 #include <stdint.h>
 
 #include "place.h"
 
 #pragma GCC visibility push(hidden)
+
+/* A thread that takes no signal, with a name for `ps' or NULL.  Returns 0 or -errno. */
+int             netsnmp_mirror_start_thread(pthread_t *thread, const char *name,
+                                            void *(*function)(void *), void *argument);
 
 /* While it is pending, only run may touch what it works on. */
 typedef struct netsnmp_mirror_job {

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "../base/clock.h"
+#include "../base/workers.h"
 #include "survey.h"
 
 #define MAX_THREADS 16
-#define STACK_SIZE ((size_t) 256 * 1024)
 /* After this another thread goes on; the answer is still taken until the second. */
 #define HANDOVER_WAIT NETSNMP_MIRROR_MS(20)
 #define ANSWER_WAIT NETSNMP_MIRROR_MS(400)
@@ -150,9 +150,7 @@ static void
 start_leader(netsnmp_mirror_survey *survey)
 {
     asker          *leader = survey->askers;
-    pthread_attr_t  attributes;
     pthread_t       thread;
-    int             error;
 
     while (leader->alive)
         leader++;
@@ -160,15 +158,9 @@ start_leader(netsnmp_mirror_survey *survey)
     leader->alive = 1;
     survey->alive++;
     survey->leader = leader;
-    error = pthread_attr_init(&attributes);
-    if (!error) {
-        pthread_attr_setstacksize(&attributes, STACK_SIZE);
-        pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-        /* It inherits the worker's mask, and so takes no signal. */
-        error = pthread_create(&thread, &attributes, ask_in_turn, leader);
-        pthread_attr_destroy(&attributes);
-    }
-    if (error) {
+    if (netsnmp_mirror_start_thread(&thread, NULL, ask_in_turn, leader) == 0) {
+        pthread_detach(thread);
+    } else {
         pthread_mutex_unlock(&survey->lock);
         ask_in_turn(leader);
         pthread_mutex_lock(&survey->lock);

@@ -18,8 +18,6 @@
 #include "abi.h"
 #include "socket.h"
 
-/* Alternative names alone can take 64 KB.  Untouched pages cost nothing. */
-#define BUFFER_SIZE ((size_t) 256 * 1024)
 /* The kernel doubles it: 14,000 link events or 40,000 route events. */
 #define EVENT_ROOM (16 * 1024 * 1024)
 
@@ -101,9 +99,9 @@ netsnmp_mirror_socket_open(netsnmp_mirror_socket **opened, int protocol)
         return -ENOMEM;
     errno = ENOMEM;
     sock->ioctl_fd = -1;
-    sock->limit = BUFFER_SIZE;
+    sock->limit = NETSNMP_MIRROR_DATAGRAM_SIZE;
     sock->place = netsnmp_mirror_job_place();
-    sock->buffer = malloc(BUFFER_SIZE);
+    sock->buffer = malloc(NETSNMP_MIRROR_DATAGRAM_SIZE);
     if (sock->buffer)
         sock->mnl = open_in(sock->place, protocol);
     if (sock->mnl && mnl_socket_bind(sock->mnl, 0, MNL_SOCKET_AUTOPID) == 0) {
@@ -194,14 +192,14 @@ netsnmp_mirror_socket_limit(netsnmp_mirror_socket *sock, size_t size)
 
 /* The size of the next datagram; 0 for one that the kernel did not send. */
 static int
-receive(netsnmp_mirror_socket *sock, int flags)
+receive(netsnmp_mirror_socket *sock, void *datagram, int flags)
 {
     struct sockaddr_nl sender;
     struct iovec    space;
     struct msghdr   header;
     ssize_t         size;
 
-    space.iov_base = sock->buffer;
+    space.iov_base = datagram;
     space.iov_len = sock->limit;
     memset(&sender, 0, sizeof(sender));
     memset(&header, 0, sizeof(header));
@@ -221,17 +219,29 @@ receive(netsnmp_mirror_socket *sock, int flags)
 }
 
 int
+netsnmp_mirror_socket_receive(netsnmp_mirror_socket *sock, void *datagram)
+{
+    return receive(sock, datagram, MSG_DONTWAIT);
+}
+
+int
+netsnmp_mirror_take_events(const void *datagram, int size, netsnmp_mirror_message_fn *take,
+                           void *context)
+{
+    const struct nlmsghdr *message = datagram;
+    int             rc = size < 0 ? size : 0;
+
+    for (; rc == 0 && mnl_nlmsg_ok(message, size); message = mnl_nlmsg_next(message, &size))
+        rc = take(message, context);
+    return rc;
+}
+
+int
 netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
                              netsnmp_mirror_message_fn *take, void *context)
 {
-    const struct nlmsghdr *message = sock->buffer;
-    int             left = receive(sock, MSG_DONTWAIT);
-    int             rc = left < 0 ? left : 0;
-
-    for (; rc == 0 && mnl_nlmsg_ok(message, left);
-         message = mnl_nlmsg_next(message, &left))
-        rc = take(message, context);
-    return rc;
+    return netsnmp_mirror_take_events(sock->buffer, receive(sock, sock->buffer, MSG_DONTWAIT),
+                                      take, context);
 }
 
 static int
@@ -263,7 +273,7 @@ read_answer(netsnmp_mirror_socket *sock, netsnmp_mirror_message_fn *take,
             void *context)
 {
     const struct nlmsghdr *message = sock->buffer;
-    int             left = receive(sock, 0);
+    int             left = receive(sock, sock->buffer, 0);
 
     if (left < 0)
         return left;
@@ -292,7 +302,7 @@ read_answer(netsnmp_mirror_socket *sock, netsnmp_mirror_message_fn *take,
 static void
 discard_rest(netsnmp_mirror_socket *sock)
 {
-    while (receive(sock, MSG_DONTWAIT) >= 0)
+    while (receive(sock, sock->buffer, MSG_DONTWAIT) >= 0)
         continue;
 }
 

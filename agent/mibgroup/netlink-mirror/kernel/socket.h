@@ -15,6 +15,9 @@ struct nlmsghdr;
 
 typedef struct netsnmp_mirror_socket netsnmp_mirror_socket;
 
+/* The largest that is read: alternative names alone can take 64 KB. */
+#define NETSNMP_MIRROR_DATAGRAM_SIZE (256 * 1024)
+
 /* Gets each message.  A negative result ends the reading and is returned. */
 typedef int     netsnmp_mirror_message_fn(const struct nlmsghdr *message,
                                           void *context);
@@ -59,6 +62,10 @@ int             netsnmp_mirror_socket_strict(netsnmp_mirror_socket *sock);
 int             netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
                                              netsnmp_mirror_message_fn *take,
                                              void *context);
+/* The same in two steps.  The first returns a size or an error, which the second takes. */
+int             netsnmp_mirror_socket_receive(netsnmp_mirror_socket *sock, void *datagram);
+int             netsnmp_mirror_take_events(const void *datagram, int size,
+                                           netsnmp_mirror_message_fn *take, void *context);
 
 /*
  * Bounds the datagrams of later dumps, and so moves the points at which the

@@ -11,7 +11,7 @@
 
 #include "../base/loop.h"
 #include "../kernel/dump.h"
-#include "../kernel/socket.h"
+#include "../kernel/subscription.h"
 #include "../model/batch.h"
 #include "../model/objects.h"
 #include "../model/route_audit.h"
@@ -142,6 +142,9 @@ struct netsnmp_mirror_netns {
     const netsnmp_mirror_counters *announced_counters;
 
     netsnmp_mirror_channel channels[NETSNMP_MIRROR_CHANNELS];
+    netsnmp_mirror_subscription *subscription;
+    netsnmp_mirror_watch arrivals;
+    netsnmp_mirror_timer subscribe_timer;
     netsnmp_mirror_sync syncs[NETSNMP_MIRROR_STORES];
     netsnmp_mirror_timer settle_timer, purge_timer, refresh_timer;
     uint64_t        complaints_until;
@@ -201,6 +204,8 @@ void            netsnmp_mirror_out_of_memory(netsnmp_mirror_netns *netns);
 int             netsnmp_mirror_pump_open(netsnmp_mirror_netns *netns);
 int             netsnmp_mirror_pump_join(netsnmp_mirror_netns *netns, int store);
 void            netsnmp_mirror_pump_close(netsnmp_mirror_netns *netns);
+/* Starts the subscription thread, once the daemon has forked.  A failure is tried again. */
+void            netsnmp_mirror_pump_subscribe(netsnmp_mirror_netns *netns);
 /* Has the store's channel read soon, whether or not it has events. */
 void            netsnmp_mirror_pump_soon(netsnmp_mirror_netns *netns, int store);
 /* Applies what the kernel has announced so far, such as the result of a SET. */

@@ -1,11 +1,11 @@
 /*
- * Reading an event never blocks, so the main loop does it, a slice at a time.
- * While it is busy elsewhere the sockets' buffers are the queue, and so all
- * loss takes one path: an overrun.
+ * The main loop applies events a slice at a time.  It watches the sockets as well as
+ * the subscription thread's queues, so an event never waits for a second thread to wake.
  */
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
@@ -16,6 +16,7 @@
 #define READ_PAUSE NETSNMP_MIRROR_MS(2)
 #define CATCH_UP_TIME NETSNMP_MIRROR_MS(5)
 #define WATCH_RETRY NETSNMP_MIRROR_MS(20)
+#define THREAD_RETRY NETSNMP_MIRROR_MS(500)
 
 static const struct {
     int             channel;
@@ -76,15 +77,17 @@ take_event(const struct nlmsghdr *message, void *context)
     return 0;
 }
 
-/* Returns the number of reads it took to empty the socket, or -1. */
+/* Returns the number of reads it took to empty the channel, or -1. */
 static int
 drain(netsnmp_mirror_channel *channel, uint64_t deadline)
 {
+    netsnmp_mirror_netns *netns = channel->netns;
     netsnmp_mirror_sync *sync = NULL;
     int             rc, count = 0;
 
-    while ((rc = netsnmp_mirror_socket_events(channel->sock, take_event,
-                                              channel)) != -EAGAIN) {
+    while ((rc = netsnmp_mirror_subscription_events(netns->subscription,
+                                                    (int) (channel - netns->channels),
+                                                    take_event, channel)) != -EAGAIN) {
         while (rc < 0 && (sync = next_sync(channel, sync)) != NULL) {
             sync->status.overruns++;
             netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_EVENTS_LOST);
@@ -124,6 +127,37 @@ pump(void *context)
     }
 }
 
+/* A channel that is not watched has a timer set, or waits for the end of a merge. */
+static void
+pump_arrivals(void *context)
+{
+    netsnmp_mirror_netns *netns = context;
+    eventfd_t       count;
+    int             i;
+
+    eventfd_read(netns->arrivals.fd, &count);
+    for (i = 0; i < NETSNMP_MIRROR_CHANNELS; i++)
+        if (netns->channels[i].watch.on)
+            pump(&netns->channels[i]);
+}
+
+void
+netsnmp_mirror_pump_subscribe(netsnmp_mirror_netns *netns)
+{
+    int             rc = netsnmp_mirror_subscription_start(netns->subscription);
+
+    if (rc == 0)
+        return;
+    netsnmp_mirror_complain(netns, "cannot start", "its thread", -rc);
+    netsnmp_mirror_timer_set(netns->loop, &netns->subscribe_timer, THREAD_RETRY);
+}
+
+static void
+subscribe_again(void *netns)
+{
+    netsnmp_mirror_pump_subscribe(netns);
+}
+
 void
 netsnmp_mirror_pump_soon(netsnmp_mirror_netns *netns, int store)
 {
@@ -139,9 +173,9 @@ netsnmp_mirror_catch_up(netsnmp_mirror_netns *netns)
     uint64_t        deadline = netsnmp_mirror_now() + CATCH_UP_TIME;
     int             i;
 
-    for (i = 0; i < NETSNMP_MIRROR_CHANNELS; i++)
-        if (netns->channels[i].sock && !is_held_back(&netns->channels[i]))
-            drain(&netns->channels[i], deadline);
+    for (i = 0; netns->subscription && i < NETSNMP_MIRROR_CHANNELS; i++)
+        if (!is_held_back(&netns->channels[i]) && drain(&netns->channels[i], deadline) < 0)
+            netsnmp_mirror_timer_set(netns->loop, &netns->channels[i].timer, 0);
 }
 
 int
@@ -163,6 +197,7 @@ netsnmp_mirror_pump_join(netsnmp_mirror_netns *netns, int store)
 int
 netsnmp_mirror_pump_open(netsnmp_mirror_netns *netns)
 {
+    netsnmp_mirror_socket *socks[NETSNMP_MIRROR_CHANNELS];
     int             i;
 
     for (i = 0; i < NETSNMP_MIRROR_CHANNELS; i++) {
@@ -177,8 +212,17 @@ netsnmp_mirror_pump_open(netsnmp_mirror_netns *netns)
         channel->watch.readable = pump;
         channel->watch.context = channel;
         channel->watch.fd = netsnmp_mirror_socket_fd(channel->sock);
+        socks[i] = channel->sock;
     }
-    return 0;
+    netns->subscription = netsnmp_mirror_subscription_new(socks);
+    if (!netns->subscription)
+        return -errno;
+    netns->subscribe_timer = NETSNMP_MIRROR_TIMER(subscribe_again, netns);
+    netns->arrivals = (netsnmp_mirror_watch) {
+        .readable = pump_arrivals, .context = netns,
+        .fd = netsnmp_mirror_subscription_fd(netns->subscription)
+    };
+    return netsnmp_mirror_loop_watch(netns->loop, &netns->arrivals, 1);
 }
 
 void
@@ -186,6 +230,9 @@ netsnmp_mirror_pump_close(netsnmp_mirror_netns *netns)
 {
     int             i;
 
+    netsnmp_mirror_loop_watch(netns->loop, &netns->arrivals, 0);
+    netsnmp_mirror_timer_cancel(netns->loop, &netns->subscribe_timer);
+    netsnmp_mirror_subscription_free(netns->subscription);
     for (i = 0; i < NETSNMP_MIRROR_CHANNELS; i++) {
         netsnmp_mirror_loop_watch(netns->loop, &netns->channels[i].watch, 0);
         netsnmp_mirror_timer_cancel(netns->loop, &netns->channels[i].timer);
