@@ -100,8 +100,8 @@ class Scripts:
         command = self.write(name, f"note {name}; echo 7")
         return f"{directive} {name} {command}\n"
 
-    def passing(self, directive, root=ONE):
-        command = self.write(directive, ANSWER + PROTOCOLS[directive])
+    def passing(self, directive, root=ONE, name=None):
+        command = self.write(name or directive, ANSWER + PROTOCOLS[directive])
         return f"{directive} {root} {command} {root}\n"
 
     @property
@@ -361,16 +361,17 @@ def test_scripts_run_side_by_side_and_hung_ones_give_up_their_places(start, conn
     agent = start("".join(map(scripts.extend, names)) + f"extend last {last}")
     manager = connect(agent)
     with scripts.held():
-        hung = manager.park(get(*(OUTPUT(named(name)) for name in names)))
+        hung = [manager.park(get(OUTPUT(named(name)))) for name in names]
         assert int(manager.value(OUTPUT(named("last")))) >= 1
         scripts.have_run(MOST_RUNNING)
         wait_until(lambda: agent.log_lines("extend hung3: still running after 5 s"), "a log line")
-    assert manager.values(hung) == [b"7"] * MOST_RUNNING
+    assert [manager.values(number) for number in hung] == [[b"7"]] * MOST_RUNNING
 
 
 @pytest.mark.parametrize("directive", PASSES)
 def test_each_pass_script_has_one_queue(start, connect, scripts, directive):
-    manager = connect(start(scripts.passing(directive, ONE) + scripts.passing(directive, TWO)))
+    config = scripts.passing(directive, ONE) + scripts.passing(directive, TWO, "another")
+    manager = connect(start(config))
     (scripts.directory / "slow1").touch()
     with scripts.held("second-gate"):
         numbers = [manager.park(get(ONE(row))) for row in (1, 9, 7)]
@@ -379,6 +380,53 @@ def test_each_pass_script_has_one_queue(start, connect, scripts, directive):
         assert scripts.runs == [f"get {ONE(1)}", f"get {TWO(9)}"]
     assert [manager.values(number) for number in numbers] == [[7], [9], [5]]
     assert scripts.runs[2:] == [f"get {ONE(9)}", f"get {ONE(7)}"]
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "extend tx /bin/sh {0}/counter tx",
+        "extend tx /usr/bin/env LANG=C nice -n 1 bash {0}/link tx",
+        "extend-sh tx true && sh '{0}/counter' tx | cat",
+    ],
+    ids=["same", "link", "shell"],
+)
+def test_one_program_never_runs_twice_at_once(start, connect, scripts, second):
+    counter = scripts.write("counter", "echo $1 >scratch; note $1; cat scratch")
+    (scripts.directory / "link").symlink_to("counter")
+    other = scripts.write("other", "echo other")
+    config = f"extend rx {counter} rx\nextend other {other}\n{second.format(scripts.directory)}"
+    manager = connect(start(config))
+    with scripts.held():
+        numbers = [manager.park(get(OUTPUT(named(name)))) for name in ("rx", "tx")]
+        scripts.have_run(1)
+        assert manager.value(OUTPUT(named("other"))) == b"other"
+        assert len(scripts.runs) == 1
+    assert [manager.values(number) for number in numbers] == [[b"rx"], [b"tx"]]
+
+
+@pytest.mark.compare
+def test_the_scripts_of_one_request_run_in_stocks_order(agents, scripts):
+    collect = scripts.write("collect", "sleep 0.2; echo $$ >state; echo $$")
+    report = scripts.write("report", "cat state")
+    for build in (STOCK, PATCHED):
+        agent = agents.start(f"extend a {collect}\nextend b {report}", build=build)
+        (_, collected), (_, reported) = agent.get(OUTPUT(named("a")), OUTPUT(named("b")))
+        assert reported == collected
+
+
+@pytest.mark.compare
+def test_a_missing_program_gives_the_reason(agents):
+    # Stock's child logs it, so it reaches the output only where the log goes to a standard stream.
+    stock = agents.start("extend x /missing", build=STOCK, args=["-Le"])
+    outputs = [one.value(OUTPUT(named("x"))) for one in (stock, agents.start("extend x /missing"))]
+    assert outputs == [b"/missing: No such file or directory"] * 2
+
+
+def test_an_agent_that_inherits_an_ignored_sigchld(start, scripts):
+    config = scripts.passing("pass") + "extend x /bin/sh -c 'exit 3'"
+    agent = start(config, wrapper=["env", "--ignore-signal=CHLD"])
+    assert [agent.value(ONE(1)), agent.value(RESULT(named("x")))] == [7, 3]
 
 
 def test_the_result_serves_the_next_poll_after_the_asker_has_gone(start, connect, scripts):
@@ -444,7 +492,7 @@ class TestSets:
 
     @pytest.mark.parametrize("directive", PASSES)
     def test_sets_keep_their_order_while_others_read(self, start, connect, scripts, directive):
-        agent = start(scripts.passing(directive) + "extend quick /bin/echo quick")
+        agent = start(scripts.passing(directive))
         setter, other = connect(agent), connect(agent)
         with scripts.held():
             first = setter.send(put(ONE(1), 1), copies=2)
@@ -452,7 +500,6 @@ class TestSets:
             second = setter.send(Request(SET, (ONE(2), ONE(1)), 2), copies=2)
             read = setter.send(get(ONE(1)))
             assert other.value(mib.ifDescr(1)) == b"lo"
-            assert other.value(OUTPUT(named("quick"))) == b"quick"
         assert setter.values(read) == [2]
         assert list(setter.answers) == [first, second, read]
         assert [run for run in scripts.runs if run.startswith("set")] == [
@@ -467,8 +514,45 @@ class TestSets:
             scripts.have_run(1)
             number = setter.send(put(ONE(1), 8))
             reader.catch_up()
-        assert (setter.values(number), reader.values(read)) == ([8], [7])
+        assert (setter.values(number), reader.values(read)) == ([8], [8])
         assert reader.value(ONE(1)) == 8
+
+    @pytest.mark.parametrize("directive", PASSES)
+    def test_a_read_during_a_set_sees_all_of_it(self, start, connect, scripts, directive):
+        agent = start(scripts.passing(directive))
+        setter, reader = connect(agent), connect(agent)
+        with scripts.held():
+            number = setter.send(Request(SET, (ONE(2), ONE(1)), 5))
+            scripts.have_run(1)
+            read = reader.park(get(ONE(1), ONE(9)))
+        assert (setter.values(number), reader.values(read)) == ([5, 5], [5, 9])
+        assert [run.split()[0] for run in scripts.runs[-4:]] == ["set", "set", "get", "get"]
+
+    @pytest.mark.parametrize("control", PASSES)
+    @pytest.mark.parametrize("case", ["extend first", "extend second", "pass first", "pass second"])
+    def test_a_status_script_follows_its_control(self, start, connect, scripts, control, case):
+        # It looks before it waits, as a slow script may.
+        look = "seen=$(cat value 2>&- || echo 7); touch seen; flock -s second-gate true; "
+        if "extend" in case:
+            oid, value = OUTPUT(named("x")), b"5"
+            status = f"extend -cacheTime 600 x {scripts.write('status', look + 'echo $seen')}"
+        else:
+            oid, value, answer = TWO(1), 5, "echo $2; echo integer; echo $seen"
+            status = f"pass {TWO} {scripts.write('status', look + answer)}"
+        agent = start(scripts.passing(control) + status)
+        setter, reader = connect(agent), connect(agent)
+        with scripts.held("second-gate"):
+            with scripts.held():
+                if "first" in case:
+                    read = reader.park(get(oid))
+                    wait_until((scripts.directory / "seen").exists, "the status script to look")
+                number = setter.send(put(ONE(1), 5))
+                scripts.have_run(1)
+                if "second" in case:
+                    read = reader.park(get(oid))
+            assert setter.values(number) == [5]
+        assert reader.values(read) == [value]
+        assert setter.value(oid) == value
 
     def test_procfix_holds_up_no_reader(self, start, connect, scripts):
         agent = start(f"proc nothing\nprocfix nothing {scripts.write('fix', 'note fix; exit 4')}")
@@ -574,6 +658,7 @@ class TestSignals:
         manager = connect(agent)
         with scripts.held():
             number = manager.park(get(OUTPUT(named("x")), ONE(1), ONE(2)))
+            manager.park(get(ONE(1)))
             scripts.have_run(2)
             agent.reload("")
             assert manager.values(number) == [None] * 3

@@ -26,7 +26,7 @@ through_shell(netsnmp_mirror_words *arguments, const char *command)
 }
 
 #define TYPE(name, how, killed) static const netsnmp_mirror_script_type name = { \
-    .directive = #name, .style = (how), .split = through_shell, .is_killed = (killed), \
+    .directive = #name, .style = (how), .split = through_shell, .speaks_pass = (killed), \
     .output_limit = NETSNMP_MIRROR_PASS_ANSWER, .output_kept = NETSNMP_MIRROR_PASS_ANSWER }
 TYPE(extend, NETSNMP_MIRROR_PROGRAM, 0);
 TYPE(pass, NETSNMP_MIRROR_PROGRAM, 1);
@@ -94,7 +94,7 @@ submit(const netsnmp_mirror_script_type *type, const char *name, const char *com
 }
 
 static void
-a_hung_pass_is_killed_and_the_next_request_served(void **state)
+a_hung_pass_speaks_pass_and_the_next_request_served(void **state)
 {
     netsnmp_mirror_run *hung, *next;
 
@@ -171,7 +171,7 @@ int
 main(void)
 {
     const struct CMUnitTest tests[] = {
-        unit_test_case(a_hung_pass_is_killed_and_the_next_request_served),
+        unit_test_case(a_hung_pass_speaks_pass_and_the_next_request_served),
         unit_test_case(a_hung_helper_is_replaced),
         unit_test_case(an_extend_outlives_the_time_limit),
         unit_test_case(a_run_that_nobody_wants_never_begins),

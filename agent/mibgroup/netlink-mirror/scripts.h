@@ -5,6 +5,7 @@
 #ifdef HAVE_LIBMNL
 config_require(netlink-mirror);
 config_require(netlink-mirror/host/launch);
+config_require(netlink-mirror/host/programs);
 config_require(netlink-mirror/netns/child);
 config_require(netlink-mirror/netns/runner);
 config_require(netlink-mirror/stock/agent_queue);

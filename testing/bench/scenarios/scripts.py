@@ -30,7 +30,9 @@ SLOW_SECONDS = 2
 #: Its first argument says what it does before each answer; with no more it is a helper.
 SCRIPT = f"""
 cd "$(dirname "$0")"
-slow() {{ echo >>runs; sleep {SLOW_SECONDS}; }}
+pause() {{ sleep {SLOW_SECONDS}; }}
+slow() {{ echo >>runs; pause; }}
+flood() {{ exec yes; }}
 hang() {{ flock -s gate true; }}
 if [ $# -gt 1 ]; then $1; printf '%s\\n' "$3" integer 1; exit; fi
 while read -r verb; do
@@ -49,19 +51,24 @@ def _result(name: str) -> Oid:
     return RESULT(len(name), name.encode())
 
 
-def _configuration(script: Path) -> str:
+def _configuration(directory: Path) -> str:
+    """Each line gets a file of its own, since lines that share a program take turns."""
     lines = [
-        f"pass {PASS} /bin/sh {script} slow",
-        f"pass_persist {PERSIST} /bin/sh {script} slow",
-        f"pass {HUNG_PASS} /bin/sh {script} hang",
-        f"pass_persist {HUNG_PERSIST} /bin/sh {script} hang",
-        f"pass_persist {QUICK_PERSIST} /bin/sh {script} true",
-        f"extend once /bin/sh {script} slow once",
-        f"extend hung /bin/sh {script} hang once",
-        *(f"extend slow{n} /bin/sleep {SLOW_SECONDS}" for n in range(SIDE_BY_SIDE)),
-        *(f"extend -cacheTime -1 flood{n} /usr/bin/yes" for n in range(FLOODS)),
+        (f"pass {PASS}", "slow"),
+        (f"pass_persist {PERSIST}", "slow"),
+        (f"pass {HUNG_PASS}", "hang"),
+        (f"pass_persist {HUNG_PERSIST}", "hang"),
+        (f"pass_persist {QUICK_PERSIST}", "true"),
+        ("extend once", "slow once"),
+        ("extend hung", "hang once"),
+        *((f"extend slow{n}", "pause once") for n in range(SIDE_BY_SIDE)),
+        *((f"extend -cacheTime -1 flood{n}", "flood once") for n in range(FLOODS)),
     ]
-    return "\n".join(lines)
+    config = ""
+    for number, (directive, arguments) in enumerate(lines):
+        (script := directory / f"script{number}").write_text(SCRIPT)
+        config += f"{directive} /bin/sh {script} {arguments}\n"
+    return config
 
 
 def _trap_delay(host: DenseHost, sink: socket.socket, link: int) -> float:
@@ -154,10 +161,10 @@ def scripts(lab: Lab) -> Result:
         }
     )
     with tempfile.TemporaryDirectory() as scratch, host.socket() as sink:
-        (script := Path(scratch, "script")).write_text(SCRIPT)
+        scripts_config = _configuration(Path(scratch))
         sink.bind(("127.0.0.1", port := host.free_port()))
         config = f"netlinkLinkTraps yes\ntrap2sink 127.0.0.1:{port} public\n"
-        config += _configuration(script)
+        config += scripts_config
         delays: list[float] = []
 
         def take_a_link_down() -> None:
@@ -170,7 +177,7 @@ def scripts(lab: Lab) -> Result:
                 agent.managers(loads.bystander([mib.sysUpTime(0), mib.ifDescr(1)])) as bystander,
             ):
                 time.sleep(0.5)
-                ask(agent, script.parent, result, take_a_link_down)
+                ask(agent, Path(scratch), result, take_a_link_down)
                 worst = bystander.stop()[0].sound().worst
                 table.add(case, worst, delays[-1], *health.waiting(agent))
             result.expect(
@@ -182,7 +189,7 @@ def scripts(lab: Lab) -> Result:
         costs = result.table({"A value of a quick pass_persist": "", "Time": "s", "CPU": "s"})
         kinds: tuple[Kind, ...] = ("stock", "mirror")
         for kind in kinds:
-            with Subject(host, kind, _configuration(script)) as agent:
+            with Subject(host, kind, scripts_config) as agent:
                 before = agent.cpu_seconds()
                 seen = agent.run(Script([walk(QUICK_PERSIST, limit=QUICK_VALUES)])).sound()
                 cpu = agent.cpu_seconds() - before

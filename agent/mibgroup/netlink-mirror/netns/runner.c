@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <sys/wait.h>
 
+#include "../host/programs.h"
 #include "runner.h"
 
 /* A start that waits for a hung file system keeps a worker. */
@@ -22,6 +23,12 @@ typedef struct netsnmp_mirror_script {
     netsnmp_mirror_run *queue, *current, *last;
     netsnmp_mirror_child *child;
 
+    /* Found before its first run.  The words are its command line and PATH. */
+    netsnmp_mirror_job search;
+    netsnmp_mirror_words search_words;
+    netsnmp_mirror_programs programs;
+    int             knows_programs;
+
     /* Of the current run. */
     uint64_t        began;
     int             is_slow;
@@ -30,7 +37,7 @@ typedef struct netsnmp_mirror_script {
 
     netsnmp_mirror_timer timer;
     uint64_t        quiet_until[TROUBLES];
-    struct netsnmp_mirror_script *next;
+    struct netsnmp_mirror_script *next, *next_busy;
     char            name[];
 } netsnmp_mirror_script;
 
@@ -69,6 +76,12 @@ netsnmp_mirror_run_does(const netsnmp_mirror_run *run, const netsnmp_mirror_task
     return run->task.type == task->type && run->task.number == task->number &&
         is_same_text(run->task.command, task->command) &&
         is_same_text(run->task.name, task->name) && is_same_text(run->task.input, task->input);
+}
+
+int
+netsnmp_mirror_run_is_outdated(const netsnmp_mirror_runner *runner, const netsnmp_mirror_run *run)
+{
+    return run->submitted < runner->last_set;
 }
 
 static netsnmp_mirror_run *
@@ -142,6 +155,8 @@ finish(netsnmp_mirror_script *script, int result, size_t length)
     run->output = length ? netsnmp_memdup(script->child->text, length) : NULL;
     run->length = run->output ? length : 0;
     end_run(runner, run, run->length == length ? result : -1);
+    if (run->task.is_set)
+        runner->last_set = run->ended;
     netsnmp_mirror_run_release(script->last);
     script->last = run;
     script->current = NULL;
@@ -178,6 +193,20 @@ start_child(netsnmp_mirror_script *script)
     netsnmp_mirror_child_start(child);
 }
 
+/* As stock's child does when it cannot execute the program.  Returns the length. */
+static size_t
+print_reason(netsnmp_mirror_script *script)
+{
+    netsnmp_mirror_child *child = script->child;
+    netsnmp_mirror_words arguments = { 0 };
+
+    script->type->split(&arguments, script->current->task.command);
+    snprintf(child->text, child->limit, "%s: %s\n", arguments.count ? arguments.list[0] : "",
+             strerror(child->launch.error));
+    netsnmp_mirror_words_free(&arguments);
+    return strlen(child->text);
+}
+
 /* Where stock's fork() would have worked, its child exits with 1. */
 static void
 fail_to_start(netsnmp_mirror_script *script)
@@ -185,8 +214,11 @@ fail_to_start(netsnmp_mirror_script *script)
     int             error = script->child->launch.error;
 
     complain(script, CANNOT_START, "cannot start: %s", strerror(error));
-    finish(script, script->type->style == NETSNMP_MIRROR_SHELL || error == EAGAIN ||
-           error == ENOMEM || error == EMFILE || error == ENFILE ? -1 : 1, 0);
+    if (script->type->style == NETSNMP_MIRROR_SHELL || error == EAGAIN || error == ENOMEM ||
+        error == EMFILE || error == ENFILE)
+        finish(script, -1, 0);
+    else
+        finish(script, 1, script->type->speaks_pass ? 0 : print_reason(script));
     drop_child(script);
 }
 
@@ -195,7 +227,8 @@ advance_program(netsnmp_mirror_script *script)
 {
     netsnmp_mirror_child *child = script->child;
     const char     *input = script->current->task.input;
-    int             status = child->status;
+    /* A program that links the agent may ignore SIGCHLD, and so lose the status. */
+    int             status = child->status == -1 && script->type->speaks_pass ? 0 : child->status;
 
     if (script->said == SILENT && input)
         netsnmp_mirror_child_write(child, input);
@@ -355,7 +388,7 @@ enforce_limit(netsnmp_mirror_script *script)
 
     if (script->type->style == NETSNMP_MIRROR_SHELL)
         return;
-    if (script->type->is_killed && !child->exited) {
+    if (script->type->speaks_pass && !child->exited) {
         complain(script, OVERDUE, "killed after %g s", limit);
         script->current->killed = 1;
         netsnmp_mirror_child_kill(child);
@@ -413,23 +446,73 @@ begin(netsnmp_mirror_script *script)
         start_child(script);
 }
 
-/* Of the scripts that may begin a run, the one that has waited longest. */
+static void
+find_programs(void *context)
+{
+    netsnmp_mirror_script *script = context;
+
+    if (script->search_words.incomplete)
+        script->programs.count = NETSNMP_MIRROR_MAX_PROGRAMS + 1;
+    else
+        netsnmp_mirror_find_programs(script->search_words.list[0], script->search_words.list[1],
+                                     &script->programs);
+}
+
+static void
+programs_found(void *context)
+{
+    netsnmp_mirror_script *script = context;
+
+    netsnmp_mirror_words_free(&script->search_words);
+    script->knows_programs = 1;
+    netsnmp_mirror_timer_set(script->runner->loop, &script->runner->dispatcher, 0);
+}
+
+static void
+begin_search(netsnmp_mirror_script *script)
+{
+    const char     *line = script->type->speaks_pass ? script->name : script->queue->task.command;
+    const char     *path = getenv("PATH");
+
+    netsnmp_mirror_words_add(&script->search_words, line, strlen(line));
+    netsnmp_mirror_words_add(&script->search_words, path ? path : "", path ? strlen(path) : 0);
+    script->search = NETSNMP_MIRROR_JOB(find_programs, programs_found, script);
+    netsnmp_mirror_workers_submit(script->runner->loop->workers, &script->search);
+}
+
+/* Whether one of its programs runs for another script. */
+static int
+awaits_turn(const netsnmp_mirror_script *script, const netsnmp_mirror_script *busy)
+{
+    for (; busy; busy = busy->next_busy)
+        if (netsnmp_mirror_share_a_program(&script->programs, &busy->programs))
+            return 1;
+    return 0;
+}
+
+/* Of the scripts that may take their next step, the one that has waited longest. */
 static netsnmp_mirror_script *
 next_to_begin(const netsnmp_mirror_runner *runner)
 {
-    netsnmp_mirror_script *script, *next = NULL;
+    netsnmp_mirror_script *script, *next = NULL, *busy = NULL;
     unsigned        running = 0, starting = 0;
 
     for (script = runner->scripts; script; script = script->next) {
         running += script->current && !script->is_slow &&
             script->type->style != NETSNMP_MIRROR_HELPER;
-        starting += script->child && !script->child->started;
+        starting += script->search.pending || (script->child && !script->child->started);
+        if (script->current) {
+            script->next_busy = busy;
+            busy = script;
+        }
     }
     for (script = runner->scripts; script; script = script->next)
-        if (script->queue && !script->current && (script->child || starting < MAX_STARTING) &&
+        if (script->queue && !script->current && !script->search.pending &&
+            (script->child || starting < MAX_STARTING) &&
             (script->type->style == NETSNMP_MIRROR_HELPER ||
              running < NETSNMP_MIRROR_MAX_RUNNING) &&
-            (!next || script->queue->submitted < next->queue->submitted))
+            (!next || script->queue->submitted < next->queue->submitted) &&
+            !(script->knows_programs && awaits_turn(script, busy)))
             next = script;
     return next;
 }
@@ -440,7 +523,10 @@ dispatch(void *runner)
     netsnmp_mirror_script *script;
 
     while ((script = next_to_begin(runner)) != NULL)
-        begin(script);
+        if (script->knows_programs)
+            begin(script);
+        else
+            begin_search(script);
 }
 
 static netsnmp_mirror_script *
@@ -486,7 +572,7 @@ netsnmp_mirror_run_task(netsnmp_mirror_runner *runner, const netsnmp_mirror_task
             run = NULL;
         else if (netsnmp_mirror_run_does(*end, task))
             run = *end;
-    if (run && !task->is_set)
+    if (run && !task->is_set && !netsnmp_mirror_run_is_outdated(runner, run))
         return netsnmp_mirror_run_hold(run);
 
     *end = run = new_run(task);
@@ -527,7 +613,7 @@ netsnmp_mirror_runner_reset(netsnmp_mirror_runner *runner)
             end_run(runner, script->queue, -1);
         if (script->type->style == NETSNMP_MIRROR_HELPER && script->current)
             finish(script, -1, 0);
-        if (script->current) {
+        if (script->current || script->search.pending) {
             at = &script->next;
             continue;
         }

@@ -1,6 +1,6 @@
 /*
- * Runs scripts side by side.  Each script has a queue, and never runs beside itself,
- * since stock has never asked that of one.
+ * Runs scripts side by side.  Each script has a queue, and those that share a program
+ * take turns, since stock has never asked one to run beside itself.
  */
 #ifndef NETSNMP_MIRROR_RUNNER_H
 #define NETSNMP_MIRROR_RUNNER_H
@@ -27,13 +27,14 @@ typedef struct netsnmp_mirror_script_type {
     void            (*split)(netsnmp_mirror_words *arguments, const char *command);
     size_t          output_limit;
     size_t          output_kept;
-    int             is_killed;  /* at the time limit */
+    /* It is killed at the time limit, and its output and exit status are no values. */
+    int             speaks_pass;
 } netsnmp_mirror_script_type;
 
 /* What a run is to do. */
 typedef struct netsnmp_mirror_task {
     const netsnmp_mirror_script_type *type;
-    /* These tell one script from another.  A helper's name is its command line. */
+    /* These tell one script from another.  That of a pass is its command line. */
     const char     *name;
     unsigned        number;
     const char     *command;    /* for a helper: what it is told */
@@ -61,6 +62,7 @@ typedef struct netsnmp_mirror_runner {
     netsnmp_mirror_timer dispatcher;
     struct netsnmp_mirror_script *scripts;
     netsnmp_mirror_child *released;
+    uint64_t        last_set;   /* when the last run for a SET ended */
 } netsnmp_mirror_runner;
 
 void            netsnmp_mirror_runner_open(netsnmp_mirror_runner *runner,
@@ -79,6 +81,9 @@ netsnmp_mirror_run *netsnmp_mirror_run_task(netsnmp_mirror_runner *runner,
 netsnmp_mirror_run *netsnmp_mirror_last_run(netsnmp_mirror_runner *runner,
                                             const netsnmp_mirror_task *task);
 
+/* Scripts may share state, so after a SET through any of them such a run serves no read. */
+int             netsnmp_mirror_run_is_outdated(const netsnmp_mirror_runner *runner,
+                                               const netsnmp_mirror_run *run);
 int             netsnmp_mirror_run_does(const netsnmp_mirror_run *run,
                                         const netsnmp_mirror_task *task);
 netsnmp_mirror_run *netsnmp_mirror_run_hold(netsnmp_mirror_run *run);

@@ -8,6 +8,7 @@
 #include "agent/extend.h"
 #include "struct.h"
 
+#include "../base/hash.h"
 #include "script_hooks.h"
 #include "script_requests.h"
 
@@ -61,23 +62,12 @@ static const netsnmp_mirror_script_type extend_program = {
     .output_limit = PASS_OUTPUT, .output_kept = STRMAX
 }, pass = {
     .directive = "pass", .style = NETSNMP_MIRROR_PROGRAM, .split = split_at_words,
-    .output_limit = PASS_OUTPUT, .output_kept = NETSNMP_MIRROR_PASS_ANSWER, .is_killed = 1
+    .output_limit = PASS_OUTPUT, .output_kept = NETSNMP_MIRROR_PASS_ANSWER, .speaks_pass = 1
 }, pass_persist = {
     .directive = "pass_persist", .style = NETSNMP_MIRROR_HELPER, .split = split_at_spaces,
     .output_limit = NETSNMP_MIRROR_PASS_ANSWER, .output_kept = NETSNMP_MIRROR_PASS_ANSWER,
-    .is_killed = 1
+    .speaks_pass = 1
 };
-
-/* Names repeat under different roots, and those scripts must not share a queue. */
-static unsigned
-hash_of(const char *text)
-{
-    unsigned        hash = 0;
-
-    while (*text)
-        hash = hash * 31 + (unsigned char) *text++;
-    return hash;
-}
 
 int
 netsnmp_mirror_run_extend(netsnmp_mirror_scripts *scripts, const netsnmp_extend *extension,
@@ -85,7 +75,9 @@ netsnmp_mirror_run_extend(netsnmp_mirror_scripts *scripts, const netsnmp_extend 
 {
     netsnmp_mirror_task task = {
         .type = extension->flags & NS_EXTEND_FLAGS_SHELL ? &extend_shell : &extend_program,
-        .name = extension->token, .number = hash_of(command),
+        /* Names repeat under different roots, and those scripts must not share a queue. */
+        .name = extension->token,
+        .number = (unsigned) netsnmp_mirror_hash(0, command, strlen(command)),
         .command = command, .input = extension->input
     };
     const netsnmp_mirror_run *run = netsnmp_mirror_result_of(scripts, &task, extension->cache);

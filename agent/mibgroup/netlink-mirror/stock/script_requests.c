@@ -45,7 +45,7 @@ typedef struct netsnmp_mirror_script_pdu {
     netsnmp_mirror_scripts *scripts;
     netsnmp_mirror_journal_reader reader;
     netsnmp_mirror_attempt *parked, **end;      /* it is in the list while it has any */
-    int             was_parked, timed_out;
+    int             is_set, was_parked, timed_out;
     struct netsnmp_mirror_script_pdu *next;
 } script_pdu;
 
@@ -89,20 +89,19 @@ forget_runs(netsnmp_mirror_attempt *attempt)
     }
 }
 
-/* Frees the attempt there, and takes the PDU from the list with its last. */
+/* Frees the first attempt, and takes the PDU from the list with its last. */
 static void
-unpark(script_pdu *pdu, netsnmp_mirror_attempt **at)
+unpark(script_pdu *pdu)
 {
-    netsnmp_mirror_attempt *attempt = *at;
+    netsnmp_mirror_attempt *attempt = pdu->parked;
     script_pdu    **link = &pdu->scripts->pdus;
 
-    *at = attempt->next;
-    if (!*at)
-        pdu->end = at;
+    pdu->parked = attempt->next;
     forget_runs(attempt);
     free(attempt);
     if (pdu->parked)
         return;
+    pdu->end = &pdu->parked;
     while (*link != pdu)
         link = &(*link)->next;
     *link = pdu->next;
@@ -115,9 +114,12 @@ free_pdu(void *data)
     script_pdu     *pdu = data;
 
     while (pdu->parked)
-        unpark(pdu, &pdu->parked);
+        unpark(pdu);
     if (netsnmp_mirror_journal_close(&pdu->scripts->journals, &pdu->reader))
         watch_queue(pdu->scripts);
+    /* Reads may be waiting for its end. */
+    if (pdu->is_set && pdu->scripts->pdus)
+        netsnmp_mirror_timer_set(pdu->scripts->parking->loop, &pdu->scripts->timer, 0);
     free(pdu);
 }
 
@@ -144,6 +146,7 @@ need_pdu(netsnmp_mirror_scripts *scripts, netsnmp_agent_request_info *reqinfo)
     }
     pdu->scripts = scripts;
     pdu->end = &pdu->parked;
+    pdu->is_set = !netsnmp_mirror_is_read(reqinfo->asp);
     if (!netsnmp_mirror_is_internal(reqinfo->asp))
         netsnmp_mirror_journal_open(&scripts->journals, &pdu->reader, reqinfo->asp);
     netsnmp_agent_add_list_data(reqinfo, data);
@@ -171,7 +174,7 @@ end_parked(script_pdu *pdu)
         session_of(pdu)->flags |= SNMP_AGENT_FLAGS_CANCEL_IN_PROGRESS;
     while (pdu->parked) {
         netsnmp_request_set_error(pdu->parked->request, SNMP_ERR_GENERR);
-        unpark(pdu, &pdu->parked);
+        unpark(pdu);
     }
 }
 
@@ -224,12 +227,16 @@ static netsnmp_mirror_run *
 obtain_run(script_pdu *pdu, const netsnmp_mirror_task *task, const netsnmp_cache *cache)
 {
     netsnmp_mirror_scripts *scripts = pdu->scripts;
-    netsnmp_mirror_run *run = netsnmp_mirror_journal_take(&pdu->reader, task);
+    netsnmp_mirror_run *run;
 
-    if (run)
-        return netsnmp_mirror_run_hold(run);
+    while ((run = netsnmp_mirror_journal_take(&pdu->reader, task)) != NULL)
+        if (pdu->is_set || !netsnmp_mirror_run_is_outdated(&scripts->runner, run))
+            return netsnmp_mirror_run_hold(run);
     run = cached_run(scripts, task, cache);
-    run = run ? netsnmp_mirror_run_hold(run) : netsnmp_mirror_run_task(&scripts->runner, task);
+    if (run && (task->is_set || !netsnmp_mirror_run_is_outdated(&scripts->runner, run)))
+        netsnmp_mirror_run_hold(run);
+    else
+        run = netsnmp_mirror_run_task(&scripts->runner, task);
     if (!run)
         return NULL;
     netsnmp_mirror_journal_add(&pdu->reader, run);
@@ -358,6 +365,23 @@ call_stock(netsnmp_mirror_scripts *scripts, netsnmp_mirror_attempt *attempt)
     return rc;
 }
 
+/*
+ * Other reads may pass a SET that waits for a script.  One of a script may not, since
+ * any two scripts can share state.  The agent's own would hold up the SET for ever.
+ */
+static int
+must_wait_for_set(netsnmp_mirror_scripts *scripts, netsnmp_mirror_attempt *attempt)
+{
+    const netsnmp_agent_session *asp = attempt->reqinfo->asp;
+
+    if (!netsnmp_processing_set || netsnmp_processing_set == asp ||
+        !find_pdu(netsnmp_processing_set->reqinfo) || netsnmp_mirror_is_internal(asp) ||
+        !need_pdu(scripts, attempt->reqinfo))
+        return 0;
+    attempt->deadline = netsnmp_mirror_now() + REQUEST_WAIT;
+    return 1;
+}
+
 /* Returns 1 if the request must wait, and is as it was before. */
 static int
 must_wait(netsnmp_mirror_scripts *scripts, netsnmp_mirror_attempt *attempt)
@@ -368,6 +392,8 @@ must_wait(netsnmp_mirror_scripts *scripts, netsnmp_mirror_attempt *attempt)
     size_t          length = SNMP_MIN(var->name_length, MAX_OID_LEN);
     int             had_data = request->parent_data != NULL, rc;
 
+    if (must_wait_for_set(scripts, attempt))
+        return 1;
     memcpy(name, var->name, length * sizeof(oid));
     rc = call_stock(scripts, attempt);
     if (!attempt->awaited && !attempt->failed) {
@@ -426,24 +452,21 @@ resume_attempt(netsnmp_mirror_scripts *scripts, netsnmp_mirror_attempt *attempt)
     return 1;
 }
 
+/* A PDU's varbinds take their turns, as in stock, since one script may rely on another. */
 static void
 resume_pdu(script_pdu *pdu)
 {
-    netsnmp_mirror_attempt **at = &pdu->parked, *attempt;
+    netsnmp_mirror_attempt *attempt;
 
-    while ((attempt = *at) != NULL) {
+    while ((attempt = pdu->parked) != NULL) {
         if (!resume_attempt(pdu->scripts, attempt)) {
             wake_at(pdu->scripts, attempt->deadline);
-            /* A SET's varbinds take their turns. */
-            if (!MODE_IS_GET(attempt->mode))
-                return;
-            at = &attempt->next;
-        } else if (attempt->failed) {
-            end_parked(pdu);
             return;
-        } else {
-            unpark(pdu, at);
         }
+        if (attempt->failed)
+            end_parked(pdu);
+        else
+            unpark(pdu);
     }
 }
 
@@ -497,7 +520,7 @@ park(script_pdu *pdu, const netsnmp_mirror_attempt *attempt)
     *pdu->end = parked;
     pdu->end = &parked->next;
     parked->request->delegated = 1;
-    if (parked->awaited)
+    if (parked->deadline)
         wake_at(scripts, parked->deadline);
     if (!netsnmp_mirror_queue_is_empty())
         watch_queue(scripts);
@@ -508,8 +531,7 @@ static void
 serve(netsnmp_mirror_scripts *scripts, netsnmp_mirror_attempt *attempt)
 {
     const script_pdu *pdu = find_pdu(attempt->reqinfo);
-    int             waits = (pdu && pdu->parked && !MODE_IS_GET(attempt->mode)) ||
-        must_wait(scripts, attempt);
+    int             waits = (pdu && pdu->parked) || must_wait(scripts, attempt);
 
     while (waits && netsnmp_running && netsnmp_mirror_is_internal(attempt->reqinfo->asp)) {
         netsnmp_mirror_loop_run(scripts->parking->loop, attempt->deadline);
