@@ -194,3 +194,17 @@ def test_a_bad_line_names_its_fault_and_leaves_nothing_out(host, agents):
 def test_without_the_mirror_it_warns(agents):
     agent = agents.start("netlinkMirror no\nnetlinkExclude kind veth")
     assert agent.log_lines("netlinkExclude has no effect without the mirror")
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("kind veths", '"veths" is no kind that the agent knows'),
+        ("name \N{LEFT DOUBLE QUOTATION MARK}cali*\N{RIGHT DOUBLE QUOTATION MARK}", "typographic"),
+        ("name cali*\N{NO-BREAK SPACE}tap*", "typographic"),
+    ],
+)
+def test_a_word_that_would_hide_nothing_is_logged(agents, words, complaint):
+    agent = agents.start(f"netlinkExclude kind veth Bridge\nnetlinkExclude {words}")
+    (line,) = agent.log_lines("netlinkExclude")
+    assert complaint in line

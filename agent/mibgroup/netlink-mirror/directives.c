@@ -218,8 +218,13 @@ parse_exclude(const char *token, char *line)
         netsnmp_config_error("%s takes name PATTERN... or kind KIND..., not \"%s\"", token, line);
         return;
     }
-    while (length && !(fault = netsnmp_mirror_patterns_add(&excluded, by_kind, word, length)))
+    while (length && !(fault = netsnmp_mirror_patterns_add(&excluded, by_kind, word, length))) {
+        if (by_kind && !netsnmp_mirror_is_known_kind(word, length))
+            netsnmp_config_warn("%s: \"%.*s\" is no kind that the agent knows, and may hide "
+                                "nothing; \"ip -details link\" shows each link's kind", token,
+                                (int) length, word);
         length = next_word(&word, length);
+    }
     if (fault) {
         netsnmp_config_error("%s cannot take \"%.*s\": %s", token, (int) length, word, fault);
         excluded.count = before;

@@ -34,6 +34,8 @@ fault_of_pattern(const char *pattern)
 
     if (pattern[0] == '^' || last == '$' || strchr(pattern, '|'))
         return "patterns are a shell's, such as veth*, and not regular expressions";
+    if (strchr(pattern, '`') || strstr(pattern, "\xe2\x80") || strstr(pattern, "\xc2"))
+        return "it has a typographic quote, dash or space; retype it in plain characters";
     if (strchr(pattern, '/'))
         return "no link's name holds a /";
     if (bracket && !strchr(bracket, ']'))
@@ -43,6 +45,25 @@ fault_of_pattern(const char *pattern)
     if (!strpbrk(pattern, "*[\\") && strlen(pattern) >= NETSNMP_MIRROR_NAME_SIZE)
         return "a link's name has at most 15 characters";
     return NULL;
+}
+
+int
+netsnmp_mirror_is_known_kind(const char *kind, size_t length)
+{
+    static const char *const kinds[] = {
+        "amt", "bareudp", "batadv", "bond", "bridge", "caif", "can", "dsa", "dummy", "erspan",
+        "geneve", "gre", "gretap", "gtp", "hsr", "ifb", "ip6erspan", "ip6gre", "ip6gretap",
+        "ip6tnl", "ipip", "ipoib", "ipvlan", "ipvtap", "lowpan", "macsec", "macvlan", "macvtap",
+        "netkit", "nlmon", "openvswitch", "ovpn", "ovpn-dco", "pfcp", "ppp", "rmnet", "sit",
+        "team", "tun", "vcan", "veth", "virt_wifi", "vlan", "vrf", "vsockmon", "vti", "vti6",
+        "vxcan", "vxlan", "wireguard", "wwan", "xfrm"
+    };
+    size_t          i;
+
+    for (i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++)
+        if (strlen(kinds[i]) == length && strncasecmp(kinds[i], kind, length) == 0)
+            return 1;
+    return 0;
 }
 
 const char     *

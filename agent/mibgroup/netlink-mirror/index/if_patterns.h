@@ -18,6 +18,8 @@ typedef struct netsnmp_mirror_patterns {
 /* Adds a kind or a shell pattern for names.  Returns NULL, or why it cannot. */
 const char     *netsnmp_mirror_patterns_add(netsnmp_mirror_patterns *patterns, int is_kind,
                                             const char *text, size_t length);
+/* A kernel or a module may have others. */
+int             netsnmp_mirror_is_known_kind(const char *kind, size_t length);
 int             netsnmp_mirror_patterns_match(const netsnmp_mirror_patterns *patterns,
                                               const netsnmp_mirror_link *link);
 void            netsnmp_mirror_patterns_free(netsnmp_mirror_patterns *patterns);
