@@ -237,8 +237,11 @@ def test_sighup_applies_a_filter_and_lifts_it(host, agents):
 
 
 @pytest.mark.compare
-@pytest.mark.parametrize("config", ["", "interface_replace_old yes", "interface_fadeout 0"])
-def test_deleted_links_linger_as_in_stock(host, agents, config):
+@pytest.mark.parametrize(
+    ("config", "lingering"),
+    [("interface_replace_old no", 4), ("interface_replace_old yes", 2), ("interface_fadeout 0", 0)],
+)
+def test_deleted_links_linger_as_in_stock(host, agents, config, lingering):
     furnish(host, "plain_ipv4")
     pair = Pair(host, agents, config)
     host.ip("link del e0\nlink del e1")
@@ -250,9 +253,16 @@ def test_deleted_links_linger_as_in_stock(host, agents, config):
         columns = (mib.ifDescr, mib.ifName, mib.ifAdminStatus, mib.ifOperStatus, mib.ifMtu)
         return walk(client, [mib.ifNumber, *columns, mib.hrNetworkIfIndex, mib.ipv6IfDescr])
 
-    lingering = {"": 4, "interface_replace_old yes": 2, "interface_fadeout 0": 0}[config]
     assert len(names(pair.stock)) == len(host.links()) + lingering
     pair.patched.converges(rows, to=rows(pair.stock))
+
+
+@pytest.mark.parametrize("mirror", ["yes", "no"])
+def test_a_deleted_link_leaves_when_its_name_returns(host, agents, mirror):
+    host.ip("link add vm0 index 3 up type ifb\nlink add vm1 index 4 up type ifb")
+    agent = agents.start(f"netlinkMirror {mirror}")
+    host.ip("link del vm0\nlink del vm1\nlink add vm0 index 5 up type ifb")
+    agent.converges(names, to={1: "lo", 4: "vm1", 5: "vm0"})
 
 
 def test_a_deleted_link_leaves_after_the_fade_out(host, agents):
@@ -264,3 +274,11 @@ def test_a_deleted_link_leaves_after_the_fade_out(host, agents):
     agent.converges(names, to={1: "lo"})
     assert agent.value(mib.sysUpTime(0)) - deleted >= 300
     assert agent.value(mib.ifNumber(0)) == 1
+
+
+def test_the_mirrors_tables_count_as_cached(agent):
+    empty, cached = 3, 4
+    for table in (mib.ifTable, mib.ipAddressTable, mib.inetCidrRouteTable):
+        assert agent.value(mib.nsCacheStatus(table)) == cached
+        agent.put((mib.nsCacheStatus(table), "i", empty))
+        assert agent.value(mib.nsCacheStatus(table)) == cached

@@ -181,13 +181,14 @@ take_cache(netsnmp_mirror_front *front, netsnmp_cache *cache)
     if (!front->free_lent_rows)
         front->free_lent_rows = cache->free_cache;
     cache->free_cache = free_nothing;
+    cache->flags |= NETSNMP_CACHE_ALWAYS_CURRENT;
     if (front->module && front->module->keeps_cache)
         return;
     if (cache->timer_id)
         snmp_alarm_unregister((unsigned) cache->timer_id);
     cache->timer_id = 0;
     cache->load_cache = load_nothing;
-    cache->flags = NETSNMP_CACHE_DONT_AUTO_RELEASE |
+    cache->flags = NETSNMP_CACHE_ALWAYS_CURRENT | NETSNMP_CACHE_DONT_AUTO_RELEASE |
         NETSNMP_CACHE_DONT_FREE_EXPIRED | NETSNMP_CACHE_DONT_FREE_BEFORE_LOAD |
         NETSNMP_CACHE_DONT_INVALIDATE_ON_SET;
 }
