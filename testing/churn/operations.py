@@ -41,7 +41,7 @@ SETTINGS = (
 
 @dataclass(eq=False)
 class Link:
-    name: str
+    pool_name: str
     kind: str
     index: int
     subnet: int
@@ -50,6 +50,14 @@ class Link:
     up: bool = False
     addresses: list[str] = field(default_factory=list)
     objects: set[int] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        """After a refused line a name may be another link's, but never a tun's if this is none.
+
+        A tun must get no neighbours, since the kernel makes some of them without an event.
+        """
+        return f"t{self.pool_name}" if self.kind == "tun" else self.pool_name
 
 
 class Generator:
@@ -108,7 +116,7 @@ class Generator:
         return self._pick(*[link for link in self._links if link.up] or self._links)
 
     def _free_name(self) -> str:
-        taken = {link.name for link in self._links + self._away}
+        taken = {link.pool_name for link in self._links + self._away}
         return self._pick(*[name for name in NAMES if name not in taken])
 
     def _hardware_address(self) -> str:
@@ -128,9 +136,9 @@ class Generator:
         kinds = [kind for kind in self._kinds if lowers or kind not in STACKED_KINDS]
         link = self._new_link(self._pick("veth", *kinds), name, index)
         created = [link]
-        line = f"link add name {name} index {link.index} type {link.kind}"
+        line = f"link add name {link.name} index {link.index} type {link.kind}"
         if link.kind in ("tap", "tun"):
-            line = f"tuntap add dev {name} mode {link.kind}"
+            line = f"tuntap add dev {link.name} mode {link.kind}"
         elif link.kind == "veth":
             created.append(peer := self._new_link("veth", self._free_name()))
             link.depends_on, peer.depends_on = peer, link
@@ -174,12 +182,13 @@ class Generator:
 
     def recreate_link(self) -> list[str]:
         self._forget(old := self._any_link())
-        name, index = self._pick((old.name, None), (old.name, old.index), (None, old.index))
+        same = old.pool_name
+        name, index = self._pick((same, None), (same, old.index), (None, old.index))
         return [f"link del dev {old.name}", *self._create(name or self._free_name(), index)]
 
     def rename_link(self) -> list[str]:
         link = self._any_link()
-        old, link.name, link.objects = link.name, self._free_name(), set()
+        old, link.pool_name, link.objects = link.name, self._free_name(), set()
         lines = [f"link set dev {old} down", f"link set dev {old} name {link.name}"]
         return [*lines, f"link set dev {link.name} up"] if link.up else lines
 
