@@ -69,6 +69,7 @@ enum fault {
     OLD_HARDWARE,               /* every link has no kind, and no ethtool */
     HOLD_RTNL,                  /* requests wait, as if for the kernel's lock */
     HOLD_SOCK_DIAG,
+    HOLD_MAIN_LOOP,             /* before it next sleeps */
     SMALL_BUFFERS,
     LOSE_EVENT,                 /* each socket's next, once a setting */
     HOLD_DUMP,                  /* setting: message type | family << 16 */
@@ -99,6 +100,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [OLD_HARDWARE] = "old-hardware",
     [HOLD_RTNL] = "hold-rtnl",
     [HOLD_SOCK_DIAG] = "hold-sock-diag",
+    [HOLD_MAIN_LOOP] = "hold-main-loop",
     [SMALL_BUFFERS] = "small-buffers",
     [LOSE_EVENT] = "lose-event",
     [HOLD_DUMP] = "hold-dump",
@@ -608,6 +610,7 @@ select(int nfds, fd_set *readfds, fd_set *writefds, fd_set *exceptfds,
 {
     int             ready, fd;
 
+    hold(HOLD_MAIN_LOOP);
     /* After the main loop has looked at its flags, and before it sleeps. */
     if (setting(LATE_SIGNAL))
         raise((int) atomic_exchange(&controls[LATE_SIGNAL]->setting, 0));

@@ -38,7 +38,7 @@ def _refuse_static_sanitizer() -> None:
         raise Unsupported("snmpd defines malloc itself: link the sanitizer's runtime dynamically")
 
 
-def _events_are_read(host: Host) -> bool:
+def events_are_read(host: Host) -> bool:
     header, *lines = host.read("/proc/net/netlink").splitlines()
     rows = (dict(zip(header.split(), line.split(), strict=True)) for line in lines)
     return all(row["Rmem"] == "0" for row in rows if int(row["Groups"], 16))
@@ -75,12 +75,12 @@ class Shim:
 
     def hide(self, host: Host, script: str) -> None:
         """Run lines of `ip -batch` whose events the agents never get, nor hear of as lost."""
-        wait_until(lambda: _events_are_read(host), "the earlier events to be read")
+        wait_until(lambda: events_are_read(host), "the earlier events to be read")
         hidden = self.strikes("hide-events")
         with self.during("hide-events"):
             host.ip(script)
             wait_until(lambda: self.strikes("hide-events") > hidden, "an event to hide")
-            wait_until(lambda: _events_are_read(host), "the events to be read")
+            wait_until(lambda: events_are_read(host), "the events to be read")
 
     def strikes(self, fault: str) -> int:
         """How often the fault has changed the outcome of a call."""

@@ -1,7 +1,7 @@
 """Real agents, real clients and a real kernel, in a network namespace that is thrown away."""
 
 from . import mib
-from .agent import Agent, AgentError, Agents
+from .agent import TRACE, Agent, AgentError, Agents
 from .builds import PATCHED, STOCK, Build
 from .host import Host
 from .machine import HostError, Machine, Unsupported
@@ -17,6 +17,7 @@ __all__ = [
     "PATCHED",
     "ROUTES",
     "STOCK",
+    "TRACE",
     "Agent",
     "AgentError",
     "Agents",

@@ -28,6 +28,8 @@ STARTED = re.compile(r"NET-SNMP version \S+$", re.MULTILINE)
 RESTARTED = re.compile(r" restarted$", re.MULTILINE)
 SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|runtime error:")
+#: Logs dumps and repairs. Unlike -D it leaves debugging off, so requests take their usual path.
+TRACE = "--debugTokens=netlinkMirror"
 DEBUG_LINE = re.compile(r"^(registered debug token netlinkMirror|netlinkMirror: ).*\n", re.M)
 OPEN_ACCESS = """\
 com2sec tester 127.0.0.1 public
@@ -86,9 +88,9 @@ class Agent(Client):
             self.persistent_file.write_text(persistent)
         self._access = access
         self._repairs = repairs or build is STOCK
-        self._hides_debugging = not self._repairs and "-DnetlinkMirror" not in args
+        self._hides_debugging = not self._repairs and TRACE not in args
         if self._hides_debugging:
-            args = [*args, "-DnetlinkMirror"]
+            args = [*args, TRACE]
         self._status: int | None = None
         self._stopped = False
         self.configure(config)

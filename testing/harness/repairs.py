@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 REPAIR = "netlinkMirror: repair of "
 
-#: Each case, and the line that -DnetlinkMirror logs when an audit repairs it.
+#: Each case, and the line that the debug token netlinkMirror logs when an audit repairs it.
 UNANNOUNCED = {
     "the kernel holds back a change of carrier for up to a second": (
-        r"links: changed link .*: (flags|oper_state|carrier_changes)"
+        r"links: changed link .*: (carrier|oper_state|carrier_changes)"
     ),
     "the alias of a link that is down": r"links: changed link .* flags (0|0x\w*[02468ace]): alias",
     "promiscuity that a link above brings": r"links: changed link .*: promiscuous",

@@ -48,5 +48,5 @@ def audited(
 
 
 def logged_repairs(agent: Agent, store: int) -> list[str]:
-    """The verb of each repair, from an agent that runs with -DnetlinkMirror."""
+    """The verb of each repair, from an agent that runs with TRACE."""
     return re.findall(rf"netlinkMirror: repair of {STORE_NAMES[store]}: (\w+) ", agent.log)

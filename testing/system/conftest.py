@@ -16,13 +16,12 @@ def host():
 
 
 @pytest.fixture
-def agents(host, request):
+def agents(host):
     """Starts agents on `host`. Each must last until the test ends, and then exit cleanly.
 
-    None may need a repair. That takes debugging output, which turns a shortcut of GETBULK off, so
-    the comparisons with stock do without it.
+    None may need a repair.
     """
-    with Agents(host, repairs=bool(request.node.get_closest_marker("compare"))) as group:
+    with Agents(host, repairs=False) as group:
         yield group
         for started in group.started:
             print(f"--- log of {started.build.name} snmpd\n{started.log[-4000:]}")

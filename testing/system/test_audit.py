@@ -9,7 +9,9 @@ from churn import compare, health, scripts
 from churn import shim as shims
 from churn.background import Churn
 from churn.compare import NO_FADEOUT, converges
-from harness import ADDRESSES, DEADLINE, LINKS, NEIGHBOURS, ROUTES, Host, mib, wait_until
+from harness import ADDRESSES, DEADLINE, LINKS, NEIGHBOURS, ROUTES, TRACE, Host, mib, wait_until
+from harness.repairs import unexplained
+from harness.waiting import attempts
 from system.audits import AUDIT_SECONDS, STORE_NAMES, audited, audits, logged_repairs, poll
 
 ALL_STORES = tuple(STORE_NAMES)
@@ -143,7 +145,7 @@ def host(host):
 @pytest.fixture
 def start(agents, shim):
     def with_shim(config="", **options):
-        return agents.start(NO_FADEOUT + config, env=shim.env, args=["-DnetlinkMirror"], **options)
+        return agents.start(NO_FADEOUT + config, env=shim.env, args=[TRACE], **options)
 
     return with_shim
 
@@ -291,3 +293,27 @@ def test_only_polling_starts_audits(host, start):
     # The last poll may have started one more.
     assert links <= seen + 1
     assert (routes, neighbours) == (0, 0)
+
+
+def test_the_first_poll_after_a_pause_sees_an_unannounced_change(host, agents):
+    host.ip("link add down0 type ifb")
+    alias = mib.ifAlias(host.index("down0"))
+    agent = agents.start("netlinkDetail ifAlias")
+    # A busy machine can make the audit outlast its deadline, which the agent then counts.
+    for attempt, _ in enumerate(attempts(3 * DEADLINE)):
+        agent.value(alias)
+        timed_out = agent.value(mib.mirrorRequestsTimedOut(0))
+        host.ip(f"link set down0 alias uplink-{attempt}")
+        time.sleep(AUDIT_SECONDS + 1)
+        seen = agent.value(alias)
+        if agent.value(mib.mirrorRequestsTimedOut(0)) == timed_out:
+            break
+    assert seen == f"uplink-{attempt}".encode()
+
+
+def test_a_lost_change_of_the_administrative_state_fails_a_test(host, start, shim):
+    agent = start(repairs=True)
+    converges(agent, host)
+    shim.hide(host, "link set old0 up")
+    agent.converges(LINKS, to=host.links)
+    assert any(line.endswith(": flags") for line in unexplained(agent.log_lines()))

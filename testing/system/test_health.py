@@ -13,7 +13,7 @@ import pytest
 from churn import health, scripts
 from churn.background import stopped
 from churn.compare import NO_FADEOUT, converges
-from harness import PATCHED, STOCK, Oid, mib, wait_until
+from harness import PATCHED, STOCK, TRACE, Oid, mib, wait_until
 from system import queueing
 
 MIB_FILE = Path(__file__).resolve().parents[2] / "mibs" / "NET-SNMP-NETLINK-MIRROR-MIB.txt"
@@ -36,7 +36,7 @@ def host(host):
 
 @pytest.fixture
 def following(host, agents, shim):
-    agent = agents.start(NO_FADEOUT, env=shim.env, args=["-DnetlinkMirror"])
+    agent = agents.start(NO_FADEOUT, env=shim.env, args=[TRACE])
     converges(agent, host)
     health.comes_into_sync(agent)
     return agent

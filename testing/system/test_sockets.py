@@ -239,3 +239,13 @@ def test_a_table_that_cannot_be_read_is_an_error_and_not_empty(host, agents, soc
         assert agent.log_lines("cannot read TCP sockets: No such file")
         first = get_next(mib.tcpConnTable)
         agent.converges(lambda _: manager.answer(manager.send(first)).values, to=[LISTEN])
+
+
+def test_a_repeated_getnext_is_no_walk(host, agent):
+    agent.put((mib.nsCacheTimeout(mib.tcpConnTable), "i", 0))
+    start = mib.tcpConnState(127, 0, 0, 1, 80)
+    with Sockets(host) as sockets:
+        sockets.listener("127.0.0.1", 80)
+        for _ in range(2):
+            assert agent.get_next(start)[0].oid == start(0, 0, 0, 0, 0)
+    assert agent.get_next(start)[0].oid != start(0, 0, 0, 0, 0)

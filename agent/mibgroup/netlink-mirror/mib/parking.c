@@ -2,6 +2,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../base/hash.h"
 #include "parking.h"
 
 #define DATA_NAME "netlink_mirror_parking"
@@ -36,6 +37,19 @@ begin_attempt(netsnmp_mirror_query *query)
     query->gave_up = query->failed = query->mid_walk = 0;
 }
 
+/* So that a poll sees what the kernel has not announced.  Our own would stall the agent. */
+static int
+waits_for_audit(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
+                const netsnmp_agent_request_info *reqinfo)
+{
+    uint64_t        until;
+
+    if (!table->needs || !MODE_IS_GET(reqinfo->mode) || netsnmp_mirror_is_internal(reqinfo->asp))
+        return 0;
+    until = netsnmp_mirror_await_audits(query->netns, table->needs, query->now);
+    return until && netsnmp_mirror_wait_for_sample(query, until);
+}
+
 static void
 attempt(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
 {
@@ -54,7 +68,8 @@ attempt(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
             netsnmp_mirror_need(query->netns, table->needs, query->now);
     }
     if (ready > 0) {
-        call->attempt(query, call);
+        if (!waits_for_audit(query, table, call->reqinfo))
+            call->attempt(query, call);
         return;
     }
     if (ready == 0 && netsnmp_mirror_wait_for_load(query))
@@ -266,10 +281,48 @@ netsnmp_mirror_serve_call(const netsnmp_mirror_call *call)
     }
 }
 
+/* The instance counts too, since contexts share their registrations. */
+static uint64_t
+hash_of_place(const netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
+              const netsnmp_variable_list *var)
+{
+    uint64_t        hash = netsnmp_mirror_hash_in(0, (uintptr_t) query->netns);
+    size_t          i;
+
+    for (i = table->entry_length; i < var->name_length; i++)
+        hash = netsnmp_mirror_hash_in(hash, var->name[i]);
+    return hash;
+}
+
+/*
+ * A request continues a walk only if it starts where an answer has ended, and only once.
+ * A manager that asks the same thing over and over therefore gets fresh answers.
+ */
+static void
+answer_next(netsnmp_mirror_query *query, netsnmp_mirror_served *served,
+            const netsnmp_mirror_call *call, netsnmp_request_info *request)
+{
+    const netsnmp_mirror_table *table = served->table;
+    const netsnmp_variable_list *var = request->requestvb;
+    uint64_t        start = hash_of_place(query, table, var);
+    unsigned        walk = 0;
+
+    while (walk < NETSNMP_MIRROR_MAX_WALKS && served->walks[walk] != start)
+        walk++;
+    query->mid_walk = walk < NETSNMP_MIRROR_MAX_WALKS;
+    netsnmp_mirror_answer(query, table, call->reginfo, call->reqinfo, request);
+    if (query->wait_until)
+        return;
+    if (walk == NETSNMP_MIRROR_MAX_WALKS)
+        walk = served->walks_begun++ % NETSNMP_MIRROR_MAX_WALKS;
+    var = request->requestvb;
+    served->walks[walk] = var->type == ASN_NULL ? 0 : hash_of_place(query, table, var);
+}
+
 static void
 attempt_read(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
 {
-    const netsnmp_mirror_served *served = call->handler->myvoid;
+    netsnmp_mirror_served *served = call->handler->myvoid;
     netsnmp_request_info *request;
     uint64_t        soonest = 0;
 
@@ -277,7 +330,10 @@ attempt_read(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
         if (!request->delegated)
             continue;
         query->wait_until = 0;
-        netsnmp_mirror_answer(query, served->table, call->reginfo, call->reqinfo, request);
+        if (call->reqinfo->mode == MODE_GET)
+            netsnmp_mirror_answer(query, served->table, call->reginfo, call->reqinfo, request);
+        else
+            answer_next(query, served, call, request);
         request->delegated = query->wait_until != 0;
         if (query->wait_until && (!soonest || query->wait_until < soonest))
             soonest = query->wait_until;

@@ -11,6 +11,7 @@
 
 /* The agent searches its delegated requests from their start. */
 #define NETSNMP_MIRROR_MAX_PARKED 256
+#define NETSNMP_MIRROR_MAX_WALKS 32
 
 typedef struct netsnmp_mirror_parking {
     netsnmp_mirror_loop *loop;
@@ -33,6 +34,9 @@ typedef struct netsnmp_mirror_served {
      * 0 while that must be awaited, and -1 if there is none.
      */
     int             (*choose)(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
+    /* Hashes of where the latest walks have got to.  Each column is a walk. */
+    uint64_t        walks[NETSNMP_MIRROR_MAX_WALKS];
+    unsigned        walks_begun;
 } netsnmp_mirror_served;
 
 /* One call of a handler. */

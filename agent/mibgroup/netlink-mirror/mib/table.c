@@ -107,8 +107,7 @@ typedef struct cursor {
 
 /* Returns 0 if the whole table is before the varbind. */
 static int
-place_after(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
-            const netsnmp_variable_list *var, cursor *at)
+place_after(const netsnmp_mirror_table *table, const netsnmp_variable_list *var, cursor *at)
 {
     int             order = compare_with_entry(table, var->name, var->name_length);
 
@@ -118,7 +117,6 @@ place_after(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
         var->name[table->entry_length] >= at->column) {
         at->column = var->name[table->entry_length];
         take_index(table, var, &at->from);
-        query->mid_walk = at->from.length > 0;
         /* Nothing lies between an index and itself with a 0 added. */
         if (at->from.length)
             netsnmp_mirror_index_add(&at->from, 0);
@@ -219,7 +217,7 @@ walk(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t co
     cursor          at;
     int             rc;
 
-    if (!place_after(query, table, request->requestvb, &at))
+    if (!place_after(table, request->requestvb, &at))
         return SNMP_ERR_NOERROR;
     at.columns = table->empty_columns ? columns & ~table->empty_columns(query) : columns;
     rc = get_next(query, table, &at, request->requestvb);
@@ -235,7 +233,7 @@ netsnmp_mirror_answer(netsnmp_mirror_query *query, const netsnmp_mirror_table *t
     uint64_t        columns = netsnmp_mirror_columns_of(table, reginfo);
     int             rc;
 
-    query->failed = query->mid_walk = 0;
+    query->failed = 0;
     rc = reqinfo->mode == MODE_GET ?
         get(query, table, columns, request->requestvb) :
         walk(query, table, columns, reqinfo->asp, request);

@@ -4,12 +4,16 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include <arpa/inet.h>
+#include <net/if.h>
 
+#include "../kernel/abi.h"
 #include "netns.h"
 
 #define COMPLAINT_WINDOW NETSNMP_MIRROR_SECONDS(60)
 #define COMPLAINTS_IN_WINDOW 3
 #define TEXT_SIZE 256
+#define CARRIER_FLAGS ((uint32_t) (IFF_RUNNING | ABI_IFF_LOWER_UP | ABI_IFF_DORMANT))
+#define TOKEN "netlinkMirror"
 
 const char     *
 netsnmp_mirror_store_name(int store)
@@ -65,6 +69,30 @@ netsnmp_mirror_limit_reached(netsnmp_mirror_netns *netns,
                  "to list; those after it are known only from their events\n");
 }
 
+/* Naming the token is enough, since the library's switch would slow every request. */
+static int
+is_traced(void)
+{
+    int             debugging = snmp_get_do_debugging(), traced = 0;
+
+#ifndef NETSNMP_NO_DEBUGGING
+    snmp_set_do_debugging(debugging || debug_num_tokens);
+    traced = debug_is_token_registered(TOKEN) == SNMPERR_SUCCESS;
+#endif
+    snmp_set_do_debugging(debugging);
+    return traced;
+}
+
+void
+netsnmp_mirror_trace_dump(const netsnmp_mirror_sync *sync, const char *what, const char *why,
+                          size_t rows, uint32_t ms)
+{
+    if (is_traced())
+        snmp_log(LOG_DEBUG, TOKEN ": %s of %s: %s; %lu rows, %u passes, %u ms\n", what,
+                 netsnmp_mirror_store_name(sync->store), why, (unsigned long) rows,
+                 sync->dump->passes, ms);
+}
+
 static const char *
 printed(int family, const uint8_t *address, char text[INET6_ADDRSTRLEN])
 {
@@ -82,7 +110,7 @@ describe_link(const netsnmp_mirror_link *before, const netsnmp_mirror_link *afte
         const char     *name;
         size_t          offset, size;
     } fields[] = {
-        FIELD(name), FIELD(flags), FIELD(oper_state), FIELD(carrier_changes),
+        FIELD(name), FIELD(oper_state), FIELD(carrier_changes),
         FIELD(mtu), FIELD(hardware_type), FIELD(hardware_address), FIELD(master),
         FIELD(parent), FIELD(promiscuous), FIELD(has_device), FIELD(alias)
     };
@@ -91,6 +119,10 @@ describe_link(const netsnmp_mirror_link *before, const netsnmp_mirror_link *afte
 
     snprintf(text, TEXT_SIZE, "link %u kind %s flags %#x:", link->if_index,
              link->kind[0] ? link->kind : "none", link->flags);
+    if (before && after && (before->flags ^ after->flags) & CARRIER_FLAGS)
+        strlcat(text, " carrier", TEXT_SIZE);
+    if (before && after && (before->flags ^ after->flags) & ~CARRIER_FLAGS)
+        strlcat(text, " flags", TEXT_SIZE);
     for (i = 0; before && after && i < sizeof(fields) / sizeof(fields[0]); i++)
         if (memcmp((const char *) before + fields[i].offset,
                    (const char *) after + fields[i].offset, fields[i].size) != 0)
@@ -152,9 +184,10 @@ note_repair(netsnmp_mirror_sync *sync, const void *before, const void *after,
             const char *text)
 {
     sync->status.repairs++;
-    DEBUGMSGTL(("netlinkMirror", "repair of %s: %s %s\n",
-                netsnmp_mirror_store_name(sync->store),
-                !before ? "added" : !after ? "removed" : "changed", text));
+    if (*text)
+        snmp_log(LOG_DEBUG, TOKEN ": repair of %s: %s %s\n",
+                 netsnmp_mirror_store_name(sync->store),
+                 !before ? "added" : !after ? "removed" : "changed", text);
 }
 
 void
@@ -162,7 +195,7 @@ netsnmp_mirror_object_repaired(void *sync, const void *before, void *after)
 {
     char            text[TEXT_SIZE] = "";
 
-    DEBUGIF("netlinkMirror")
+    if (is_traced())
         describe_object(((netsnmp_mirror_sync *) sync)->store, before, after, text);
     note_repair(sync, before, after, text);
 }
@@ -174,7 +207,7 @@ netsnmp_mirror_route_repaired(void *sync, const netsnmp_mirror_route_key *key,
 {
     char            text[TEXT_SIZE] = "";
 
-    DEBUGIF("netlinkMirror")
+    if (is_traced())
         describe_route(key, dumped ? dumped : held, text);
     note_repair(sync, held, dumped, text);
 }

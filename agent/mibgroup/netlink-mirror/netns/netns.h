@@ -109,6 +109,9 @@ typedef struct netsnmp_mirror_sync {
     enum netsnmp_mirror_reason audit_reason;    /* ...for this reason */
     netsnmp_mirror_timer timer;
 
+    /* What decides whether a poll waits for an audit, and until when it does. */
+    uint64_t        last_poll, last_dump_end, last_dump_cpu, awaited_until;
+
     /* The dump under way. */
     netsnmp_mirror_dump *dump;
     enum netsnmp_mirror_reason reason;
@@ -231,6 +234,13 @@ void            netsnmp_mirror_sync_drained(netsnmp_mirror_sync *sync);
 int             netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores,
                                     uint64_t now);
 
+/*
+ * A manager reads these loaded stores.  After a pause, that starts the audits that are
+ * quick enough to wait for.  Returns until when to wait for them, or 0.
+ */
+uint64_t        netsnmp_mirror_await_audits(netsnmp_mirror_netns *netns, unsigned stores,
+                                            uint64_t now);
+
 /* Stops following the forwarding entries and frees them.  Refresh the followers next. */
 void            netsnmp_mirror_forget_fdb(netsnmp_mirror_netns *netns);
 
@@ -253,7 +263,10 @@ enum netsnmp_mirror_limit {
 void            netsnmp_mirror_limit_reached(netsnmp_mirror_netns *netns,
                                              enum netsnmp_mirror_limit limit);
 
-/* These count a repair and name it under -DnetlinkMirror; context is the sync. */
+/* Logs a finished dump, under the debug token netlinkMirror. */
+void            netsnmp_mirror_trace_dump(const netsnmp_mirror_sync *sync, const char *what,
+                                          const char *why, size_t rows, uint32_t ms);
+/* These count a repair and name it under that token; context is the sync. */
 netsnmp_mirror_watcher netsnmp_mirror_object_repaired;
 netsnmp_mirror_route_difference netsnmp_mirror_route_repaired;
 

@@ -26,7 +26,7 @@ typedef struct netsnmp_mirror_query {
     netsnmp_mirror_deadlines deadlines;
     int             may_wait;
     uint64_t        max_age;    /* the time-out of the table's cache */
-    int             mid_walk;   /* it asks for what follows a value of this table */
+    int             mid_walk;   /* it starts where an answer from this table has ended */
     void           *rows;       /* the table's follower, if it names one */
 
     uint64_t        wait_until; /* 0 unless it is waiting */

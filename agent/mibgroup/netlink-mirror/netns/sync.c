@@ -23,6 +23,12 @@
 #define SHORTEST_AUDIT_PERIOD NETSNMP_MIRROR_SECONDS(3)
 /* 0.2% of a core, with room for freeing the dump, which is not timed. */
 #define AUDIT_PERIOD_PER_CPU 600
+/* A read after this pause begins a new poll, whose audits may take 1% of a core. */
+#define PAUSE_BETWEEN_POLLS NETSNMP_MIRROR_SECONDS(3)
+#define POLL_AUDIT_PERIOD_PER_CPU 100
+/* It waits for one that took no more CPU than this, for twice that and a margin. */
+#define COSTLIEST_AWAITED_AUDIT NETSNMP_MIRROR_MS(300)
+#define AUDIT_WAIT_MARGIN NETSNMP_MIRROR_MS(150)
 /* With a place: how long a dump serves, and how seldom a costly one is repeated. */
 #define FRESH_TIME NETSNMP_MIRROR_SECONDS(1)
 #define DUMP_PAUSE_PER_CPU 10
@@ -193,6 +199,8 @@ plan_next(netsnmp_mirror_sync *sync, uint64_t now)
         return;
     }
     sync->not_before = now + SNMP_MIN(now - sync->began, LONGEST_PAUSE);
+    sync->last_dump_end = now;
+    sync->last_dump_cpu = sync->dump->cpu;
     if (sync->reason == NETSNMP_MIRROR_SECOND_AUDIT)
         sync->audit_due += period;
     else
@@ -228,9 +236,7 @@ finish(netsnmp_mirror_sync *sync, size_t rows_before)
         sync->status.last_resync = (uint32_t) netsnmp_get_agent_uptime();
         sync->status.last_resync_ms = ms;
     }
-    DEBUGMSGTL(("netlinkMirror", "%s of %s: %s; %lu rows, %u passes, %u ms\n", what,
-                netsnmp_mirror_store_name(sync->store), reasons[sync->reason],
-                (unsigned long) rows, sync->dump->passes, ms));
+    netsnmp_mirror_trace_dump(sync, what, reasons[sync->reason], rows, ms);
     sync->loaded = 1;
     sync->error = 0;
     plan_next(sync, now);
@@ -439,6 +445,37 @@ netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores, uint64_t now)
             state = sync->error ? -1 : 0;
     }
     return state;
+}
+
+static void
+begin_poll(netsnmp_mirror_sync *sync, uint64_t now)
+{
+    if (sync->last_dump_cpu > COSTLIEST_AWAITED_AUDIT || now - sync->last_dump_end <
+        SNMP_MAX(POLL_AUDIT_PERIOD_PER_CPU * sync->last_dump_cpu, SHORTEST_AUDIT_PERIOD))
+        return;
+    if (!sync->wanted && !sync->dump)
+        netsnmp_mirror_sync_want(sync, sync->audit_reason);
+    sync->awaited_until = now + 2 * sync->last_dump_cpu + AUDIT_WAIT_MARGIN;
+}
+
+uint64_t
+netsnmp_mirror_await_audits(netsnmp_mirror_netns *netns, unsigned stores, uint64_t now)
+{
+    netsnmp_mirror_sync *sync = netns->syncs;
+    uint64_t        until = 0;
+
+    for (; stores && !netns->place; stores >>= 1, sync++) {
+        if (!(stores & 1))
+            continue;
+        if (now - sync->last_poll >= PAUSE_BETWEEN_POLLS)
+            begin_poll(sync, now);
+        sync->last_poll = now;
+        if (!sync->wanted && !sync->dump)
+            sync->awaited_until = 0;
+        if (sync->awaited_until > now)
+            until = SNMP_MAX(until, sync->awaited_until);
+    }
+    return until;
 }
 
 static void
