@@ -83,7 +83,7 @@ def _inet_index(path: Path, full: bool) -> Index:
     if route.source:
         policy += (route.source.prefixlen, *route.source.network_address.packed)
     if full or route.destination.version == 6:
-        zeros = NO_IPV6 if route.destination.version == 6 else NO_IPV4
+        zeros: Ip = NO_IPV6 if route.destination.version == 6 else NO_IPV4
         next_hop = inet_address(path.gateway or zeros)
     else:
         next_hop = inet_address(path.ipv4_gateway)

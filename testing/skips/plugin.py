@@ -3,12 +3,16 @@
 With --listed-for-vm it runs only the tests that the list leaves to the virtual machine.
 """
 
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar
 
 import pytest
 
 from . import EXCUSED, RUN_IN_VM
+
+Hook = TypeVar("Hook", bound=Callable[..., Any])
+#: Outermost, to see the skips that other wrappers make.
+_wrapper: Callable[[Hook], Hook] = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -45,12 +49,11 @@ def _judge(node: pytest.Item | pytest.Collector, report: Any) -> None:
         report.longrepr = f"testing/skips/allowed.toml does not let {test} skip here: {reason}"
 
 
-# Outermost, to see the skips that other wrappers make.
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@_wrapper
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     _judge(item, (yield).get_result())
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@_wrapper
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
     _judge(collector, (yield).get_result())
