@@ -19,7 +19,7 @@ check-driver:
 		$(PACKAGING)/test_rpm.py $(PACKAGING)/test_metadata.py
 
 check-interface: patched stock
-	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_release_1_0.py
+	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(wildcard $(PACKAGING)/test_release_*.py)
 
 check-apply:
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_apply.py

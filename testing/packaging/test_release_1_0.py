@@ -5,14 +5,15 @@ Later releases may add to them.
 """
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from churn.receiver import LINK_DOWN, Receiver
 from driver.run import output
-from harness import PATCHED, Agents, Host, Oid, mib, wait_until
+from harness import PATCHED, Oid, mib, wait_until
+
+pytest_plugins = ["release_fixtures"]
 
 HEALTH = Oid(".1.3.6.1.4.1.8072.9999.1161")
 MODE, ROUTE_STATE = HEALTH(1, 0), HEALTH(3, 1, 2, 3)
@@ -44,25 +45,6 @@ TARGETS = """
     check-install check-matrix check-patch-tests check-series check-suppressions check-system
     check-thread-symbols check-tsan check-unit check-upstream check-vm
 """.split()
-
-
-@pytest.fixture
-def host():
-    with Host(ipv6=False) as fresh:
-        yield fresh
-
-
-@pytest.fixture
-def start(host):
-    """Starts an agent with one directive, or none, of which it must not complain."""
-
-    def with_directive(name, value, other=""):
-        agent = agents.start(f"{other}\n{name} {value}" if value else other)
-        assert agent.log_lines("snmpd.conf: line") == []
-        return agent
-
-    with Agents(host) as agents:
-        yield with_directive
 
 
 @pytest.mark.parametrize("flags", [[], ["-DOLD_BINARY"]], ids=["recompiled", "old-binary"])
@@ -122,46 +104,15 @@ def test_health_objects_keep_their_oids_and_types(start, mirror):
     assert {oid: served.get(oid) for oid in promised} == promised
 
 
-def test_health_objects_keep_their_names(tmp_path):
-    # Debian ships the IETF's base modules only with erlang-snmp.
-    base_modules = list(Path("/usr/lib/erlang/lib").glob("snmp-*/mibs/SNMPv2-*.mib"))
-    if not base_modules:
-        pytest.skip("erlang-snmp is not installed")
-    for module in base_modules:
-        shutil.copy(module, tmp_path)
-    search = [f"-M{tmp_path}:{PATCHED.prefix}/share/snmp/mibs", "-mNET-SNMP-NETLINK-MIRROR-MIB"]
-
-    def translate(flag, name):
-        return output([PATCHED.program("snmptranslate"), *search, "-IR", flag, name]).decode()
-
+def test_health_objects_keep_their_names(translate):
     for name, (suffix, _) in HEALTH_OBJECTS.items():
         assert Oid(translate("-On", name).strip()) == HEALTH(suffix)
     for name, labels in ENUMERATIONS.items():
         assert labels <= set(re.findall(r"\w+\(\d+\)", translate("-Td", name)))
 
 
-@pytest.fixture
-def configure(settings, tmp_path):
-    """Configures in another directory, and returns make's rules and variables there."""
-
-    def with_flags(*flags):
-        source = tmp_path / "source"
-        source.mkdir()
-        for name in ("configure.ac", "configure", "Makefile.in"):
-            shutil.copy(settings.repository / name, source)
-        for name in ("agent", "include", "snmplib", "testing", "tools"):
-            (source / name).symlink_to(settings.repository / name)
-        output([source / "configure", *flags], tmp_path)
-        return output(["make", "--print-data-base", "Makefile"], tmp_path).decode()
-
-    return with_flags
-
-
-def test_make_targets(configure):
-    rules = configure("--with-net-snmp=bookworm")
-    # A name in .PHONY alone is listed too, with no prerequisite and no recipe.
-    working = re.findall(r"(?m)^([\w-]+):(?: \S|\n(?:#.*\n)*\t)", rules)
-    assert set(TARGETS) - set(working) == set()
+def test_make_targets(make_targets):
+    assert set(TARGETS) - make_targets == set()
 
 
 @pytest.mark.parametrize("source", ["bookworm", "trixie", "sid", "sid-pristine", "/usr"])
