@@ -10,16 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATCHED, STOCK, Agents, Build, Host, mib
+from harness import STOCK, Agents, Build, Host, mib
 
 DISABLED = 2
 DAY = 24 * 3600
 #: An installation of release 1.0, whose reader and writer of the file are stock's and patch 0208's.
 RELEASE_1_0 = os.environ.get("SNMPD_RELEASE_1_0")
 OLDER = {
-    "stock": ("", STOCK),
-    "no-mirror": ("netlinkMirror no", PATCHED),
-    **({"1.0": ("", Build("release 1.0", Path(RELEASE_1_0)))} if RELEASE_1_0 else {}),
+    "stock": STOCK,
+    **({"1.0": Build("release 1.0", Path(RELEASE_1_0))} if RELEASE_1_0 else {}),
 }
 
 
@@ -174,7 +173,6 @@ def test_a_set_and_many_waiting_aliases_outlast_a_crash(host, agents):
 
 @pytest.mark.parametrize("older", OLDER)
 def test_older_agents_read_the_file_and_theirs_is_read(host, agents, older):
-    config, build = OLDER[older]
     add(host, "a", "long", "gone")
     agent = agents.start()
     name_links(agent, host, lo=b"local", a=b"to $ core", long=b"-" * 64, gone=b"absent")
@@ -185,7 +183,7 @@ def test_older_agents_read_the_file_and_theirs_is_read(host, agents, older):
     saved = shut_down(agent)
     host.ip(f"link add stranger index {reused} type bridge")
 
-    for options in ({"config": config, "build": build}, {}):
+    for options in ({"build": OLDER[older]}, {}):
         agent = agents.start(persistent=saved, **options)
         assert aliases(agent, host) == {"lo": b"local", "a": b"to $ core", "long": b"-" * 63}
         assert agent.value(mib.ifLinkUpDownTrapEnable(1)) == DISABLED
@@ -194,7 +192,35 @@ def test_older_agents_read_the_file_and_theirs_is_read(host, agents, older):
     assert 'name:"a" kind:"bridge"' in saved
 
 
-def test_a_bad_line_names_its_fault_and_sets_nothing(host, agents):
+def test_a_run_without_the_mirror_loses_and_moves_nothing(host, agent, rebooted):
+    add(host, "a", "long", "cleared", "away", "late")
+    sees(agent, host)
+    name_links(agent, host, a=b"old", long=b"-" * 64, cleared=b"x", away=b"absent", late=b"first")
+
+    host, agents = rebooted
+    add(host, "stranger", "cleared", "long", "a")
+    polling = agents.start("netlinkMirror no", persistent=shut_down(agent))
+    assert aliases(polling, host) == {"a": b"old", "long": b"-" * 64, "cleared": b"x"}
+    add(host, "late")
+    polling.converges(lambda client: client.value(mib.ifName(host.index("late"))), b"late")
+    name_links(polling, host, a=b"new", cleared=b"", late=b"second", lo=b"local")
+    polling.reload()
+    saved = shut_down(polling)
+    assert complaints(polling) == []
+
+    host.ip("link del a\nlink del late")
+    add(host, "away", "late", "a")
+    assert aliases(agents.start(persistent=saved), host) == {
+        "a": b"new",
+        "long": b"-" * 64,
+        "away": b"absent",
+        "late": b"second",
+        "lo": b"local",
+    }
+
+
+@pytest.mark.parametrize("config", ["", "netlinkMirror no"], ids=["mirror", "loaders"])
+def test_a_bad_line_names_its_fault_and_sets_nothing(host, agents, config):
     faults = {
         'lo 18:"x" $': "ifIndex",
         '.1 18:"x"': "lacks the $",
@@ -208,7 +234,7 @@ def test_a_bad_line_names_its_fault_and_sets_nothing(host, agents):
         '.1 18:"x" $ name:"lo" mac:0x00': "the address",
         '.1 18:"x" $ name:"lo" absent:soon': "absence",
     }
-    agent = agents.start(persistent="".join(f"ifXTable {line}\n" for line in faults))
+    agent = agents.start(config, persistent="".join(f"ifXTable {line}\n" for line in faults))
     assert aliases(agent, host) == {}
     for number, fault in enumerate(faults.values(), 1):
         [error] = agent.log_lines(f"{agent.persistent_file}: line {number}: ")
