@@ -8,8 +8,6 @@ import re
 import time
 from pathlib import Path
 
-import pytest
-
 from harness import PATCHED, STOCK, Agents, Oid, mib
 
 pytest_plugins = ["release_fixtures"]

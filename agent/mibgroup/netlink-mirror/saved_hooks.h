@@ -10,7 +10,7 @@ config_require(netlink-mirror/stock/saved_line);
 #pragma GCC visibility push(hidden)
 
 /* Call it between stock's registration of the token and that of its callback. */
-void            netsnmp_mirror_keep_saved_links(netsnmp_container *rows);
+void            netsnmp_mirror_keep_saved_links(netsnmp_container *container);
 /* Whether the save in progress has written this row already. */
 int             netsnmp_mirror_has_saved_row(oid if_index);
 
