@@ -730,5 +730,10 @@ def test_a_set_too_long_for_a_script_is_refused(start, scripts, directive, octet
     assert not [run for run in scripts.runs if run.startswith("set")]
     agent.put((ONE(1), "x", (octet * most).hex()))
     text = (octet * most).decode() if octet == b"a" else (octet * most).hex(" ")
-    # As in stock, each argument of a pass is cut at 1,023 bytes.
-    assert text[: 500 if directive == "pass" else None] in scripts.runs[-1]
+    assert text in scripts.runs[-1]
+
+
+@pytest.mark.parametrize("mirror", ["yes", "no"])
+def test_a_long_command_is_not_cut(start, mirror):
+    agent = start(f"netlinkMirror {mirror}\nextend x /bin/echo {'a' * 3000} end")
+    assert agent.value(OUTPUT(named("x"))) == b"a" * 3000 + b" end"

@@ -372,3 +372,28 @@ def test_a_refused_set_changes_no_table(host, agents):
         agent.converges(LINKS, to=host.links)
         agent.converges(ADDRESSES, to=host.addresses)
         agent.converges(ROUTES, to=host.routes)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_failed_set_of_a_first_address_loses_no_route(host, agents, mode):
+    host.ip("link add bare0 index 40 up type ifb\nroute add 10.8.0.0/16 dev bare0")
+    agent = agents.start(MODES[mode] + SPOILER_CONFIG)
+    routes, creation = host.routes(), address("10.0.0.1", CREATE_AND_GO, 40)
+    with pytest.raises(SnmpError):
+        agent.put(*creation, *SPOILER)
+    assert host.routes() == routes
+    agent.put(*creation)
+    assert host.ip_json("addr show to 10.0.0.1")[0]["ifname"] == "bare0"
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_set_says_when_a_part_of_it_stays(host, agents, mode):
+    host.ip("link add vx0 index 40 type vxlan id 1 dstport 4789")
+    agent = agents.start(MODES[mode])
+    up = (mib.ifAdminStatus(40), "i", 1)
+    with host.socket() as taken:
+        taken.bind(("0.0.0.0", 4789))
+        for others, status in (([], "commitFailed"), ([(mib.ifAlias(40), "s", "x")], "undoFailed")):
+            with pytest.raises(SnmpError) as refusal:
+                agent.put(up, *others)
+            assert refusal.value.status == status

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const netsnmp_ipaddress_entry *entry;
+    int             on_interface;
     int             matches;    /* IPv4 allows one for each prefix length */
     int             prefix_length;
     int             is_primary; /* IPv4 only, as are the next two */
@@ -57,6 +58,7 @@ note_address(struct nlmsghdr *message, void *context)
 
     if (found->ifa_index != search->entry->if_index || (!local && !peer))
         return 0;
+    search->on_interface++;
     if (!memcmp(local ? local : peer, search->entry->ia_address, size)) {
         search->matches++;
         search->prefix_length = found->ifa_prefixlen;
@@ -117,6 +119,42 @@ netsnmp_netlink_ipaddress_can_delete(const netsnmp_ipaddress_entry *entry)
         return 0;
     return !search.has_secondaries || promotes_secondaries("all") ||
         (if_indextoname(entry->if_index, name) && promotes_secondaries(name));
+}
+
+/* Clears the index once a route may lead through that interface. */
+static int
+note_route(struct nlmsghdr *message, void *context)
+{
+    uint32_t       *if_index = context;
+    const uint32_t *through =
+        netsnmp_rtnl_attribute(message, sizeof(struct rtmsg), RTA_OIF, sizeof(*through));
+
+    if (through ? *through == *if_index :
+        netsnmp_rtnl_attribute(message, sizeof(struct rtmsg), RTA_MULTIPATH, 0) != NULL)
+        *if_index = 0;
+    return *if_index == 0;
+}
+
+int
+netsnmp_netlink_ipaddress_would_own_routes(const netsnmp_ipaddress_entry *entry)
+{
+    uint32_t        if_index = entry->if_index;
+    address_search  search;
+    struct {
+        struct nlmsghdr header;
+        struct rtmsg    route;
+        char            attributes[RTA_SPACE(sizeof(uint32_t))];
+    } request;
+
+    if (entry->ia_address_len != 4 || find_address(entry, &search) != 0 || search.on_interface)
+        return 0;
+    memset(&request, 0, sizeof(request));
+    request.header.nlmsg_len = NLMSG_LENGTH(sizeof(request.route));
+    request.header.nlmsg_type = RTM_GETROUTE;
+    request.route.rtm_family = AF_INET;
+    netsnmp_rtnl_append(&request.header, RTA_OIF, &if_index, sizeof(if_index));
+    return netsnmp_rtnl_dump(&request.header, note_route, &if_index) == 0 && if_index == 0 &&
+        netsnmp_rtnl_may_change();
 }
 
 int

@@ -20,13 +20,16 @@
 static void
 split_at_words(netsnmp_mirror_words *arguments, const char *command)
 {
-    char            word[STRMAX];
+    size_t          size = strlen(command) + 1;
+    char           *word = malloc(size);
     int             count;
 
-    for (count = 1; command && count < MOST_ARGUMENTS; count++) {
-        command = copy_nword_const(command, word, sizeof(word));
-        netsnmp_mirror_words_add(arguments, word, sizeof(word));
+    arguments->incomplete |= !word;
+    for (count = 1; word && command && count < MOST_ARGUMENTS; count++) {
+        command = copy_nword_const(command, word, (int) size);
+        netsnmp_mirror_words_add(arguments, word, size);
     }
+    free(word);
     if (command)
         netsnmp_mirror_words_add(arguments, command, strlen(command));
 }
