@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import PATCHED, Host, Unsupported, wait_until
+from harness import PATCHED, Agent, Host, Unsupported, wait_until
 
 SOURCE = Path(__file__).with_name("shim.c")
 FAULTS = re.findall(r'^ +\[\w+\] = "([\w-]+)",$', SOURCE.read_text(), re.MULTILINE)
@@ -72,6 +72,14 @@ class Shim:
             yield
         finally:
             self._controls[fault][SETTING] = 0
+
+    @contextlib.contextmanager
+    def main_thread_held(self, host: Host, agent: Agent) -> Iterator[None]:
+        held = self.strikes("hold-main-loop")
+        with self.during("hold-main-loop"), host.socket() as knock:
+            knock.sendto(b"wake", ("127.0.0.1", agent.port))
+            wait_until(lambda: self.strikes("hold-main-loop") > held, "the main thread to stop")
+            yield
 
     def hide(self, host: Host, script: str) -> None:
         """Run lines of `ip -batch` whose events the agents never get, nor hear of as lost."""

@@ -1,6 +1,5 @@
 """The subscription thread keeps the events that a held main thread could not."""
 
-import contextlib
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ from churn import health
 from churn.compare import NO_FADEOUT, converges
 from churn.shim import events_are_read
 from harness import mib, wait_until
-from system.manager import Manager, get
 
 #: A socket of 208 KB holds 92 link events, and the thread may be slow to get a busy machine's CPU.
 BURST = 60
@@ -24,22 +22,13 @@ def agent(host, agents, shim):
     return agent
 
 
-@contextlib.contextmanager
-def main_thread_held(host, agent, shim):
-    strikes = shim.strikes("hold-main-loop")
-    with contextlib.closing(Manager(host, agent)) as manager, shim.during("hold-main-loop"):
-        manager.send(get(mib.sysUpTime(0)))
-        wait_until(lambda: shim.strikes("hold-main-loop") > strikes, "the main thread to stop")
-        yield
-
-
 def change_mtu(host, values):
     host.ip("\n".join(f"link set up0 mtu {1300 + value % 4000}" for value in values))
 
 
 def test_no_event_is_lost_while_the_main_thread_is_held(host, agent, shim):
     before = agent.value(mib.mirrorStoreEvents(mib.LINK_STORE))
-    with main_thread_held(host, agent, shim):
+    with shim.main_thread_held(host, agent):
         for first in range(0, 3000, BURST):
             change_mtu(host, range(first, first + BURST))
             wait_until(lambda: events_are_read(host), "the thread to read the events")
@@ -55,7 +44,7 @@ def test_a_full_queue_is_an_overrun_like_any_other(host, agent, shim):
     converges(agent, host)
     health.comes_into_sync(agent)
     overruns = agent.value(mib.mirrorStoreOverruns(mib.LINK_STORE))
-    with main_thread_held(host, agent, shim):
+    with shim.main_thread_held(host, agent):
         for first in range(0, 800, 2):
             change_mtu(host, (first, first + 1))
         assert not events_are_read(host), "the queue has no bound"
@@ -64,7 +53,7 @@ def test_a_full_queue_is_an_overrun_like_any_other(host, agent, shim):
     assert agent.value(mib.mirrorStoreOverruns(mib.LINK_STORE)) > overruns
 
     health.comes_into_sync(agent)
-    with main_thread_held(host, agent, shim):
+    with shim.main_thread_held(host, agent):
         change_mtu(host, [1])
         wait_until(lambda: events_are_read(host), "the thread to read again")
 

@@ -113,7 +113,9 @@ setup(void **state)
         change_silently();
     }
     netsnmp_mirror_parking_open(&parking, &loop);
-    front = (netsnmp_mirror_front) { { &link_table, netns, &parking, NULL, NULL }, &module, NULL };
+    front = (netsnmp_mirror_front) {
+        .served = { .table = &link_table, .netns = netns, .parking = &parking }, .module = &module
+    };
     assert_int_equal(netsnmp_mirror_front_table(&front), 0);
 
     rows->compare = netsnmp_compare_netsnmp_index;

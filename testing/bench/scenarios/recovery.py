@@ -21,6 +21,7 @@ from ..tools import BenchError
 TIME_LIMIT = 15
 #: Long enough for the agent to try, fail, and back off.
 SHORTAGE = 2
+BURST = 3000
 
 
 @dataclass
@@ -103,6 +104,16 @@ def _time_until_right(agent: Subject, gone: list[Oid], made: list[Oid]) -> Cell:
     return f"wrong after {TIME_LIMIT} s"
 
 
+def _burst(faults: Faults, result: Result) -> None:
+    """No fault at all, as long as the subscription thread keeps up."""
+    host, agent = faults.host, faults.agent
+    with faults.shim.main_thread_held(host, agent):
+        host.ip([f"link set v0 mtu {mtu}" for mtu in (1400, 1500)] * (BURST // 2))
+    health.comes_into_sync(agent)
+    name = f"Overruns from {BURST:,} link events while the main thread is held"
+    result.expect(Target(name, health.total(agent, mib.mirrorStoreOverruns), "", 0, relation="="))
+
+
 def _measure(faults: Faults, result: Result) -> None:
     host, agent = faults.host, faults.agent
     limit = 2 + host.time_dump("link")
@@ -130,5 +141,6 @@ def recovery(lab: Lab) -> Result:
         config = "netlinkRoutes always\ninterface_fadeout 0"
         # Stock's diskio module crashes when memory runs out.
         with Subject(host, config=config, env=faulty.env, args=["-I", "-diskio"]) as agent:
-            _measure(Faults(host, agent, faulty), result)
+            _burst(faults := Faults(host, agent, faulty), result)
+            _measure(faults, result)
     return result
