@@ -3,11 +3,16 @@
  * That takes longer than signing or encrypting a message, so the last context
  * of each kind is kept for the next.  A thread takes a spare for itself, and
  * one that finds none makes its own.
+ *
+ * A spare holds a key and a reference into OpenSSL, which a library must not
+ * keep behind its caller's back.  So nothing is kept until the program calls
+ * sc_keep_contexts(), and snmp_shutdown() ends it.
  */
 #ifndef SCAPI_CONTEXTS_H
 #define SCAPI_CONTEXTS_H
 
-#if OPENSSL_VERSION_NUMBER >= 0x30000000L && defined(__ATOMIC_ACQ_REL)
+#if defined(NETSNMP_USE_OPENSSL) && OPENSSL_VERSION_NUMBER >= 0x30000000L && \
+    defined(__ATOMIC_ACQ_REL)
 
 #include <openssl/core_names.h>
 
@@ -20,7 +25,9 @@ typedef struct keyed_hmac {
     u_char          key[EVP_MAX_MD_SIZE];
 } keyed_hmac;
 
+static int      keeping_contexts;
 static keyed_hmac *spare_hmac;
+static EVP_CIPHER_CTX *spare_cipher;
 
 static void
 free_hmac(keyed_hmac *hmac)
@@ -68,7 +75,7 @@ sc_hmac(const EVP_MD *digest, const u_char *key, u_int key_length,
     keyed_hmac     *hmac = SWAP_SPARE(spare_hmac, NULL);
     size_t          length;
 
-    if (!hmac)
+    if (!hmac && keeping_contexts)
         hmac = new_hmac();
     if (hmac && hmac->context && key_length <= sizeof(hmac->key) &&
         start_hmac(hmac, digest, key, key_length) &&
@@ -83,8 +90,6 @@ sc_hmac(const EVP_MD *digest, const u_char *key, u_int key_length,
 }
 
 #ifdef HAVE_AES
-static EVP_CIPHER_CTX *spare_cipher;
-
 /* Sets *cipher to NULL if the context has it already: naming it would start afresh. */
 static EVP_CIPHER_CTX *
 sc_take_cipher_context(const EVP_CIPHER **cipher)
@@ -101,11 +106,29 @@ sc_take_cipher_context(const EVP_CIPHER **cipher)
 static void
 sc_keep_cipher_context(EVP_CIPHER_CTX *context)
 {
-    EVP_CIPHER_CTX_free(SWAP_SPARE(spare_cipher, context));
+    EVP_CIPHER_CTX_free(keeping_contexts ? SWAP_SPARE(spare_cipher, context) : context);
 }
 #endif                          /* HAVE_AES */
 
+static int
+stop_keeping_contexts(int major, int minor, void *server_argument, void *client_argument)
+{
+    (void) major, (void) minor, (void) server_argument, (void) client_argument;
+    keeping_contexts = 0;
+    free_hmac(SWAP_SPARE(spare_hmac, NULL));
+    EVP_CIPHER_CTX_free(SWAP_SPARE(spare_cipher, NULL));
+    return SNMPERR_SUCCESS;
+}
+
+static void
+start_keeping_contexts(void)
+{
+    keeping_contexts = snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN,
+                                              stop_keeping_contexts, NULL) == SNMPERR_SUCCESS;
+}
+
 #else
+#define start_keeping_contexts()        ((void) 0)
 #define sc_hmac                         HMAC
 #define sc_take_cipher_context(cipher)  EVP_CIPHER_CTX_new()
 #define sc_keep_cipher_context          EVP_CIPHER_CTX_free

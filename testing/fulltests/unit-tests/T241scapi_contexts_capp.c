@@ -1,8 +1,12 @@
-/* HEADER Signing and encrypting do not depend on the message before */
+/* HEADER OpenSSL's contexts are kept only on request, and change no result */
 
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/library/testing.h>
+
+#ifdef NETSNMP_USE_OPENSSL
+#include <openssl/crypto.h>
+#endif
 
 #define MESSAGE "one message"
 #define MESSAGE_LENGTH (sizeof(MESSAGE) - 1)
@@ -61,17 +65,75 @@ comes_out_right(const struct known *wanted)
     return right;
 }
 
-int
-main(void)
+static void
+check_results(void)
 {
     int             i, wrong = 0;
 
-    srandom(1);
     for (i = 0; i < ROUNDS; i++)
         wrong += !comes_out_right(&known[random() % (sizeof(known) / sizeof(known[0]))]);
     OKF(wrong == 0, ("%d of %d are wrong, in a random order of keys and protocols",
                      wrong, ROUNDS));
+}
+
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+static long     openssl_blocks;
+
+static void    *
+counted_realloc(void *block, size_t size, const char *file, int line)
+{
+    (void) file, (void) line;
+    openssl_blocks += (size != 0) - (block != NULL);
+    if (size)
+        return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+static void    *
+counted_malloc(size_t size, const char *file, int line)
+{
+    return counted_realloc(NULL, size, file, line);
+}
+
+static void
+counted_free(void *block, const char *file, int line)
+{
+    counted_realloc(block, 0, file, line);
+}
+
+int
+main(void)
+{
+    long            unkept;
+
+    CRYPTO_set_mem_functions(counted_malloc, counted_realloc, counted_free);
+    netsnmp_ds_set_boolean(NETSNMP_DS_LIBRARY_ID, NETSNMP_DS_LIB_DONT_PERSIST_STATE, 1);
+    srandom(1);
+    check_results();
+    unkept = openssl_blocks;
+
+    sc_keep_contexts();
+    check_results();
+    OKF(openssl_blocks > unkept, ("%ld blocks are kept on request", openssl_blocks - unkept));
+
+    snmp_shutdown("test");
+    OKF(openssl_blocks == unkept, ("%ld outlast snmp_shutdown()", openssl_blocks - unkept));
+    check_results();
+    OKF(openssl_blocks == unkept, ("%ld are kept after it", openssl_blocks - unkept));
 
     PLAN(__test_counter);
     return 0;
 }
+#else
+int
+main(void)
+{
+    srandom(1);
+    sc_keep_contexts();
+    check_results();
+
+    PLAN(__test_counter);
+    return 0;
+}
+#endif

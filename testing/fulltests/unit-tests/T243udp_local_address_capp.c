@@ -11,9 +11,12 @@
 
 static char     asked_at[64], answered_from[INET_ADDRSTRLEN];
 
-/* Has a new server echo two datagrams sent to 127.0.0.2.  Returns its port. */
+/*
+ * Has a new server echo two datagrams sent to 127.0.0.2, and binds it to the
+ * device, if any, between them.  Returns its port.
+ */
 static int
-echo(int client, const char *host, int port)
+echo(int client, const char *host, int port, const char *device)
 {
     netsnmp_transport *server;
     char            address[64];
@@ -48,6 +51,8 @@ echo(int client, const char *host, int port)
                  ntohs(pair->local_addr.sin.sin_port));
         inet_ntop(AF_INET, &from.sin_addr, answered_from, sizeof(answered_from));
         free(opaque);
+        if (device)
+            setsockopt(server->sock, SOL_SOCKET, SO_BINDTODEVICE, device, strlen(device));
     }
     server->f_close(server);
     netsnmp_transport_free(server);
@@ -62,16 +67,21 @@ main(void)
 
     netsnmp_tdomain_init();
 
-    port = echo(client, "0.0.0.0", 0);
+    echo(client, "0.0.0.0", 0, "lo");
+    OKF(strcmp(answered_from, "127.0.0.1") == 0,
+        ("a program may bind its socket late: %s", answered_from));
+
+    netsnmp_udpbase_assume_fixed_bindings();
+    port = echo(client, "0.0.0.0", 0, NULL);
     snprintf(expected, sizeof(expected), "127.0.0.2:%d", port);
     OKF(strcmp(asked_at, expected) == 0, ("on a port of the kernel's choice: %s", asked_at));
 
-    echo(client, "0.0.0.0", port);
+    echo(client, "0.0.0.0", port, NULL);
     OKF(strcmp(asked_at, expected) == 0, ("on a given port: %s", asked_at));
     OKF(strcmp(answered_from, "127.0.0.2") == 0, ("answered from %s", answered_from));
 
     /* This one gets the number of the last one's descriptor. */
-    echo(client, "0.0.0.0@lo", port);
+    echo(client, "0.0.0.0@lo", port, NULL);
     OKF(strcmp(answered_from, "127.0.0.1") == 0,
         ("bound to a device, it leaves the source to the kernel: %s", answered_from));
 
