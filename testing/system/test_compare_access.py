@@ -128,6 +128,11 @@ def answer(client, request):
         return str(error)  # It names the status and the varbind at fault.
 
 
+def assert_same_varbinds(pair, stock, patched):
+    assert [(o, v.type) for o, v in patched] == [(o, v.type) for o, v in stock]
+    pair.assert_same(dict(stock), dict(patched))
+
+
 def same_answer(pair, options, request):
     """Fail unless both agents answer alike. Returns the answer."""
     # Request IDs are random, and a short one now and then leaves room for one more varbind.
@@ -138,8 +143,7 @@ def same_answer(pair, options, request):
     if isinstance(stock, str) or isinstance(patched, str):
         assert patched == stock
     else:
-        assert [(o, v.type) for o, v in patched] == [(o, v.type) for o, v in stock]
-        pair.assert_same(dict(stock), dict(patched))
+        assert_same_varbinds(pair, stock, patched)
     return stock
 
 
@@ -186,12 +190,26 @@ def names(varbinds):
     return [None if value.type == "endOfMibView" else oid for oid, value in varbinds]
 
 
+def with_right_ends(varbinds, starts):
+    """Stock's answer for one repeater, with each endOfMibView named as RFC 3416 asks."""
+    right = []
+    for place, varbind in enumerate(varbinds):
+        asked = starts[place] if place < len(starts) else right[-1].oid
+        ended = varbind.value.type == "endOfMibView"
+        right.append(varbind._replace(oid=asked) if ended else varbind)
+    return right
+
+
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("version", ["v2c", "v3"])
 def test_getbulk_with_non_repeaters(pair, oids, view, version):
     for starts, _, repetitions in bulk_requests(f"{view} {version}", oids):
         shape = {"non_repeaters": len(starts) - 1, "repetitions": repetitions}
-        same_answer(pair, VERSIONS[version](view), lambda c, o=starts, s=shape: c.get_bulk(*o, **s))
+        stock, patched = (
+            agent.using(*VERSIONS[version](view)).get_bulk(*starts, **shape)
+            for agent in (pair.stock, pair.patched)
+        )
+        assert_same_varbinds(pair, with_right_ends(stock, starts), patched)
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -227,30 +245,35 @@ def test_get_and_getnext(pair, oids, view, version):
         same_answer(pair, VERSIONS[version](view), lambda c, o=starts: c.get_next(*o))
 
 
-@pytest.mark.parametrize(
-    "limit",
-    [
-        *(f"[snmp] sendMessageMaxSize {size}" for size in (484, 700, 1472)),
-        "maxGetbulkResponses 20",
-        "maxGetbulkRepeats 3",
-    ],
-)
-def test_answers_cut_by_a_limit(small_router, oids, limit):
-    """The size limit is for v2c only: see the next test."""
+def limited_requests():
     requests = [(view, [mib.ifName, mib.ifDescr]) for view in ("columns", "instances", "rows")]
     requests.append(("tables", [mib.ifName, mib.ifDescr, mib.ifMtu, mib.ipAddressPrefix]))
-    prefixes = [oid for oid in oids if oid.within(mib.ipAddressPrefix)]
+    for view, starts in requests:
+        yield view, lambda c, o=starts: c.get_bulk(*o, non_repeaters=1, repetitions=100)
+
+
+@pytest.mark.parametrize("limit", ["maxGetbulkResponses 20", "maxGetbulkRepeats 3"])
+def test_answers_cut_by_a_count(small_router, limit):
     with Agents(small_router) as agents:
         pair = Pair(small_router, agents, limit, access=access())
-        for version in ["v2c"] if "Size" in limit else ["v2c", "v3"]:
-            for view, starts in requests:
-                cut = same_answer(
-                    pair,
-                    VERSIONS[version](view),
-                    lambda c, o=starts: c.get_bulk(*o, non_repeaters=1, repetitions=100),
-                )
+        for version in ("v2c", "v3"):
+            for view, request in limited_requests():
+                cut = same_answer(pair, VERSIONS[version](view), request)
                 assert isinstance(cut, list)
                 assert 0 < len(cut) < 100
+
+
+@pytest.mark.parametrize("size", [484, 700, 1472])
+def test_answers_cut_by_a_size(small_router, oids, size):
+    """For v2c only: see the next test. Stock spends more bytes on lengths, so fewer values fit."""
+    prefixes = [oid for oid in oids if oid.within(mib.ipAddressPrefix)]
+    with Agents(small_router) as agents:
+        pair = Pair(small_router, agents, f"[snmp] sendMessageMaxSize {size}", access=access())
+        for view, request in limited_requests():
+            options = VERSIONS["v2c"](view)
+            stock, patched = (request(a.using(*options)) for a in (pair.stock, pair.patched))
+            assert 0 < len(stock) < 100
+            assert patched[: len(stock)] == stock
         for version in ("v1", "v2c"):
             same_answer(pair, VERSIONS[version]("tables"), lambda c: c.get(*prefixes * 3))
 
