@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import STOCK, Host, Oid, Varbind, mib
+from harness.node import nsContextOfNotification
 from harness.server import Server
 from harness.snmp import ENVIRONMENT, parse_varbinds
 
@@ -13,9 +14,10 @@ snmpTrapOID = Oid(".1.3.6.1.6.3.1.1.4.1.0")
 snmpTraps = Oid(".1.3.6.1.6.3.1.1.5")
 LINK_DOWN, LINK_UP = snmpTraps(3), snmpTraps(4)
 
-# One line a notification: kind, SNMPv1's generic type, then the varbinds between tabs.
-FORMAT = r"received\t%P\t%w\t%v\n"
+# One line a notification: kind, SNMPv1's enterprise and types, then the varbinds between tabs.
+FORMAT = r"received\t%P\t%N\t%w\t%q\t%v\n"
 RECEIVE_BUFFER = 8 << 20
+ENTERPRISE_SPECIFIC = 6
 
 
 class Notification(NamedTuple):
@@ -28,12 +30,19 @@ class Notification(NamedTuple):
     def link(self) -> int:
         return next(int(value.value) for oid, value in self.varbinds if oid.within(mib.ifIndex))
 
+    @property
+    def context(self) -> str | None:
+        name = dict(self.varbinds).get(nsContextOfNotification)
+        return str(name.value).strip('"') if name else None
+
 
 def _parse(line: str) -> Notification:
-    _, envelope, generic, *texts = line.split("\t")
+    _, envelope, enterprise, generic, specific, *texts = line.split("\t")
     varbinds = parse_varbinds("\n".join(texts))
     named = (value.value for oid, value in varbinds if oid == snmpTrapOID)
-    return Notification(envelope, next(named, snmpTraps(int(generic) + 1)), varbinds)
+    is_specific = int(generic) == ENTERPRISE_SPECIFIC
+    in_v1 = Oid(enterprise)(0, specific) if is_specific else snmpTraps(int(generic) + 1)
+    return Notification(envelope, next(named, in_v1), varbinds)
 
 
 class Receiver(Server):
@@ -54,10 +63,12 @@ class Receiver(Server):
             process, lambda: "NET-SNMP version" in self._log.read_text(), "snmptrapd to start"
         )
 
-    def link_traps(self) -> list[Notification]:
+    def notifications(self) -> list[Notification]:
         *whole_lines, _ = self._log.read_text(errors="replace").split("\n")
-        received = (_parse(line) for line in whole_lines if line.startswith("received\t"))
-        return [one for one in received if one.trap in (LINK_DOWN, LINK_UP)]
+        return [_parse(line) for line in whole_lines if line.startswith("received\t")]
+
+    def link_traps(self) -> list[Notification]:
+        return [one for one in self.notifications() if one.trap in (LINK_DOWN, LINK_UP)]
 
     def traps_of(self, link: int) -> list[Oid]:
         return [one.trap for one in self.link_traps() if one.link == link]

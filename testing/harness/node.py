@@ -9,6 +9,7 @@ from . import mib
 from .host import Host
 from .machine import Unsupported
 from .snmp import Client, Oid
+from .waiting import wait_until
 
 #: As OPEN_ACCESS, for every context.
 ALL_CONTEXTS = """\
@@ -18,6 +19,7 @@ group testers v1 tester
 group testers v2c tester
 view everything included .1
 access testers "" any noauth prefix everything everything none
+access testers * any noauth prefix everything everything none
 """
 
 nsContextMIB = mib.mirrorHealth(20)
@@ -26,7 +28,8 @@ nsContextLinks, nsContextAddresses = (nsContextMIB(1, 1, n) for n in (5, 6))
 nsContextRoutes, nsContextNeighbours = (nsContextMIB(1, 1, n) for n in (7, 8))
 nsContextRowStatus = nsContextMIB(1, 1, 9)
 nsContextPeerContext, nsContextPeerIfIndex = (nsContextMIB(2, 1, n) for n in (2, 3))
-nsContextOfNotification = nsContextMIB(3, 0)
+nsContextOfNotification, nsContextLinkIndex = nsContextMIB(3, 0), nsContextMIB(5, 0)
+CONTEXT_LINK_DOWN, CONTEXT_LINK_UP = nsContextMIB(0, 1), nsContextMIB(0, 2)
 snmpUnknownContexts = Oid(".1.3.6.1.6.3.12.1.5.0")
 NAMED, HELD, VRF = 1, 2, 3
 CREATE_AND_GO, DESTROY = 4, 6
@@ -84,6 +87,17 @@ def held_name(tenant: Host) -> str:
 def by_name(agent: Client, column: Oid) -> dict[str, object]:
     """A column of nsContextTable."""
     return {bytes(index[1:]).decode(): value for index, value in agent.column(column).items()}
+
+
+def held_context(agent: Client, tenant: Host) -> str:
+    """The name of the context that serves a namespace without a name."""
+    row = (held_name(tenant).encode(), tenant.pid)
+
+    def listed() -> list[str]:
+        names, holders = by_name(agent, nsContextFullName), by_name(agent, nsContextProcess)
+        return [name for name in names if (names[name], holders.get(name)) == row]
+
+    return wait_until(listed, "the namespace to be listed")[0]
 
 
 def context(agent: Client, name: str) -> Client:

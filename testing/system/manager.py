@@ -25,7 +25,7 @@ class Request(NamedTuple):
     version: int = V2C
     community: bytes = b"public"
 
-    def encode(self, number: int) -> bytes:
+    def pdu(self, number: int) -> bytes:
         if self.value is None:
             value = ber.element(ber.NULL)
         elif isinstance(self.value, int):
@@ -34,9 +34,11 @@ class Request(NamedTuple):
             value = ber.element(ber.OCTET_STRING, self.value)
         varbinds = (ber.element(ber.SEQUENCE, ber.encode_name(oid), value) for oid in self.oids)
         fields = map(ber.integer, (number, 0, self.repetitions))
-        pdu = ber.element(self.kind, *fields, ber.element(ber.SEQUENCE, *varbinds))
+        return ber.element(self.kind, *fields, ber.element(ber.SEQUENCE, *varbinds))
+
+    def encode(self, number: int) -> bytes:
         community = ber.element(ber.OCTET_STRING, self.community)
-        return ber.element(ber.SEQUENCE, ber.integer(self.version), community, pdu)
+        return ber.element(ber.SEQUENCE, ber.integer(self.version), community, self.pdu(number))
 
 
 def get(*oids: Oid) -> Request:
@@ -64,7 +66,11 @@ class Answer(NamedTuple):
 
 def _decode(message: bytes) -> tuple[int, Answer]:
     (whole,) = ber.contents(message)
-    number, status, _position, varbinds = ber.contents(ber.contents(whole)[2])
+    return decode_pdu(ber.contents(whole)[2])
+
+
+def decode_pdu(contents: bytes) -> tuple[int, Answer]:
+    number, status, _position, varbinds = ber.contents(contents)
     answer = Answer(int.from_bytes(status), [], [])
     for varbind in ber.contents(varbinds):
         (_, name), (tag, octets) = ber.elements(varbind)

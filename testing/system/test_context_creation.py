@@ -22,7 +22,7 @@ def host():
 @pytest.fixture
 def start(agents):
     def as_nobody(config=CONFIG):
-        access = ALL_CONTEXTS + "rocommunity reader 127.0.0.1\n"
+        access = ALL_CONTEXTS + "rocommunity reader 127.0.0.1 .1 *\n"
         return agents.start(config, access=access, user="nobody")
 
     return as_nobody

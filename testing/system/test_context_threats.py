@@ -1,6 +1,7 @@
 """The threat model of docs/contexts.md, line by line. test_opener.c has the opener's guards."""
 
 import os
+import pwd
 import signal
 import subprocess
 from pathlib import Path
@@ -12,21 +13,21 @@ from harness import Oid, SnmpError, mib, wait_until
 from harness import node as contexts
 from harness.node import ALL_CONTEXTS, Node, by_name, context, short_name
 
-CAP_NET_ADMIN, CAP_SYS_PTRACE, CAP_SYS_ADMIN = 12, 19, 21
+CAP_DAC_OVERRIDE, CAP_NET_ADMIN, CAP_SYS_PTRACE, CAP_SYS_ADMIN = 1, 12, 19, 21
 SECRET = ("-v3", "-lauthNoPriv", "-aSHA", "-Atenant-secret")
 snmpInBadCommunityNames = mib.mib2(11, 4, 0)
 ACCESS = """\
 createUser tenant SHA tenant-secret
 rouser tenant auth .1 pod7
 createUser admin SHA tenant-secret
-rwuser admin auth
-rocommunity public 127.0.0.1
-rocommunity far 192.0.2.0/24
-rocommunity narrow 127.0.0.1 .1.3.6.1.2.1.2
+rwuser admin auth .1 *
+rocommunity public 127.0.0.1 .1 *
+rocommunity far 192.0.2.0/24 .1 *
+rocommunity narrow 127.0.0.1 .1.3.6.1.2.1.2 *
 rocommunity seven 127.0.0.1 .1 pod7
-rocommunity old@pod8 127.0.0.1
-rocommunity old 127.0.0.1
-rwcommunity private 127.0.0.1
+rocommunity old@pod8 127.0.0.1 .1 *
+rocommunity old 127.0.0.1 .1 *
+rwcommunity private 127.0.0.1 .1 *
 com2sec classic 127.0.0.1 exact
 group classics v2c classic
 view everything included .1
@@ -135,16 +136,30 @@ def status_of(pid):
     return dict(line.split(":\t", 1) for line in lines if ":\t" in line)
 
 
-@pytest.mark.parametrize("daemon", [False, True])
-def test_only_the_opener_keeps_privilege_and_it_ends_with_the_agent(host, agents, daemon):
+@pytest.mark.parametrize(
+    ("line", "further", "daemon"),
+    [
+        ("", 0, False),
+        ("", 0, True),
+        ("netlinkNamespaces all", 1 << CAP_SYS_PTRACE, False),
+        ("netlinkContextSink * trap2sink 127.0.0.1:9", 1 << CAP_NET_ADMIN, False),
+        ("netlinkCreateNamespaces 1", 1 << CAP_DAC_OVERRIDE, False),
+    ],
+)
+def test_only_the_opener_keeps_privilege_and_it_ends_with_the_agent(
+    host, agents, line, further, daemon
+):
     agent = agents.start(
-        "netlinkNamespaces named", access=ALL_CONTEXTS, user="nobody", daemon=daemon
+        f"netlinkNamespaces named\n{line}", access=ALL_CONTEXTS, user="nobody", daemon=daemon
     )
     assert context(agent, "pod7").value(mib.ifDescr(2)) == b"in-pod7"
     assert int(status_of(agent.pid)["CapEff"], 16) == 0
     opener = status_of(pid := host.opener())
-    kept = 1 << CAP_NET_ADMIN | 1 << CAP_SYS_PTRACE | 1 << CAP_SYS_ADMIN
-    assert (int(opener["CapPrm"], 16), opener["NoNewPrivs"]) == (kept, "1")
+    assert int(opener["CapPrm"], 16) == 1 << CAP_SYS_ADMIN | further
+    assert (opener["NoNewPrivs"], opener["Seccomp"], opener["Groups"].strip()) == ("1", "2", "")
+    nobody = pwd.getpwnam("nobody")
+    assert set(opener["Uid"].split()) == {str(nobody.pw_uid)}
+    assert set(opener["Gid"].split()) == {str(nobody.pw_gid)}
     # The standard streams, the agent's socket, and the way home.
     agent.converges(lambda _: len(list(Path(f"/proc/{pid}/fd").iterdir())), 5)
     agent.kill()
@@ -181,10 +196,9 @@ def test_a_name_cannot_pass_for_another(host, agents):
 
 def test_what_is_no_namespace_is_passed_over(host, agents):
     script = "cd /run/netns && mkfifo fifo && touch file && mkdir dir && ln -s /dev/zero zero"
-    host.run("sh", "-c", f"{script} && ln -s pod7 alias")
+    host.run("sh", "-c", script)
     agent = agents.start("netlinkNamespaces named", access=ALL_CONTEXTS)
-    assert by_name(agent, contexts.nsContextKind).keys() == {"pod7", "pod8", "alias"}
-    assert context(agent, "alias").value(mib.ifDescr(2)) == b"in-pod7"
+    assert by_name(agent, contexts.nsContextKind).keys() == {"pod7", "pod8"}
 
 
 def test_past_the_limit_a_tenant_is_refused_that_table_alone(host, agents):
@@ -217,9 +231,9 @@ def test_a_flood_of_events_costs_another_tenant_no_trap(host, agents, tmp_path):
         "link set noisy mtu 1400\nlink set noisy mtu 1500\n" * 15000
     )
     with Receiver(host, tmp_path) as receiver:
+        sink = f"netlinkContextSink * trap2sink {receiver.address} public"
         agent = agents.start(
-            f"netlinkNamespaces named\nnetlinkLinkTraps yes\ntrap2sink {receiver.address} public",
-            access=ALL_CONTEXTS,
+            f"netlinkNamespaces named\nnetlinkLinkTraps yes\n{sink}", access=ALL_CONTEXTS
         )
         assert context(agent, "pod7").value(mib.ifOperStatus(2)) == 2
         # While the agent is stopped the flood overruns its socket, and pod7's event is lost.
@@ -227,5 +241,5 @@ def test_a_flood_of_events_costs_another_tenant_no_trap(host, agents, tmp_path):
         subprocess.run(flooder.command(["ip", "-batch", flood]), check=True)
         host.run("ip", "-n", "pod7", "link", "set", "in-pod7", "up")
         agent.send_signal(signal.SIGCONT)
-        (trap,) = wait_until(receiver.link_traps, "pod7's trap")
-    assert dict(trap.varbinds)[contexts.nsContextOfNotification].value == '"pod7"'
+        (trap,) = wait_until(receiver.notifications, "pod7's trap")
+    assert trap.context == "pod7"

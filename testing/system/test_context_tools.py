@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness.node import ALL_CONTEXTS, Node
+from harness.node import Node
 from system.test_exporter import configuration, page_of
 from system.test_health import MIB_FILE, smi
 
@@ -15,7 +15,7 @@ __all__ = ["smi"]
 MIB = MIB_FILE.with_name("NET-SNMP-NETLINK-CONTEXT-MIB.txt")
 #: As docs/contexts.md has them.
 AUTHS = {
-    2: {"community": "public@pod7"},
+    2: {"community": "fleet@pod7"},
     3: {
         "username": "tenant",
         "security_level": "authNoPriv",
@@ -37,7 +37,8 @@ def test_snmp_exporter_scrapes_a_context(host, agents, tmp_path, version):
     tenant = host.tenant("pod7")
     tenant.add_uplink()
     tenant.ip("link set up0 mtu 1400")
-    access = f"{ALL_CONTEXTS}createUser tenant SHA tenant-secret\nrouser tenant auth .1 pod7\n"
+    access = "createUser tenant SHA tenant-secret\nrouser tenant auth .1 pod7\n"
+    access += "rocommunity fleet 127.0.0.1 .1 *\n"
     agent = agents.start("netlinkNamespaces named", access=access, user="nobody")
     config = configuration(host)
     if "auths" in config:

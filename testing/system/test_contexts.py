@@ -9,7 +9,6 @@ from subprocess import PIPE, Popen
 
 import pytest
 
-from churn.receiver import LINK_DOWN, LINK_UP, Receiver
 from compare import SUBTREES, Evidence, judge, walk
 from harness import (
     ADDRESSES,
@@ -24,7 +23,7 @@ from harness import (
     wait_until,
 )
 from harness import node as contexts
-from harness.node import ALL_CONTEXTS, Node, by_name, context, held_name, short_name
+from harness.node import ALL_CONTEXTS, Node, by_name, context, held_context, held_name, short_name
 from system.hosts import furnish
 from system.pair import assert_none, reload_table
 
@@ -33,6 +32,7 @@ NETWORK = (*(mib.mib2(n) for n in range(1, 8)), mib.dot3StatsTable, mib.ifMIB, m
 sysORLastChange, sysORUpTime = mib.mib2(1, 8), mib.mib2(1, 9, 1, 4)
 #: Each agent has its own start, and its own random lock.
 OF_THE_PROCESS = (mib.sysUpTime, sysORLastChange, sysORUpTime, mib.ipAddressSpinLock)
+SO_NETNS_COOKIE = 71
 vacmContextName = Oid(".1.3.6.1.6.3.16.1.1.1.1")
 
 
@@ -73,7 +73,8 @@ def test_a_context_equals_stock_inside_its_namespace(host, start, scene):
         endpoint.bind(("0.0.0.0", 53))
         stock = inside.start("sysLocation rack 7", build=STOCK, transport="unix")
         reload_table(stock, mib.ifTable)
-        agent = start("netlinkNamespaces named\nsysLocation rack 7", transport="unix")
+        config = "netlinkNamespaces named\nnetlinkContextProcesses yes\nsysLocation rack 7"
+        agent = start(config, transport="unix")
         walks = walk(stock, NETWORK), walk(context(agent, "pod"), [Oid(".1")])
         assert walks[0].keys() & {mib.tcpListenerProcess(1, 4, 127, 0, 0, 1, 80)}
         for values in walks:
@@ -139,23 +140,26 @@ def test_all_finds_what_only_a_process_holds(host, start):
     assert by_name(start(), contexts.nsContextKind) == {"pod": contexts.NAMED}
 
     agent = start("netlinkNamespaces all")
-    name = held_name(held)
-    kinds = by_name(agent, contexts.nsContextKind)
-    assert kinds[name] == contexts.HELD
-    assert held_name(named) not in kinds
-    assert held_name(host) not in kinds
-    assert by_name(agent, contexts.nsContextProcess)[name] == held.pid
+    name = held_context(agent, held)
+    assert by_name(agent, contexts.nsContextKind)[name] == contexts.HELD
+    full_names = by_name(agent, contexts.nsContextFullName).values()
+    assert held_name(named).encode() not in full_names
+    assert held_name(host).encode() not in full_names
     assert names_of_links(context(agent, name)) == {b"lo", b"inner0"}
 
 
 def test_a_namespace_outlives_the_process_through_which_it_was_found(host, start):
     held = host.tenant()
-    name = held_name(held)
+    with held.socket() as probe:
+        try:
+            probe.getsockopt(socket.SOL_SOCKET, SO_NETNS_COOKIE, 8)
+        except OSError:
+            pytest.skip("before Linux 5.14 a namespace is known only by the process that holds it")
     with Popen(held.command(["cat"]), stdin=PIPE, stdout=PIPE, bufsize=0) as heir:
         heir.stdin.write(b"\n")
         heir.stdout.readline()
         agent = start("netlinkNamespaces all")
-        client = context(agent, name)
+        client = context(agent, held_context(agent, held))
         held.close()
         assert names_of_links(client) == {b"lo"}
 
@@ -209,30 +213,6 @@ def test_each_veth_tells_where_its_other_end_is(host, start):
     agent.converges(peers, wanted | {near: (b"pod", pod.index("far"))})
 
 
-def test_link_traps_carry_the_context(host, start, tmp_path):
-    engine = "0x8000000001020304"
-    tenant = host.tenant("pod")
-    tenant.ip("link add link0 type ifb\nlink set link0 up")
-    with Receiver(host, tmp_path, f"createUser -e {engine} trapper") as receiver:
-        agent = start(f"""
-            netlinkNamespaces named
-            netlinkLinkTraps yes
-            trap2sink {receiver.address} public
-            trapsess -v3 -e {engine} -u trapper -l noAuthNoPriv {receiver.address}
-        """)
-        assert context(agent, "pod").value(mib.ifOperStatus(tenant.index("link0"))) == 1
-        for count, state in ((2, "down"), (4, "up")):
-            tenant.ip(f"link set link0 {state}")
-            wait_until(lambda count=count: len(receiver.link_traps()) == count, f"link {state}")
-        traps = receiver.link_traps()
-    assert [one.trap for one in traps] == [LINK_DOWN, LINK_DOWN, LINK_UP, LINK_UP]
-    assert {one.link for one in traps} == {tenant.index("link0")}
-    assert {dict(one.varbinds)[contexts.nsContextOfNotification].value for one in traps} == {
-        '"pod"'
-    }
-    assert sum(one.envelope.endswith("context pod") for one in traps) == 2
-
-
 def test_a_sighup_can_serve_less_but_not_more(host, start):
     host.ip("netns add pod")
     agent = start()
@@ -271,6 +251,7 @@ def test_sighup_and_sigterm_end_requests_that_wait_for_the_opener(host, start):
         "netlinkNamespaces yes",
         "netlinkNamespaces named all",
         "netlinkVrfs all",
+        "netlinkContextProcesses all",
         "netlinkContextRows 0",
         "netlinkContextRows 10k",
         "netlinkCreateNamespaces yes",

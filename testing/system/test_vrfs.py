@@ -5,7 +5,7 @@ import pytest
 from churn.receiver import LINK_DOWN, Receiver
 from harness import mib, wait_until
 from harness import node as contexts
-from harness.node import ALL_CONTEXTS, Node, by_name, context
+from harness.node import ALL_CONTEXTS, CONTEXT_LINK_DOWN, Node, by_name, context
 
 
 @pytest.fixture
@@ -99,11 +99,14 @@ def test_a_vrf_keeps_a_name_that_a_namespace_has_too(host, agents):
 
 def test_a_port_s_trap_comes_from_the_host_and_from_its_vrf(host, agents, tmp_path):
     with Receiver(host, tmp_path) as receiver:
-        config = f"netlinkVrfs yes\nnetlinkLinkTraps yes\ntrap2sink {receiver.address} public"
+        sink = f"trap2sink {receiver.address} public"
+        config = f"netlinkVrfs yes\nnetlinkLinkTraps yes\n{sink}\nnetlinkContextSink red {sink}"
         agent, port = agents.start(config, access=ALL_CONTEXTS), host.index("red0")
         agent.converges(lambda _: context(agent, "red").value(mib.ifOperStatus(port)), 1)
         host.ip("link set red0 down")
-        wait_until(lambda: receiver.traps_of(port).count(LINK_DOWN) == 2, "two traps")
-        traps = [one for one in receiver.link_traps() if (one.link, one.trap) == (port, LINK_DOWN)]
-    names = [dict(one.varbinds).get(contexts.nsContextOfNotification) for one in traps]
-    assert {name and name.value for name in names} == {None, '"red"'}
+        wait_until(lambda: LINK_DOWN in receiver.traps_of(port), "the host's trap")
+        (trap,) = wait_until(
+            lambda: [one for one in receiver.notifications() if one.trap == CONTEXT_LINK_DOWN],
+            "the VRF's trap",
+        )
+    assert (trap.context, dict(trap.varbinds)[contexts.nsContextLinkIndex].value) == ("red", port)

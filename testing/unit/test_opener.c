@@ -2,8 +2,14 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <linux/netlink.h>
@@ -13,7 +19,7 @@
 #include "support.h"
 
 static netsnmp_mirror_opener opener = { -1, PTHREAD_MUTEX_INITIALIZER };
-static pid_t    server;
+static pid_t    server, holder;
 static netsnmp_mirror_opener_request request;
 
 static int
@@ -30,14 +36,37 @@ ask(unsigned operation, unsigned argument, const char *path)
     return result > 0 ? 0 : result;
 }
 
-/* The requests are for this process's own namespace, and only read. */
+static void
+find_own_namespace(void)
+{
+    netsnmp_mirror_array list = { 0 };
+    const netsnmp_mirror_namespace *found;
+    size_t          i;
+
+    assert_int_equal(netsnmp_mirror_opener_list(&opener, NETSNMP_MIRROR_WITH_HELD, &list), 0);
+    for (i = 0, found = list.records; i < list.count; i++)
+        if (found[i].process == holder)
+            request.where = found[i];
+    free(list.records);
+    assert_int_equal(request.where.process, holder);
+}
+
+/* The requests are for a namespace of the test's own, and only read. */
 static void
 start(int may_use_held)
 {
     const netsnmp_mirror_opener_rights rights = { .held = may_use_held };
-    struct stat     own;
-    int             ends[2];
+    int             ends[2], status;
 
+    holder = fork();
+    if (holder == 0)
+        _exit(unshare(CLONE_NEWNET) < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || raise(SIGSTOP));
+    assert_int_equal(waitpid(holder, &status, WUNTRACED), holder);
+    if (!WIFSTOPPED(status)) {
+        holder = 0;
+        print_message("making and entering a namespace takes CAP_SYS_ADMIN\n");
+        skip();
+    }
     assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), 0);
     server = fork();
     if (server == 0) {
@@ -47,14 +76,10 @@ start(int may_use_held)
     }
     close(ends[1]);
     opener.fd = ends[0];
-    assert_int_equal(stat("/proc/self/ns/net", &own), 0);
     memset(&request, 0, sizeof(request));
-    request.where.inode = own.st_ino;
-    request.where.process = getpid();
-    if (ask(NETSNMP_MIRROR_LIST_NAMESPACES, 0, "") == -EPERM) {
-        print_message("entering a namespace takes CAP_SYS_ADMIN\n");
-        skip();
-    }
+    request.where.process = holder;
+    if (may_use_held)
+        find_own_namespace();
 }
 
 static int
@@ -63,6 +88,10 @@ stop(void **state)
     int             status;
 
     (void) state;
+    if (!holder)
+        return 0;
+    kill(holder, SIGKILL);
+    waitpid(holder, NULL, 0);
     close(opener.fd);
     return waitpid(server, &status, 0) == server && status == 0 ? 0 : -1;
 }
@@ -118,6 +147,8 @@ test_only_the_namespace_that_was_listed(void **state)
     request.where.inode++;
     assert_int_equal(ask(NETSNMP_MIRROR_OPEN_NETLINK, NETLINK_ROUTE, ""), -ESTALE);
     request.where.inode--;
+    request.where.birth++;
+    assert_int_equal(ask(NETSNMP_MIRROR_OPEN_NETLINK, NETLINK_ROUTE, ""), -ESTALE);
     request.where.process = 0;
     snprintf(request.where.name, sizeof(request.where.name), "../../proc/self/ns/net");
     assert_int_equal(ask(NETSNMP_MIRROR_OPEN_NETLINK, NETLINK_ROUTE, ""), -EINVAL);
@@ -138,6 +169,40 @@ test_only_whole_requests(void **state)
     assert_int_equal(ask(NETSNMP_MIRROR_OPEN_NETLINK, NETLINK_ROUTE, ""), -EINVAL);
 }
 
+#define IS_FILTERED(call) ((call) < 0 && errno == ENOSYS)
+
+/* Returns the number of the first call that goes wrong.  None could change anything. */
+static int
+try_calls(void)
+{
+    const netsnmp_mirror_opener_rights rights = { .held = 1, .gives_nsids = 1 };
+    char           *const no_words[] = { NULL };
+
+    if (netsnmp_mirror_confine(&rights) < 0)
+        return 1;
+    if (open("/dev/null", O_RDONLY) < 0 || socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) < 0)
+        return 2;
+    if (!IS_FILTERED(open("/dev/null", O_WRONLY)) || !IS_FILTERED(socket(AF_INET, SOCK_DGRAM, 0)))
+        return 3;
+    if (!IS_FILTERED(setns(-1, 0)) || !IS_FILTERED(setns(-1, CLONE_NEWNS)) ||
+        !IS_FILTERED(unshare(CLONE_NEWNET)) || !IS_FILTERED(mount("", "", "", 0, NULL)))
+        return 4;
+    return IS_FILTERED(execve("", no_words, no_words)) && IS_FILTERED(unlink("")) ? 0 : 5;
+}
+
+static void
+test_only_the_system_calls_that_it_needs(void **state)
+{
+    pid_t           child = fork();
+    int             status;
+
+    (void) state;
+    if (child == 0)
+        _exit(try_calls());
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 int
 main(void)
 {
@@ -146,7 +211,8 @@ main(void)
         cmocka_unit_test_teardown(test_only_three_netlink_protocols, stop),
         cmocka_unit_test_teardown(test_only_the_rights_that_it_started_with, stop),
         cmocka_unit_test_teardown(test_only_the_namespace_that_was_listed, stop),
-        cmocka_unit_test_teardown(test_only_whole_requests, stop)
+        cmocka_unit_test_teardown(test_only_whole_requests, stop),
+        cmocka_unit_test(test_only_the_system_calls_that_it_needs)
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

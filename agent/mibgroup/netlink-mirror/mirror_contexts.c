@@ -8,13 +8,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
 #include <unistd.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "agent_global_vars.h"
+#include "context_hooks.h"
 #include "snmpd.h"
 
 #include "context/trees.h"
@@ -34,7 +35,9 @@
 static struct {
     netsnmp_mirror_context_options options;     /* as read */
     unsigned        creations;
+    netsnmp_mirror_sinks sinks;
     int             is_configured;      /* so the privilege may be gone */
+    int             were_closed, were_unheard;  /* as the log last said */
 
     netsnmp_mirror_opener_rights rights;
     netsnmp_mirror_opener opener;
@@ -74,6 +77,18 @@ static void
 parse_vrfs(const char *token, char *line)
 {
     netsnmp_mirror_parse_switch(token, line, &contexts.options.vrfs);
+}
+
+static void
+parse_processes(const char *token, char *line)
+{
+    netsnmp_mirror_parse_switch(token, line, &contexts.options.shows_processes);
+}
+
+static void
+parse_sink(const char *token, char *line)
+{
+    netsnmp_mirror_sinks_parse(&contexts.sinks, token, line);
 }
 
 /* 0 unless the word is a number from 1 to the most. */
@@ -126,6 +141,7 @@ reset_directives(void)
 {
     contexts.options = (netsnmp_mirror_context_options) { .row_limit = DEFAULT_ROW_LIMIT };
     contexts.creations = 0;
+    netsnmp_mirror_sinks_clear(&contexts.sinks);
 }
 
 /*
@@ -153,6 +169,21 @@ become_opener(int fd)
     netsnmp_mirror_opener_serve(OPENER_FD, &contexts.rights);
 }
 
+/* It becomes the user that the agent is about to, but keeps no group of root's. */
+static void
+settle_rights(void)
+{
+    int             user = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
+    int             group = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
+    const struct passwd *account = user > 0 && group <= 0 ? getpwuid((uid_t) user) : NULL;
+
+    contexts.rights.held = contexts.options.held;
+    contexts.rights.gives_nsids = contexts.sinks.by_context != NULL;
+    contexts.rights.creations = contexts.creations;
+    contexts.rights.user = user > 0 ? (uid_t) user : 0;
+    contexts.rights.group = group > 0 ? (gid_t) group : account ? account->pw_gid : (gid_t) user;
+}
+
 /* As a grandchild, so that no module's wait() meets it.  A failure shows in the first scan. */
 static void
 start_opener(void)
@@ -160,8 +191,7 @@ start_opener(void)
     int             ends[2];
     pid_t           child;
 
-    contexts.rights.held = contexts.options.held;
-    contexts.rights.creations = contexts.creations;
+    settle_rights();
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return;
     child = fork();
@@ -196,7 +226,8 @@ start(void)
     if (directory)
         rc = netsnmp_mirror_attach_loop(&contexts.loop);
     if (directory && rc == 0 &&
-        netsnmp_mirror_directory_start(directory, netsnmp_mirror_instance(), opener) == 0) {
+        netsnmp_mirror_directory_start(directory, netsnmp_mirror_instance(), opener,
+                                       &contexts.sinks) == 0) {
         netsnmp_mirror_workers_share(contexts.loop.workers);
         netsnmp_mirror_parking_open(&contexts.parking, &contexts.loop);
         netsnmp_mirror_veth_reader_open(&directory->veths, opener,
@@ -250,7 +281,30 @@ options_in_force(void)
     if (options.named != contexts.options.named || options.held != contexts.options.held)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkNamespaces %s takes effect at the next "
                  "restart\n", contexts.options.held ? "all" : "named");
+    if (options.named && contexts.sinks.by_context && !contexts.rights.gives_nsids)
+        snmp_log(LOG_WARNING, "netlink mirror: the first netlinkContextSink takes effect for "
+                 "namespaces at the next restart\n");
     return options;
+}
+
+/* Once, and not again at each reload. */
+static void
+log_what_reaches_nobody(void)
+{
+    int             are_closed = !netsnmp_mirror_any_context_is_open();
+    int             are_unheard = netsnmp_mirror_config.trap_rate && !contexts.sinks.by_context;
+
+    if (are_closed && !contexts.were_closed)
+        snmp_log(LOG_WARNING, "netlink mirror: no line opens a namespace or VRF; end an rouser or "
+                 "rocommunity line with a context's name, a prefix or *\n");
+    if (are_unheard && !contexts.were_unheard)
+        snmp_log(LOG_NOTICE, "netlink mirror: no netlinkContextSink asks for the link traps of a "
+                 "namespace or VRF\n");
+    if (contexts.sinks.by_context && !netsnmp_mirror_config.trap_rate)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkContextSink has no effect without "
+                 "netlinkLinkTraps\n");
+    contexts.were_closed = are_closed;
+    contexts.were_unheard = are_unheard;
 }
 
 static void
@@ -263,7 +317,9 @@ serve(void)
     for (i = 0; (original = netsnmp_mirror_served_table(i)) != NULL; i++)
         if (netsnmp_mirror_is_registered(original->table))
             netsnmp_mirror_trees_share(&contexts.trees, original);
-    netsnmp_find_stand_in_context = stand_in;
+    netsnmp_context_hooks.stand_in = stand_in;
+    netsnmp_context_hooks.access = netsnmp_mirror_access_row;
+    log_what_reaches_nobody();
 #ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
     netsnmp_mirror_control_register(&contexts.control, &contexts.trees,
                                     contexts.trees.directory->options.named &&
@@ -280,6 +336,11 @@ after_config(int major, int minor, void *server, void *client)
 
     (void) major, (void) minor, (void) server, (void) client;
     contexts.is_configured = 1;
+    if (!is_wanted)
+        netsnmp_mirror_drop_star_rows();
+    if (!is_wanted && contexts.sinks.by_context)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkContextSink has no effect without "
+                 "netlinkNamespaces or netlinkVrfs\n");
     if (is_start && contexts.options.named && !obstacle())
         start_opener();
     if (is_wanted && !contexts.trees.directory && (obstacle() || (error = start()) != 0)) {
@@ -310,7 +371,7 @@ stop_serving(int major, int minor, void *server, void *client)
     if (!contexts.trees.directory)
         return 0;
     netsnmp_mirror_parking_clear(&contexts.parking);
-    netsnmp_find_stand_in_context = NULL;
+    netsnmp_context_hooks.stand_in = NULL;
     return 0;
 }
 
@@ -344,6 +405,9 @@ init_mirror_contexts(void)
                                 "no|named|all");
     register_app_config_handler("netlinkVrfs", parse_vrfs, NULL, "yes|no");
     register_app_config_handler("netlinkContextRows", parse_rows, NULL, "ROWS");
+    register_app_config_handler("netlinkContextProcesses", parse_processes, NULL, "yes|no");
+    register_app_config_handler("netlinkContextSink", parse_sink, NULL, NETSNMP_MIRROR_SINK_USAGE);
+    netsnmp_context_hooks.star_has_row = 1;
 #ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
     register_app_config_handler("netlinkCreateNamespaces", parse_creations, NULL, "no|MAXIMUM");
 #endif

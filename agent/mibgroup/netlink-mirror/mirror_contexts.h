@@ -4,6 +4,7 @@
 
 config_require(netlink-mirror);
 config_require(netlink-mirror/kernel/vrf);
+config_require(netlink-mirror/opener/confinement);
 config_require(netlink-mirror/opener/namespaces);
 config_require(netlink-mirror/opener/server);
 config_require(netlink-mirror/host/ip_statistics);
@@ -11,10 +12,12 @@ config_require(netlink-mirror/host/opener);
 config_require(netlink-mirror/host/veth_peers);
 config_require(netlink-mirror/mib/icmp_statistics);
 config_require(netlink-mirror/mib/ip_statistics);
+config_require(netlink-mirror/context/access);
 config_require(netlink-mirror/context/directory);
 config_require(netlink-mirror/context/instances);
 config_require(netlink-mirror/context/link_news);
 config_require(netlink-mirror/context/names);
+config_require(netlink-mirror/context/sinks);
 config_require(netlink-mirror/context/tables);
 config_require(netlink-mirror/context/trees);
 

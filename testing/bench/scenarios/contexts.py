@@ -159,7 +159,7 @@ def creation(_: Lab) -> Result:
     table = result.table({"Median of": "", **dict.fromkeys(steps, "s")})
     config = f"{CONFIG}netlinkCreateNamespaces {CREATIONS}\n"
     # An earlier line for the user wins over the subject's own, which only reads.
-    access = f"{ALL_CONTEXTS}rwuser {V3[0]} priv\n"
+    access = f"{ALL_CONTEXTS}rwuser {V3[0]} priv .1 *\n"
     with Node() as host, Subject(host, config=config, access=access, user="nobody") as agent:
         for version, credentials in (("v2c", V2C), ("v3 authPriv", V3)):
             medians = []

@@ -15,9 +15,20 @@ struct netsnmp_mirror_socket;
 #define NETSNMP_MIRROR_PLACE_GONE ESTALE
 #define NETSNMP_MIRROR_TOO_MANY_ROWS EDQUOT
 
+/* As IF-MIB numbers them. */
+typedef struct netsnmp_mirror_link_change {
+    long            if_index, admin_status, oper_status;
+    int             is_up;
+} netsnmp_mirror_link_change;
+
 typedef struct netsnmp_mirror_place {
     const char     *name;       /* fit for the log */
     size_t          row_limit;  /* of one dump or file */
+    int             shows_processes;    /* the host's ids of those that own its sockets */
+
+    /* Sends a link trap.  Only the main thread calls it. */
+    void            (*tell)(const struct netsnmp_mirror_place *place,
+                            const netsnmp_mirror_link_change *change);
 
     /* In another namespace, else NULL.  They return a descriptor or a negative errno value. */
     int             (*open_netlink)(const struct netsnmp_mirror_place *place, int protocol);
@@ -38,6 +49,12 @@ static inline int
 netsnmp_mirror_is_part(const netsnmp_mirror_place *place)
 {
     return place && place->read_part;
+}
+
+static inline int
+netsnmp_mirror_hides_processes(const netsnmp_mirror_place *place)
+{
+    return place && !place->shows_processes;
 }
 
 #endif                          /* NETSNMP_MIRROR_PLACE_H */

@@ -114,6 +114,7 @@ begin_set(control *self, const netsnmp_mirror_call *call)
     const netsnmp_variable_list *var = call->requests->requestvb;
     char            name[NETSNMP_MIRROR_LONGEST_CONTEXT + 1];
     int             rc = netsnmp_check_vb_int(var);
+    netsnmp_mirror_principal writer;
     netsnmp_data_list *data;
 
     if (rc != SNMP_ERR_NOERROR)
@@ -123,6 +124,9 @@ begin_set(control *self, const netsnmp_mirror_call *call)
         return SNMP_ERR_WRONGVALUE;
     if (!name_in(var, name))
         return SNMP_ERR_NOCREATION;
+    netsnmp_mirror_principal_of(&writer, call->reqinfo->asp->pdu);
+    if (!netsnmp_mirror_principal_may(&writer, VACM_VIEW_WRITE, name))
+        return SNMP_ERR_NOACCESS;
     /* Of two rows, the first might be destroyed for good when the second fails. */
     data = call->requests->next ? NULL : netsnmp_create_data_list(status_column.name, self, end_set);
     if (!data)
@@ -248,6 +252,7 @@ netsnmp_mirror_control_register(control *self, const netsnmp_mirror_trees *trees
     self->served.table = &status_column;
     self->served.netns = trees->directory->follower.netns;
     self->served.parking = trees->parking;
+    self->served.choose = netsnmp_mirror_note_reader;
     registration->handler->myvoid = self;
 #ifndef NETSNMP_NO_WRITE_SUPPORT
     if (!self->job.run) {

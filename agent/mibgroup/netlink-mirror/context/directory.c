@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "../kernel/proc.h"
 #include "directory.h"
 
 /* Pauses after a scan, as multiples of its length. */
@@ -74,18 +75,19 @@ add_number(directory *self, int kind, uint64_t number, const netsnmp_mirror_cont
         self->error = ENOMEM;
 }
 
+/* With a text to digest, the context has a short form whatever its name. */
 static netsnmp_mirror_context *
-add(directory *self, int kind, const char *full_name, uint64_t identity)
+add(directory *self, int kind, const char *full_name, const char *to_digest, uint64_t identity)
 {
     netsnmp_mirror_context_name name;
     netsnmp_mirror_context *context = NULL;
-    int             as_is = kind == NETSNMP_MIRROR_HELD_NAMESPACE ||
-        (netsnmp_mirror_is_plain_name(full_name) && !netsnmp_mirror_context_named(self, full_name));
+    int             as_is = !to_digest && netsnmp_mirror_is_plain_name(full_name) &&
+        !netsnmp_mirror_context_named(self, full_name);
     int             is_new = 0;
     char           *copy = as_is ? NULL : strdup(full_name);
 
     if (as_is ? netsnmp_mirror_name_as_is(&name, full_name) :
-        copy && netsnmp_mirror_name_by_digest(&name, full_name))
+        copy && netsnmp_mirror_name_by_digest(&name, to_digest ? to_digest : full_name))
         context = netsnmp_btree_insert(self->contexts, &name, &is_new);
     if (!context)
         self->error = ENOMEM;
@@ -114,24 +116,37 @@ add_vrf(void *self, const void *unused, void *any_link)
 
     (void) unused;
     if (is_vrf(link))
-        add(self, NETSNMP_MIRROR_VRF, link->name, link->if_index);
+        add(self, NETSNMP_MIRROR_VRF, link->name, NULL, link->if_index);
+}
+
+/*
+ * Its full name is what lsns and /proc call it, which another will have once it has gone.
+ * What is digested is never repeated, and has a slash, which no other name can have.
+ */
+static netsnmp_mirror_context *
+add_held(directory *self, const netsnmp_mirror_namespace *found)
+{
+    char            name[32], unique[128];
+
+    snprintf(name, sizeof(name), "net:[%llu]", (unsigned long long) found->inode);
+    snprintf(unique, sizeof(unique), "%s/%llu/%s", name, (unsigned long long) found->birth,
+             self->boot_id);
+    return add(self, NETSNMP_MIRROR_HELD_NAMESPACE, name, unique, found->inode);
 }
 
 static void
 add_namespace(directory *self, const netsnmp_mirror_namespace *found)
 {
     netsnmp_mirror_context *context;
-    char            name[NETSNMP_MIRROR_LONGEST_CONTEXT + 1];
 
-    /* As lsns and /proc call it. */
-    snprintf(name, sizeof(name), "net:[%llu]", (unsigned long long) found->inode);
-    if (found->process && !self->options.held)
+    if (!found->inode || (found->process && (!self->options.held || !*self->boot_id)))
         return;
-    context = found->process ? add(self, NETSNMP_MIRROR_HELD_NAMESPACE, name, found->inode) :
-        add(self, NETSNMP_MIRROR_NAMED_NAMESPACE, found->name, found->inode);
+    context = found->process ? add_held(self, found) :
+        add(self, NETSNMP_MIRROR_NAMED_NAMESPACE, found->name, NULL, found->inode);
     if (!context)
         return;
     context->process = found->process;
+    context->birth = found->birth;
     if (found->nsid >= 0)
         add_number(self, NETSNMP_MIRROR_BY_NSID, (uint64_t) found->nsid, context);
 }
@@ -149,7 +164,7 @@ hand_over(directory *self, netsnmp_btree *former)
         if (is && is->kind == was->kind && is->identity == was->identity &&
             is->process == was->process) {
             is->instance = was->instance;
-            is->is_heard = was->is_heard && self->host->settings->trap_rate;
+            is->is_heard = was->is_heard && netsnmp_mirror_sends_traps(self, &is->name);
         } else {
             netsnmp_mirror_instance_retire(self, was);
         }
@@ -206,6 +221,27 @@ list_namespaces(void *follower)
 }
 
 static void
+log_symbolic_links(directory *self)
+{
+    const netsnmp_mirror_namespace *found = self->found.records;
+    netsnmp_mirror_context_name name;
+    const char     *last = NULL;
+    size_t          i, count = 0;
+
+    for (i = 0; i < self->found.count; i++) {
+        count += !found[i].inode;
+        last = found[i].inode ? last : found[i].name;
+    }
+    if (last && count > self->symbolic_links &&
+        (netsnmp_mirror_is_plain_name(last) ? netsnmp_mirror_name_as_is(&name, last) :
+         netsnmp_mirror_name_by_digest(&name, last)))
+        snmp_log(LOG_WARNING, "netlink mirror: symbolic links in " NETSNMP_MIRROR_NETNS_DIRECTORY
+                 " are not served (%s and %lu more); use \"ip netns attach\"\n", name.text,
+                 (unsigned long) count - 1);
+    self->symbolic_links = count;
+}
+
+static void
 log_trouble(directory *self, int former_error)
 {
     int             is_full = self->found.count > NETSNMP_MIRROR_MAX_NAMESPACES;
@@ -230,6 +266,7 @@ end_scan(void *follower)
     self->error = -self->scan_result;
     remake(self);
     log_trouble(self, former_error);
+    log_symbolic_links(self);
     free(self->found.records);
     memset(&self->found, 0, sizeof(self->found));
     netsnmp_mirror_link_news_follow(self);
@@ -249,7 +286,7 @@ begin_scan(void *follower)
         return;
     self->lists_namespaces = self->options.named;
     self->scan_flags = self->options.held ? NETSNMP_MIRROR_WITH_HELD : 0;
-    if (self->host->settings->trap_rate)
+    if (netsnmp_mirror_sends_traps(self, NULL))
         self->scan_flags |= NETSNMP_MIRROR_WITH_NSIDS | NETSNMP_MIRROR_GIVE_NSIDS;
     netsnmp_mirror_submit(self->follower.netns, &self->scan);
 }
@@ -320,9 +357,21 @@ host_link_changed(void *follower, const void *old, void *new)
     tell_vrfs(self, after);
 }
 
+static void
+read_boot_id(directory *self)
+{
+    char            text[NETSNMP_MIRROR_PROC_FILE_SIZE];
+
+    if (netsnmp_mirror_read_proc("/proc/sys/kernel/random/boot_id", text))
+        strlcpy(self->boot_id, text, sizeof(self->boot_id));
+    else
+        netsnmp_mirror_complain(self->follower.netns, "cannot read",
+                                "the boot id, which namespaces without a name need", ENOENT);
+}
+
 int
 netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
-                               netsnmp_mirror_opener *opener)
+                               netsnmp_mirror_opener *opener, const netsnmp_mirror_sinks *sinks)
 {
     static const netsnmp_mirror_follower_type watcher_type = {
         .size = sizeof(host_watcher),
@@ -335,8 +384,10 @@ netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
     watcher->directory = self;
     self->host = host;
     self->opener = opener;
+    self->sinks = sinks;
     if (!opener)
         return 0;
+    read_boot_id(self);
     /* The file is always readable, but wakes its readers only for a change. */
     self->mounts = (netsnmp_mirror_watch) {
         .readable = mounts_changed, .context = self, .edge_triggered = 1,

@@ -11,7 +11,9 @@
 
 #include "../host/opener.h"
 #include "../host/veth_peers.h"
+#include "access.h"
 #include "names.h"
+#include "sinks.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -30,6 +32,7 @@ typedef struct netsnmp_mirror_context {
     uint8_t         is_heard;   /* its links have been read since their events are heard */
     int32_t         process;    /* that holds it, or 0 */
     uint64_t        identity;   /* a namespace's inode, or a VRF's ifIndex */
+    uint64_t        birth;      /* as the opener gives it */
     char           *full_name;  /* NULL where it is the name */
     struct netsnmp_mirror_context_instance *instance;   /* or NULL */
 } netsnmp_mirror_context;
@@ -45,6 +48,7 @@ enum netsnmp_mirror_context_number {
 
 typedef struct netsnmp_mirror_context_options {
     int             named, held, vrfs;
+    int             shows_processes;
     size_t          row_limit;
 } netsnmp_mirror_context_options;
 
@@ -57,6 +61,8 @@ typedef struct netsnmp_mirror_directory {
     netsnmp_mirror_netns *host; /* the agent's own instance */
     netsnmp_mirror_opener *opener;      /* NULL without namespaces */
     netsnmp_mirror_context_options options;
+    const netsnmp_mirror_sinks *sinks;
+    char            boot_id[40];
     netsnmp_btree  *contexts, *numbers;
     netsnmp_mirror_veth_reader veths;
 
@@ -68,8 +74,12 @@ typedef struct netsnmp_mirror_directory {
     netsnmp_mirror_array found;
     int             scan_result;
     int             error, is_full;
+    size_t          symbolic_links;
     /* The last scan that has ended, and the last sign of a change. */
     uint64_t        scan_began, scan_ended, changed_at;
+
+    /* For tables.c: whose request is being answered. */
+    netsnmp_mirror_principal reader;
 
     /* For instances.c. */
     netsnmp_mirror_settings for_namespaces, for_vrfs;
@@ -94,7 +104,8 @@ extern const netsnmp_mirror_follower_type netsnmp_mirror_directory_type;
 /* Once, while the agent still has its privilege.  Returns -1 when out of memory. */
 int             netsnmp_mirror_directory_start(netsnmp_mirror_directory *self,
                                                netsnmp_mirror_netns *host,
-                                               netsnmp_mirror_opener *opener);
+                                               netsnmp_mirror_opener *opener,
+                                               const netsnmp_mirror_sinks *sinks);
 /* Whenever the configuration has been read. */
 void            netsnmp_mirror_directory_configure(netsnmp_mirror_directory *self,
                                                    const netsnmp_mirror_context_options *options);
@@ -129,8 +140,11 @@ uint32_t        netsnmp_mirror_links_changed_at(const netsnmp_mirror_netns *netn
 /* A netsnmp_mirror_served's choose, where its netns is the directory's. */
 int             netsnmp_mirror_choose_context(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
 
-/* link_news.c.  Unless netlinkLinkTraps is on, these only open a socket. */
+/* link_news.c.  Unless link traps are on and have a sink, these only open a socket. */
 
+/* Whether the context's link traps are sent; with NULL, whether any context's may be. */
+int             netsnmp_mirror_sends_traps(const netsnmp_mirror_directory *self,
+                                           const netsnmp_mirror_context_name *name);
 void            netsnmp_mirror_link_news_open(netsnmp_mirror_directory *self);
 /* After each scan: loads the links of the contexts that are new. */
 void            netsnmp_mirror_link_news_follow(netsnmp_mirror_directory *self);

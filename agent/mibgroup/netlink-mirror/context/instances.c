@@ -5,6 +5,7 @@
 #include "../kernel/vrf.h"
 #include "../mib/ip_statistics.h"
 #include "../stock/interfaces.h"
+#include "../stock/links.h"
 #include "directory.h"
 
 /* Longer than polls are apart, so that ifLastChange and its like can tell of a change. */
@@ -22,6 +23,7 @@ typedef struct netsnmp_mirror_context_instance {
         netsnmp_mirror_namespace_place of_namespace;
         netsnmp_mirror_vrf_place of_vrf;
     } place;
+    const directory *directory;
     netsnmp_mirror_context_name name;
     netsnmp_mirror_netns *netns;
     uint64_t        last_use;
@@ -56,9 +58,13 @@ netsnmp_mirror_links_changed_at(const netsnmp_mirror_netns *netns)
 
 #ifdef USING_NETLINK_MIRROR_STOCK_LINK_TRAPS_MODULE
 static void
-status_changed(void *netns, const netsnmp_mirror_if_row *row, int oper_status)
+status_changed(void *any_netns, const netsnmp_mirror_if_row *row, int oper_status)
 {
-    if (((netsnmp_mirror_netns *) netns)->syncs[NETSNMP_MIRROR_LINKS].loaded)
+    netsnmp_mirror_netns *netns = any_netns;
+    const instance *self = (const instance *) netns->place;
+
+    if (netns->syncs[NETSNMP_MIRROR_LINKS].loaded &&
+        netsnmp_mirror_sends_traps(self->directory, &self->name))
         netsnmp_mirror_queue_link_trap(netns, row, oper_status);
 }
 
@@ -106,13 +112,22 @@ follow_statistics(netsnmp_mirror_netns *netns)
 }
 
 static void
+tell_sinks(const netsnmp_mirror_place *place, const netsnmp_mirror_link_change *change)
+{
+    netsnmp_mirror_sinks_tell(((const instance *) place)->directory->sinks, place->name, change);
+}
+
+static void
 set_place(const directory *self, const netsnmp_mirror_context *context, instance *made)
 {
     netsnmp_mirror_namespace *where = &made->place.of_namespace.where;
 
+    made->directory = self;
     made->name = context->name;
     made->place.any.name = made->name.text;
     made->place.any.row_limit = self->options.row_limit;
+    made->place.any.shows_processes = self->options.shows_processes;
+    made->place.any.tell = tell_sinks;
     if (context->kind == NETSNMP_MIRROR_VRF) {
         netsnmp_mirror_vrf_place_open(&made->place.of_vrf);
         made->place.of_vrf.if_index = (uint32_t) context->identity;
@@ -121,6 +136,7 @@ set_place(const directory *self, const netsnmp_mirror_context *context, instance
     netsnmp_mirror_namespace_place_open(&made->place.of_namespace);
     made->place.of_namespace.opener = self->opener;
     where->inode = context->identity;
+    where->birth = context->birth;
     where->process = context->process;
     strlcpy(where->name, netsnmp_mirror_full_name(context), sizeof(where->name));
 }
@@ -147,10 +163,24 @@ make_instance(directory *self, const netsnmp_mirror_context *context)
     return made;
 }
 
+/* Until the next scan, a VRF's index may be that of another. */
+static int
+has_gone(const directory *self, const netsnmp_mirror_context *context)
+{
+    const netsnmp_mirror_link *link;
+
+    if (context->instance && context->instance->netns->place_has_gone)
+        return 1;
+    if (context->kind != NETSNMP_MIRROR_VRF)
+        return 0;
+    link = netsnmp_mirror_link_at(self->host, (uint32_t) context->identity);
+    return !link || strcmp(link->name, netsnmp_mirror_full_name(context)) != 0;
+}
+
 netsnmp_mirror_netns *
 netsnmp_mirror_instance_for(directory *self, netsnmp_mirror_context *context)
 {
-    if (context->instance && context->instance->netns->place_has_gone) {
+    if (has_gone(self, context)) {
         netsnmp_mirror_instance_retire(self, context);
         context->in_doubt = 1;
     }
@@ -232,7 +262,7 @@ bury(void *follower)
     self->freed_rows = 0;
 }
 
-/* Link traps need the links of every context. */
+/* Link traps need the links of their contexts. */
 static void
 expire(void *follower)
 {
@@ -241,8 +271,10 @@ expire(void *follower)
     netsnmp_btree_cursor cursor;
     netsnmp_mirror_context *context = netsnmp_btree_seek(self->contexts, NULL, &cursor);
 
-    for (; context && !self->host->settings->trap_rate; context = netsnmp_btree_next(&cursor)) {
-        if (context->instance && now - context->instance->last_use >= IDLE_TIME)
+    for (; context; context = netsnmp_btree_next(&cursor)) {
+        if (!context->instance || netsnmp_mirror_sends_traps(self, &context->name))
+            continue;
+        if (now - context->instance->last_use >= IDLE_TIME)
             netsnmp_mirror_instance_retire(self, context);
         if (context->instance)
             netsnmp_mirror_timer_set(self->follower.netns->loop, &self->expiry_timer,
@@ -274,9 +306,14 @@ netsnmp_mirror_instances_configure(directory *self)
     self->for_vrfs.replace_old = &self->no_fadeout;
     self->for_namespaces = self->for_vrfs;
     self->for_namespaces.describe = describe_by_name;
+    /* An `interface' line is about the host's link of that name. */
+    self->for_namespaces.get_traits = netsnmp_mirror_traits_by_type;
     for (context = netsnmp_btree_seek(self->contexts, NULL, &cursor); context;
          context = netsnmp_btree_next(&cursor)) {
-        if (context->instance && context->instance->place.any.row_limit != self->options.row_limit)
+        const netsnmp_mirror_place *place = context->instance ? &context->instance->place.any : NULL;
+
+        if (place && (place->row_limit != self->options.row_limit ||
+                      place->shows_processes != self->options.shows_processes))
             netsnmp_mirror_instance_retire(self, context);
         if (context->instance)
             netsnmp_mirror_refresh(context->instance->netns);

@@ -18,10 +18,18 @@
 
 typedef netsnmp_mirror_directory directory;
 
+int
+netsnmp_mirror_sends_traps(const directory *self, const netsnmp_mirror_context_name *name)
+{
+    return self->host->settings->trap_rate && self->sinks->by_context &&
+        (!name || netsnmp_mirror_sinks_want(self->sinks, name->text));
+}
+
 static void
 read_links(directory *self, netsnmp_mirror_context *context)
 {
-    netsnmp_mirror_netns *netns = netsnmp_mirror_instance_for(self, context);
+    netsnmp_mirror_netns *netns = netsnmp_mirror_sends_traps(self, &context->name) ?
+        netsnmp_mirror_instance_for(self, context) : NULL;
 
     context->is_heard = netns != NULL;
     if (netns)
@@ -34,7 +42,7 @@ read_every_context(directory *self, int only_new)
     netsnmp_btree_cursor cursor;
     netsnmp_mirror_context *context = netsnmp_btree_seek(self->contexts, NULL, &cursor);
 
-    for (; context && self->host->settings->trap_rate; context = netsnmp_btree_next(&cursor))
+    for (; context && netsnmp_mirror_sends_traps(self, NULL); context = netsnmp_btree_next(&cursor))
         if (!only_new || !context->is_heard)
             read_links(self, context);
 }
@@ -51,7 +59,7 @@ netsnmp_mirror_link_news_for(directory *self, enum netsnmp_mirror_context_number
 {
     netsnmp_mirror_context *context = NULL;
 
-    while (self->host->settings->trap_rate &&
+    while (netsnmp_mirror_sends_traps(self, NULL) &&
            (context = netsnmp_mirror_context_by(self, kind, number, context)) != NULL)
         read_links(self, context);
 }
@@ -84,7 +92,7 @@ netsnmp_mirror_link_news_follow(directory *self)
 {
     int             rc = self->news_error;
 
-    if (!self->host->settings->trap_rate)
+    if (!netsnmp_mirror_sends_traps(self, NULL))
         return;
     if (self->options.named && !self->news_watch.on) {
         if (rc == 0)

@@ -30,6 +30,12 @@ netsnmp_mirror_is_plain_name(const char *text)
 }
 
 int
+netsnmp_mirror_could_be_name(const char *text)
+{
+    return !text[strspn(text, PLAIN "~")];
+}
+
+int
 netsnmp_mirror_name_by_digest(netsnmp_mirror_context_name *name, const char *text)
 {
     u_char          digest[SNMP_MAXBUF_SMALL];

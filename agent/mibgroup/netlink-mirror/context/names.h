@@ -19,7 +19,9 @@ int             netsnmp_mirror_name_as_is(netsnmp_mirror_context_name *name, con
 
 /* Whether a name from the host can be a context's, in communities, logs and snmpd.conf. */
 int             netsnmp_mirror_is_plain_name(const char *text);
-/* For any other: its start, a tilde, and its digest.  Returns 0 on failure. */
+/* Whether it has only characters that a name or a short form can have. */
+int             netsnmp_mirror_could_be_name(const char *text);
+/* For a name that is not plain: its start, a tilde, and its digest.  Returns 0 on failure. */
 int             netsnmp_mirror_name_by_digest(netsnmp_mirror_context_name *name,
                                               const char *text);
 

@@ -31,6 +31,19 @@ current_directory(netsnmp_mirror_query *query)
     return netsnmp_mirror_directory_await(self, query, query->mid_walk ? 0 : since) ? self : NULL;
 }
 
+int
+netsnmp_mirror_note_reader(netsnmp_mirror_query *query, const netsnmp_pdu *pdu)
+{
+    netsnmp_mirror_principal_of(&netsnmp_mirror_directory_of(query->netns)->reader, pdu);
+    return 1;
+}
+
+static int
+is_shown(const netsnmp_mirror_directory *self, const netsnmp_mirror_context *context)
+{
+    return netsnmp_mirror_principal_may(&self->reader, VACM_VIEW_READ, context->name.text);
+}
+
 const void     *
 netsnmp_mirror_seek_context(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
                             netsnmp_mirror_index *found)
@@ -46,7 +59,7 @@ netsnmp_mirror_seek_context(netsnmp_mirror_query *query, const netsnmp_mirror_in
     for (context = netsnmp_btree_seek(self->contexts, &key, &cursor); context;
          context = netsnmp_btree_next(&cursor)) {
         netsnmp_mirror_name_index(&context->name, found);
-        if (netsnmp_mirror_index_compare(found, from) >= 0)
+        if (netsnmp_mirror_index_compare(found, from) >= 0 && is_shown(self, context))
             break;
     }
     return context;
@@ -128,14 +141,16 @@ get_peer_column(netsnmp_mirror_query *query, const void *row, oid column,
                 netsnmp_variable_list *var)
 {
     const netsnmp_mirror_veth_peer *peer = row;
-    const netsnmp_mirror_context *context;
+    const netsnmp_mirror_directory *self = netsnmp_mirror_directory_of(query->netns);
+    const netsnmp_mirror_context *context = NULL;
 
     if (column == COLUMN_PEER_IF_INDEX)
         return netsnmp_mirror_set_integer(var, (long) peer->peer_index);
     if (peer->nsid < 0)
         return netsnmp_mirror_set_text(var, "");
-    context = netsnmp_mirror_context_by(netsnmp_mirror_directory_of(query->netns),
-                                        NETSNMP_MIRROR_BY_INODE, peer->inode, NULL);
+    do
+        context = netsnmp_mirror_context_by(self, NETSNMP_MIRROR_BY_INODE, peer->inode, context);
+    while (context && !is_shown(self, context));
     if (!context)
         return SNMP_NOSUCHINSTANCE;
     return netsnmp_mirror_set_text(var, context->name.text);

@@ -16,7 +16,9 @@ extern const netsnmp_mirror_table
     /* In the others, where stock's code would answer for the wrong links. */
     netsnmp_mirror_if_number, netsnmp_mirror_if_table_last_change;
 
-/* Gives a netsnmp_mirror_context, from a list that is up to date. */
+/* The netsnmp_mirror_served's choose for the tables that list contexts. */
+int             netsnmp_mirror_note_reader(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
+/* Gives a netsnmp_mirror_context that the reader may open, from a list that is up to date. */
 netsnmp_mirror_seek netsnmp_mirror_seek_context;
 
 #pragma GCC visibility pop

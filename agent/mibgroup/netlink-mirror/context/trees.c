@@ -52,7 +52,7 @@ graft(netsnmp_mirror_trees *self, const char *tree, netsnmp_handler_registration
         made->served = *served;
     made->served.netns = self->directory->follower.netns;
     made->served.parking = self->parking;
-    made->served.choose = tree ? netsnmp_mirror_choose_context : NULL;
+    made->served.choose = tree ? netsnmp_mirror_choose_context : netsnmp_mirror_note_reader;
     registration->handler->myvoid = &made->served;
     if (netsnmp_register_handler(registration) != MIB_REGISTERED_OK) {
         free(made);
@@ -187,7 +187,7 @@ netsnmp_mirror_trees_clear(netsnmp_mirror_trees *self)
         const netsnmp_handler_registration *registration = gone->registration;
 
         self->branches = gone->next;
-        /* netsnmp_unregister_handler() reads the context's name after freeing it. */
+        /* Stock's netsnmp_unregister_handler() reads the context's name after freeing it. */
         unregister_mib_context(registration->rootoid, registration->rootoid_len,
                                registration->priority, 0, 0, gone->tree);
         free(gone);

@@ -10,7 +10,7 @@
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 
-#include "../base/place.h"
+#include "../base/workers.h"
 #include "../kernel/proc.h"
 #include "../kernel/socket.h"
 #include "socket_list.h"
@@ -169,7 +169,10 @@ read_list(const netsnmp_mirror_reader *reader, void **contents)
     if (rc < 0)
         return rc;
     netsnmp_mirror_array_sort(&list->sockets, sizeof(netsnmp_mirror_inet_socket), compare_keys);
-    return reader->variant & WITH_OWNERS ? find_owners(list) : 0;
+    if (!(reader->variant & WITH_OWNERS) ||
+        netsnmp_mirror_hides_processes(netsnmp_mirror_job_place()))
+        return 0;
+    return find_owners(list);
 }
 
 static void

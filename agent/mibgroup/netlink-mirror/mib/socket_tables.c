@@ -183,7 +183,7 @@ get_process(netsnmp_mirror_query *query, const void *row, oid column,
     const netsnmp_btree *owners = found->owners;
 
     (void) column;
-    if (!owners && found->socket.inode)
+    if (!owners && found->socket.inode && !netsnmp_mirror_hides_processes(query->netns->place))
         owners = netsnmp_mirror_snapshot_after(query, &netsnmp_mirror_all_owners,
                                                &netsnmp_mirror_tcp_sockets);
     return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, !owners ? 0 :

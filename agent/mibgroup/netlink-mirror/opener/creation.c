@@ -53,8 +53,6 @@ take_census(const char *name, census *found)
 static int
 share_directory(void)
 {
-    if (mkdir(DIRECTORY, 0755) < 0 && errno != EEXIST)
-        return -1;
     if (mount("", DIRECTORY, "none", MS_SHARED | MS_REC, NULL) == 0)
         return 0;
     if (errno != EINVAL || mount(DIRECTORY, DIRECTORY, "none", MS_BIND | MS_REC, NULL) < 0)

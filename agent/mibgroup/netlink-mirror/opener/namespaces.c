@@ -1,4 +1,8 @@
-/* Finds network namespaces: by their names, and by the processes in them. */
+/*
+ * Finds network namespaces: by their names, and by the processes in them.  A name counts
+ * only where the namespace is mounted on it.  A symbolic link leads to whichever namespace
+ * has its target now, and a process id, above all, is soon another's.
+ */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/library/btree.h>
 
@@ -12,12 +16,15 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <linux/rtnetlink.h>
+#include <linux/sched.h>
 
 #include "../base/place.h"
 #include "../kernel/abi.h"
 #include "../kernel/attributes.h"
 #include "../kernel/socket.h"
 #include "server.h"
+
+#define PROCESS_ID_BITS 22
 
 typedef netsnmp_mirror_opener_server opener;
 
@@ -38,36 +45,109 @@ path_of(const netsnmp_mirror_namespace *where, char *path, size_t size)
         snprintf(path, size, NETSNMP_MIRROR_NETNS_DIRECTORY "/%s", where->name);
 }
 
-/* 0 for what is no namespace, such as a name that has yet to be mounted on. */
-static uint64_t
-inode_of(const opener *server, const netsnmp_mirror_namespace *where)
+static int
+status_of(const netsnmp_mirror_namespace *where, struct stat *status)
 {
     char            path[sizeof(where->name) + 32];
-    struct stat     status;
 
     path_of(where, path, sizeof(path));
-    return stat(path, &status) == 0 && status.st_dev == server->home_status.st_dev ?
-        status.st_ino : 0;
+    return where->process ? stat(path, status) : lstat(path, status);
+}
+
+/* 0 for what is no namespace, such as a name that has yet to be mounted on. */
+static uint64_t
+inode_of(const opener *server, const struct stat *status)
+{
+    return status->st_dev == server->home_status.st_dev ? status->st_ino : 0;
 }
 
 int
-netsnmp_mirror_open_namespace(const opener *server, const netsnmp_mirror_namespace *where)
+netsnmp_mirror_enter(int fd)
+{
+    return syscall(SYS_setns, fd, CLONE_NEWNET) < 0 ? -errno : 0;
+}
+
+/* Returns its descriptor.  A namespace of another type cannot be entered, and counts as gone. */
+static int
+open_and_enter(const opener *server, const netsnmp_mirror_namespace *where)
 {
     char            path[sizeof(where->name) + 32];
+    struct stat     status;
+    int             fd, rc;
+
+    path_of(where, path, sizeof(path));
+    fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
+              (where->process ? 0 : O_NOFOLLOW));
+    if (fd < 0)
+        return -NETSNMP_MIRROR_PLACE_GONE;
+    rc = fstat(fd, &status) == 0 && inode_of(server, &status) == where->inode ?
+        netsnmp_mirror_enter(fd) : -EINVAL;
+    if (rc == 0)
+        return fd;
+    close(fd);
+    return rc == -EINVAL ? -NETSNMP_MIRROR_PLACE_GONE : rc;
+}
+
+/* The process's id and the time of its start, or 0. */
+static uint64_t
+birth_of_process(int32_t process)
+{
+    char            path[32], text[512] = "";
+    const char     *field;
+    int             fd, number;
+
+    snprintf(path, sizeof(path), "/proc/%d/stat", (int) process);
+    fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    /* The second field is the command, between brackets; the time is the 22nd. */
+    field = read(fd, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(fd);
+    for (number = 2; field && number < 22; number++)
+        field = strchr(field + 1, ' ');
+    return field ? (uint64_t) strtoull(field, NULL, 10) << PROCESS_ID_BITS | (uint32_t) process : 0;
+}
+
+/*
+ * Of the namespace that we have entered through the process, or 0.  Before Linux 5.14 a
+ * namespace has no cookie, and we know it only as the one that this process is in.
+ */
+static uint64_t
+birth_of(int32_t process)
+{
+#ifdef SO_NETNS_COOKIE
+    uint64_t        cookie = 0;
+    socklen_t       size = sizeof(cookie);
+    int             fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+    int             has_cookies;
+
+    if (fd < 0)
+        return 0;
+    has_cookies = getsockopt(fd, SOL_SOCKET, SO_NETNS_COOKIE, &cookie, &size) == 0;
+    close(fd);
+    if (has_cookies)
+        return cookie;
+#endif
+    return birth_of_process(process);
+}
+
+int
+netsnmp_mirror_enter_namespace(const opener *server, const netsnmp_mirror_namespace *where)
+{
     struct stat     status;
     int             fd;
 
     if (where->process && !server->rights.held)
         return -EACCES;
-    if (!where->inode || inode_of(server, where) != where->inode)
+    /* Anything else, such as a device, is not even opened. */
+    if (!where->inode || status_of(where, &status) < 0 || inode_of(server, &status) != where->inode)
         return -NETSNMP_MIRROR_PLACE_GONE;
-    path_of(where, path, sizeof(path));
-    fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == where->inode)
+    fd = open_and_enter(server, where);
+    if (fd < 0)
         return fd;
-    if (fd >= 0)
-        close(fd);
-    return -NETSNMP_MIRROR_PLACE_GONE;
+    close(fd);
+    return where->process && birth_of(where->process) != where->birth ?
+        -NETSNMP_MIRROR_PLACE_GONE : 0;
 }
 
 static int
@@ -100,38 +180,48 @@ ask_for_nsid(const list *self, unsigned type, int fd)
 }
 
 static int32_t
-nsid_of(const list *self, const netsnmp_mirror_namespace *where)
+nsid_of(const list *self, uint64_t inode, int fd)
 {
-    int             fd = self->sock ? netsnmp_mirror_open_namespace(self->server, where) : -1;
-    int32_t         nsid;
+    int32_t         nsid = self->sock ? ask_for_nsid(self, ABI_RTM_GETNSID, fd) : -1;
 
-    if (fd < 0)
-        return -1;
-    nsid = ask_for_nsid(self, ABI_RTM_GETNSID, fd);
-    if (nsid < 0 && (self->flags & NETSNMP_MIRROR_GIVE_NSIDS) &&
-        where->inode != self->server->home_status.st_ino) {
+    if (nsid < 0 && self->sock && (self->flags & NETSNMP_MIRROR_GIVE_NSIDS) &&
+        inode != self->server->home_status.st_ino) {
         ask_for_nsid(self, ABI_RTM_NEWNSID, fd);
         nsid = ask_for_nsid(self, ABI_RTM_GETNSID, fd);
     }
-    close(fd);
     return nsid;
+}
+
+static int
+append(list *self, const netsnmp_mirror_namespace *found)
+{
+    self->count++;
+    return write(self->fd, found, sizeof(*found)) == sizeof(*found) ? 0 : -ENOMEM;
 }
 
 static int
 add(list *self, netsnmp_mirror_namespace *found)
 {
-    int             is_new;
+    struct stat     status;
+    int             fd;
 
-    found->inode = inode_of(self->server, found);
-    if (!found->inode)
+    found->nsid = -1;
+    if (status_of(found, &status) < 0)
         return 0;
-    if (!netsnmp_btree_insert(self->inodes, &found->inode, &is_new))
-        return -ENOMEM;
-    if (found->process && !is_new)
+    if (S_ISLNK(status.st_mode))
+        return append(self, found);
+    found->inode = inode_of(self->server, &status);
+    if (!found->inode || (found->process && netsnmp_btree_find(self->inodes, &found->inode)))
         return 0;
-    found->nsid = nsid_of(self, found);
-    self->count++;
-    return write(self->fd, found, sizeof(*found)) == sizeof(*found) ? 0 : -ENOMEM;
+    fd = open_and_enter(self->server, found);
+    if (fd < 0)
+        return 0;
+    found->birth = found->process ? birth_of(found->process) : 0;
+    found->nsid = nsid_of(self, found->inode, fd);
+    close(fd);
+    if (found->process && !found->birth)
+        return 0;
+    return netsnmp_btree_insert(self->inodes, &found->inode, NULL) ? append(self, found) : -ENOMEM;
 }
 
 static int

@@ -7,13 +7,16 @@
 #define NETSNMP_MIRROR_OPENER_PROTOCOL_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #define NETSNMP_MIRROR_NETNS_DIRECTORY "/run/netns"
 /* Any user may be able to make namespaces.  Named ones are listed first. */
 #define NETSNMP_MIRROR_MAX_NAMESPACES 16384
 
 typedef struct netsnmp_mirror_namespace {
-    uint64_t        inode;
+    uint64_t        inode;      /* 0 for a name that is a symbolic link */
+    /* Of one without a name, since inodes are reused: no other has this until the next boot. */
+    uint64_t        birth;
     int32_t         process;    /* that holds it, or 0 if it has a name */
     int32_t         nsid;       /* in the agent's namespace; -1 if it has none, or unasked */
     char            name[256];
@@ -45,7 +48,10 @@ typedef struct netsnmp_mirror_opener_request {
 /* What an opener may do is settled when it starts. */
 typedef struct netsnmp_mirror_opener_rights {
     int             held;       /* to use namespaces that only a process holds */
+    int             gives_nsids;
     unsigned        creations;  /* the most that may exist of those it creates */
+    uid_t           user;       /* to run as; 0 to stay who it is */
+    gid_t           group;
 } netsnmp_mirror_opener_rights;
 
 #endif                          /* NETSNMP_MIRROR_OPENER_PROTOCOL_H */

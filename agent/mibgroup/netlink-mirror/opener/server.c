@@ -5,39 +5,13 @@
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <linux/capability.h>
 #include <linux/netlink.h>
-#include <linux/sched.h>
 
 #include "server.h"
 
 typedef netsnmp_mirror_opener_server opener;
 typedef netsnmp_mirror_opener_request request;
-
-/* To enter a namespace, to give it an id, and to reach it through another's process. */
-#define KEPT_CAPABILITIES (1U << CAP_SYS_ADMIN | 1U << CAP_NET_ADMIN | 1U << CAP_SYS_PTRACE)
-
-static int
-drop_privilege(void)
-{
-    struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
-    struct __user_cap_data_struct held[2], kept[2];
-
-    if (syscall(SYS_capget, &header, held) < 0)
-        return -1;
-    memset(kept, 0, sizeof(kept));
-    kept[0].effective = kept[0].permitted = held[0].permitted & KEPT_CAPABILITIES;
-    return syscall(SYS_capset, &header, kept) < 0 ? -1 : prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-}
-
-static int
-enter(int fd)
-{
-    return syscall(SYS_setns, fd, CLONE_NEWNET) < 0 ? -errno : 0;
-}
 
 /* Through these the kernel lets a sender change nothing that it could not anyway. */
 static int
@@ -79,12 +53,8 @@ open_file(const char *path)
 static int
 open_inside(const opener *self, const request *asked)
 {
-    int             rc, fd = netsnmp_mirror_open_namespace(self, &asked->where);
+    int             rc = netsnmp_mirror_enter_namespace(self, &asked->where);
 
-    if (fd < 0)
-        return fd;
-    rc = enter(fd);
-    close(fd);
     if (rc < 0)
         return rc;
     return asked->operation == NETSNMP_MIRROR_OPEN_FILE ?
@@ -155,12 +125,18 @@ netsnmp_mirror_opener_serve(int fd, const netsnmp_mirror_opener_rights *rights)
     int             refusal, result;
 
     self.home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-    refusal = self.home < 0 || fstat(self.home, &self.home_status) < 0 || drop_privilege() < 0 ?
-        -errno : enter(self.home);
+    refusal = self.home < 0 || fstat(self.home, &self.home_status) < 0 ? -errno : 0;
+    /* While it is root, so that the directory is not the agent's to write in. */
+    if (rights->creations)
+        mkdir(NETSNMP_MIRROR_NETNS_DIRECTORY, 0755);
+    if (!refusal)
+        refusal = netsnmp_mirror_confine(rights);
+    if (!refusal)
+        refusal = netsnmp_mirror_enter(self.home);
     while ((size = recv(fd, &asked, sizeof(asked), MSG_TRUNC)) > 0) {
         result = refusal ? refusal : size == sizeof(asked) ? perform(&self, &asked) : -EINVAL;
         /* To stay would keep a deleted namespace alive. */
-        if (!refusal && enter(self.home) < 0)
+        if (!refusal && netsnmp_mirror_enter(self.home) < 0)
             return;
         answer(fd, result);
     }

@@ -19,9 +19,14 @@ void            netsnmp_mirror_opener_serve(int fd, const netsnmp_mirror_opener_
 
 /* The rest return a negative errno value on failure. */
 
-/* namespaces.c.  A descriptor of the namespace, whose inode must match. */
-int             netsnmp_mirror_open_namespace(const netsnmp_mirror_opener_server *server,
-                                              const netsnmp_mirror_namespace *where);
+/* confinement.c.  Gives up, for good, whatever the rights do not need. */
+int             netsnmp_mirror_confine(const netsnmp_mirror_opener_rights *rights);
+
+/* namespaces.c.  These may leave the process in another namespace, even if they fail. */
+int             netsnmp_mirror_enter(int fd);
+/* It must be the namespace that was listed. */
+int             netsnmp_mirror_enter_namespace(const netsnmp_mirror_opener_server *server,
+                                               const netsnmp_mirror_namespace *where);
 /* A descriptor of the list. */
 int             netsnmp_mirror_list_namespaces(const netsnmp_mirror_opener_server *server,
                                                unsigned flags);

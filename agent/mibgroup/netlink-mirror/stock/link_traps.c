@@ -4,15 +4,12 @@
  * waited reports the first change, and queues again for the last.
  */
 #include <net-snmp/net-snmp-config.h>
-#include <net-snmp/net-snmp-features.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include <errno.h>
 
 #include "interfaces.h"
-
-netsnmp_feature_require(send_v3trap);
 
 /* How far the pace may catch up after a late start, and how long at a time. */
 #define BURST NETSNMP_MIRROR_MS(10)
@@ -70,29 +67,17 @@ is_up(struct status status)
     return !NETSNMP_MIRROR_IS_DOWN(status.oper);
 }
 
-/* The name goes into a varbind too, since only SNMPv3 has a field for it. */
 static void
-send_from_context(const char *context, long if_index, struct status status)
+tell(const netsnmp_mirror_place *place, uint32_t if_index, struct status status)
 {
-    static const oid trap_oid[] = { 1, 3, 6, 1, 6, 3, 1, 1, 4, 1, 0 };
-    static const oid context_oid[] = { 1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20, 3, 0 };
-    const oid       trap[] = { 1, 3, 6, 1, 6, 3, 1, 1, 5, is_up(status) ? 4 : 3 };
-    const long      columns[][2] = { {1, if_index}, {7, status.admin}, {8, status.oper} };
-    netsnmp_variable_list *vars = NULL;
-    size_t          i;
-    int             is_whole = snmp_varlist_add_variable(&vars, trap_oid, OID_LENGTH(trap_oid),
-                                                         ASN_OBJECT_ID, trap, sizeof(trap)) != NULL;
+    const netsnmp_mirror_link_change change = {
+        (long) if_index, status.admin, status.oper, is_up(status)
+    };
 
-    for (i = 0; is_whole && i < sizeof(columns) / sizeof(columns[0]); i++) {
-        const oid       name[] = { SNMP_OID_MIB2, 2, 2, 1, (oid) columns[i][0], (oid) if_index };
-
-        is_whole = snmp_varlist_add_variable(&vars, name, OID_LENGTH(name), ASN_INTEGER,
-                                             &columns[i][1], sizeof(long)) != NULL;
-    }
-    if (is_whole && snmp_varlist_add_variable(&vars, context_oid, OID_LENGTH(context_oid),
-                                              ASN_OCTET_STR, context, strlen(context)))
-        send_v3trap(vars, context);
-    snmp_free_varbind(vars);
+    if (place)
+        place->tell(place, &change);
+    else
+        netsnmp_mirror_send_link_trap(if_index, status.admin, status.oper);
 }
 
 static void
@@ -109,10 +94,7 @@ send_next(line *self)
         waiter->first = waiter->last;
         join_line(self, if_index);
     }
-    if (self->follower.netns->place)
-        send_from_context(self->follower.netns->place->name, (long) if_index, told);
-    else
-        netsnmp_mirror_send_link_trap(if_index, told.admin, told.oper);
+    tell(self->follower.netns->place, if_index, told);
 }
 
 static void

@@ -56,19 +56,31 @@ stock_type(const netsnmp_mirror_link *link)
 #endif
 }
 
-static void
-get_traits(const netsnmp_mirror_link *link, netsnmp_mirror_link_traits *traits)
+void
+netsnmp_mirror_traits_by_type(const netsnmp_mirror_link *link, netsnmp_mirror_link_traits *traits)
 {
-    const netsnmp_conf_if_list *line =
-        netsnmp_access_interface_entry_overrides_get(link->name);
     netsnmp_interface_entry entry;
 
     entry.type = stock_type(link);
     netsnmp_access_interface_entry_guess_speed(&entry);
     traits->asks_driver = entry.type == IANAIFTYPE_ETHERNETCSMACD;
-    traits->overridden = line != NULL;
-    traits->type = line ? line->type : entry.type;
-    traits->speed = line ? line->speed : entry.speed;
+    traits->overridden = 0;
+    traits->type = entry.type;
+    traits->speed = entry.speed;
+}
+
+static void
+get_traits(const netsnmp_mirror_link *link, netsnmp_mirror_link_traits *traits)
+{
+    const netsnmp_conf_if_list *line =
+        netsnmp_access_interface_entry_overrides_get(link->name);
+
+    netsnmp_mirror_traits_by_type(link, traits);
+    if (!line)
+        return;
+    traits->overridden = 1;
+    traits->type = line->type;
+    traits->speed = line->speed;
 }
 
 static char    *

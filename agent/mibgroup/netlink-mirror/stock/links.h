@@ -9,6 +9,10 @@
 /* NETSNMP_MIRROR_FILTERED if one of stock's filters hides the link, else 0. */
 int             netsnmp_mirror_stock_hides(const netsnmp_mirror_link *link);
 
+/* A settings' get_traits that knows of no `interface' line. */
+void            netsnmp_mirror_traits_by_type(const netsnmp_mirror_link *link,
+                                              netsnmp_mirror_link_traits *traits);
+
 /* Fills in the settings' functions.  It keeps a `hides' that adds to stock's. */
 void            netsnmp_mirror_use_stock_rules(netsnmp_mirror_settings *settings);
 
