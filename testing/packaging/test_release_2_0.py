@@ -130,13 +130,15 @@ def test_its_persistent_file_opens_whole_and_stock_reads_ours(host):
             assert f"oldEngineID 0x{agent.value(snmpEngineID).hex()}\n" in PERSISTENT
             assert agent.value(snmpEngineBoots) == boots
             room = 64 if build is PATCHED else 63
-            assert {index: text for (index,), text in agent.column(mib.ifAlias).items() if text} == {
-                host.index(name): text[:room] for name, text in ALIASES.items()
-            }
+            assert {
+                index: text for (index,), text in agent.column(mib.ifAlias).items() if text
+            } == {host.index(name): text[:room] for name, text in ALIASES.items()}
             assert agent.value(mib.ifLinkUpDownTrapEnable(host.index("quiet"))) == 2
             if build is PATCHED:
                 host.ip("link add guest type bridge")
-                agent.converges(lambda client: client.value(mib.ifAlias(host.index("guest"))), b"absent")
+                agent.converges(
+                    lambda client: client.value(mib.ifAlias(host.index("guest"))), b"absent"
+                )
                 agent.put((mib.ifAlias(host.index("guest")), "s", ""))
             agent.stop()
             assert agent.log_lines(": line ") == []

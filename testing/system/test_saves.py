@@ -70,7 +70,10 @@ def start_in(agents):
         (directory.parent / "etc").mkdir(exist_ok=True)
         agent_config = directory.parent / "etc" / "snmpd.conf"
         agent_config.write_text("rwcommunity public 127.0.0.1\nrouser keeper priv\n")
-        env = {"SNMP_PERSISTENT_DIR": directory, "SNMPCONFPATH": f"{agent_config.parent}:{directory}"}
+        env = {
+            "SNMP_PERSISTENT_DIR": directory,
+            "SNMPCONFPATH": f"{agent_config.parent}:{directory}",
+        }
         return agents.start(env=env | options.pop("env", {}), **options)
 
     return start
