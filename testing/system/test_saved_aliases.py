@@ -208,7 +208,7 @@ def test_a_run_without_the_mirror_loses_and_moves_nothing(host, agent, rebooted)
     saved = shut_down(polling)
     assert complaints(polling) == []
 
-    host.ip("link del a\nlink del late")
+    host.ip("link del dev a\nlink del dev late")
     add(host, "away", "late", "a")
     assert aliases(agents.start(persistent=saved), host) == {
         "a": b"new",
