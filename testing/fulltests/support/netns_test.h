@@ -37,7 +37,11 @@ int
 counted_ioctl(int fd, unsigned long request, void *argument)
 {
     ioctl_calls++;
+#ifdef NETNS_IOCTL
+    return NETNS_IOCTL(fd, request, argument);
+#else
     return (int) syscall(SYS_ioctl, fd, request, argument);
+#endif
 }
 #endif /* linux */
 
