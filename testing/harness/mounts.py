@@ -35,6 +35,8 @@ class Space(NamedTuple):
     inodes: int = 100
     free_inodes: int = 75
     block_size: int = 4096
+    #: f_bsize, if it is not the same.
+    transfer_size: int = 0
 
 
 #: A daemon that is stopped leaves a request where a fatal signal can still withdraw it. One that
@@ -69,7 +71,8 @@ class Fuse:
 
     def answer(self) -> None:
         while self._owed and self.mood == "answers" and self._owed[0][1] <= time.monotonic():
-            body = struct.pack("=5QIII28x", *self.space, 255, self.space.block_size)
+            *counts, unit, transfer_size = self.space
+            body = struct.pack("=5QIII28x", *counts, transfer_size or unit, 255, unit)
             self._reply(self._owed.pop(0)[0], b"" if self.error else body, self.error)
 
 
@@ -139,6 +142,7 @@ class Mounts(contextlib.ExitStack):
         mood: Mood = "answers",
         kind: str = LISTED_FUSE,
         space: Space | None = None,
+        allow_other: bool = False,
     ) -> list[Fuse]:
         try:
             fds = [self._host.open("/dev/fuse", os.O_RDWR | os.O_NONBLOCK) for _ in names]
@@ -148,7 +152,7 @@ class Mounts(contextlib.ExitStack):
             Fuse(fd, self.path(name), space or Space(), mood)
             for fd, name in zip(fds, names, strict=True)
         ]
-        options = "fd={},rootmode=40000,user_id=0,group_id=0"
+        options = "fd={},rootmode=40000,user_id=0,group_id=0" + ",allow_other" * allow_other
         self._run(
             (("mount", "server", d.path, kind, 0, options.format(d.fd)) for d in daemons), fds
         )

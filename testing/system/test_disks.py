@@ -16,6 +16,7 @@ IO_DEVICE, IO_READS, IO_LOAD = IO(1, 2), IO(1, 5), IO(1, 9)
 STORAGE, PARTITIONS = Oid(".1.3.6.1.2.1.25.3.6"), Oid(".1.3.6.1.2.1.25.3.7")
 FILE_SYSTEMS = Oid(".1.3.6.1.2.1.25.3.8")
 FIRST_DISK = 6 << 16
+DISK_KB = 2**31 - 1
 SDA, SDB, SDC, FIRST_ADDED = (FIRST_DISK + number for number in (16, 17, 18, 256))
 
 
@@ -63,11 +64,11 @@ def devices(host, tmp_path):
 
 @pytest.fixture
 def disk(host, tmp_path):
-    """The name of a read-only loop device. Its size passes what stock's 32 bits hold."""
+    """The name of a read-only loop device. Its size is the most that stock's 32 bits hold."""
     if not host.privileged:
         raise Unsupported("only root can make a loop device")
     with (image := tmp_path / "image").open("wb") as file:
-        file.truncate(2**41 + 2**20)
+        file.truncate(DISK_KB * 1024)
     try:
         path = Machine().run("losetup", "--find", "--show", "--read-only", image).strip()
     except HostError as error:
@@ -195,8 +196,12 @@ def test_disks_and_partitions_equal_stocks(host, agents, devices, disk, tmp_path
     odd = [capacity(0), capacity(SDA, 0), capacity(SDB), label(SDA), label(SDA, 2), label(SDB, 1)]
     odd += [label(SDA, 3, 0), label(SDA, 2**32 - 1), mib.hrDeviceStatus(SDA)]
     odd += [mib.hrDeviceDescr(FIRST_DISK - 1), mib.hrDeviceDescr(SDA)]
-    assert_same_answers(stock, patched, [STORAGE, PARTITIONS, mib.hrDeviceTable], odd)
-    assert patched.value(PARTITIONS(1, 4, SDA, 3)) == (3072 if count == 15 else None)
+    others = [PARTITIONS(1, column) for column in (1, 2, 3, 5)]
+    assert_same_answers(stock, patched, [STORAGE, *others, mib.hrDeviceTable], odd)
+    # Stock gives -1 for the size of a partition that is not mounted.
+    sizes = stock.column(size := PARTITIONS(1, 4))
+    assert patched.column(size) == {at: DISK_KB if kb == -1 else kb for at, kb in sizes.items()}
+    assert patched.value(size(SDA, 3)) == (3072 if count == 15 else None)
 
 
 def test_all_disks_are_listed_on_request(agents, devices):

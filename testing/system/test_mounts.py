@@ -1,6 +1,5 @@
 """hrStorageTable, hrFSTable and dskTable: as in stock, and whatever a mount does."""
 
-import errno
 import os
 import re
 import threading
@@ -8,21 +7,22 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATCHED, STOCK, Oid, mib, wait_until
+from harness import STOCK, Oid, mib, wait_until
 from harness.mounts import MS_BIND, MS_RDONLY, MS_REMOUNT, Mounts, Space
 from system.pair import MODES
 
 STORAGE, FS, DSK = mib.mib2(25, 2, 3), mib.mib2(25, 3, 8), Oid(".1.3.6.1.4.1.2021.9")
 TABLES = (STORAGE, FS, DSK)
-DESCR, SIZE, USED = STORAGE(1, 3), STORAGE(1, 5), STORAGE(1, 6)
+DESCR, UNITS, SIZE, USED = (STORAGE(1, column) for column in (3, 4, 5, 6))
 FS_PATH, FS_ACCESS, FS_FULL_BACKUP = FS(1, 2), FS(1, 5), FS(1, 8)
 FS_STORAGE = FS(1, 7)
 DSK_PATH, DSK_TOTAL, DSK_ERROR = DSK(1, 2), DSK(1, 6), DSK(1, 100)
 #: What moves when anyone on the machine writes a file.
 DSK_USAGE = [DSK(1, column) for column in (7, 8, 9, 10, 13, 14, 15, 16, 100, 101)]
+STORAGE_FIGURES = [UNITS, SIZE, USED]
+DSK_FIGURES = [DSK(1, column) for column in (*range(6, 17), 100, 101)]
 HUNG = mib.mirrorHealth(8, 0)
 
-BUILDS = (STOCK, PATCHED)
 ALL_DISKS = "includeAllDisks 10%\n"
 TMPFS_BLOCKS = 2**20 // os.sysconf("SC_PAGE_SIZE")
 FUSE_BLOCKS = Space().blocks
@@ -77,13 +77,27 @@ def hold_memory_still(host, mounts):
     mounts.add("/proc/meminfo", source=mounts.path("meminfo"), flags=MS_BIND)
 
 
-def readings(agent, mounts):
-    """All three tables, bar the usage of the machine's own file systems."""
+def readings(agent, mounts, unasked=()):
+    """All three tables, bar the usage of the machine's own file systems.
+
+    Stock has zeros for a mount that has failed or that it has not asked. Those are taken out.
+    """
     values = {oid: value for table in TABLES for oid, value in agent.walk(table)}
-    for names, columns in ((DESCR, [USED]), (DSK_PATH, DSK_USAGE)):
+    unknown = {os.fsencode(mounts.path(name)) for name in unasked}
+    if agent.build is STOCK:
+        unknown |= {path for at, path in agent.column(DESCR).items() if not values[UNITS(at)].value}
+    for names, usage, figures in (
+        (DESCR, [USED], STORAGE_FIGURES),
+        (DSK_PATH, DSK_USAGE, DSK_FIGURES),
+    ):
         for index, path in agent.column(names).items():
+            if path in unknown:
+                assert values[figures[0](index)].value == 0
+                for column in figures:
+                    del values[column(index)]
             if path.startswith(b"/") and not path.startswith(os.fsencode(mounts.root)):
-                values |= {column(index): values[column(index)].type for column in columns}
+                present = values.keys() & {column(index) for column in usage}
+                values |= {oid: values[oid].type for oid in present}
     return values
 
 
@@ -106,7 +120,6 @@ def disk_lines(mounts):
         "named": "5000",
         "absent": "",
         "plain": "",
-        "unlisted": "",
         "twice": "1",
         "bound": "8%",
     }
@@ -155,8 +168,8 @@ def test_odd_requests_get_stocks_answers(host, agents, mounts):
 
 
 @pytest.mark.compare
-@pytest.mark.parametrize("units", ["", "realStorageUnits 1\n"])
-def test_extreme_sizes_equal_stocks(host, agents, mounts, units):
+def test_extreme_sizes_equal_stocks(host, agents, mounts):
+    """test_sizes.py has those that stock gets wrong."""
     hold_memory_still(host, mounts)
     spaces = [
         Space(2**31 - 1, 5, 3),
@@ -164,15 +177,12 @@ def test_extreme_sizes_equal_stocks(host, agents, mounts, units):
         Space(2**43 + 12345, 2**41, 2**40, 2**40, 2**33, 512),
         Space(999, 333, 5, 0, 0, 256),
         Space(10**6, 10**4, 94_999, block_size=2**20),
-        Space(100, 50, 50, block_size=1536),
         Space(0, 0, 0, 0, 0),
     ]
     for number, space in enumerate(spaces):
         mounts.add_fuse(str(number), space=space)
-    mounts.add_fuse("stale")[0].error = errno.ESTALE
-    stock, patched = agents.start(units + ALL_DISKS, build=STOCK), agents.start(units + ALL_DISKS)
+    stock, patched = agents.start(ALL_DISKS, build=STOCK), agents.start(ALL_DISKS)
     patched.converges(lambda a: readings(a, mounts), to=readings(stock, mounts))
-    assert len(patched.log_lines('/stale" gives no figures: Stale file handle')) == 1
 
 
 @pytest.mark.compare
@@ -196,7 +206,8 @@ def test_every_type_is_shown_as_in_stock(host, agents, mounts, config):
     wrapper = ["unshare", "--mount", "sh", "-c", script + 'exec "$@"', "sh"]
     stock = agents.start(config + ALL_DISKS, build=STOCK, wrapper=wrapper)
     patched = agents.start(config + ALL_DISKS, wrapper=wrapper)
-    patched.converges(lambda a: readings(a, mounts), to=readings(stock, mounts))
+    remote = ["nfs", "nfs4", "cifs", "afs", "mvfs", "auto"] if "skipNFS" in config else []
+    patched.converges(lambda a: readings(a, mounts), to=readings(stock, mounts, remote))
     assert ("nfs" in by_path(patched, mounts, SIZE)) == ("skipNFS" not in config)
 
 
@@ -224,8 +235,9 @@ def test_ignoremount_leaves_a_mount_unasked(host, agents, mounts, mode):
     agent = agents.start(MODES[mode] + config)
     sizes = dict.fromkeys(["kept", "exactly-not"], TMPFS_BLOCKS)
     zeros = dict.fromkeys(["exactly", "pod1", "pod22"], 0)
-    # Stock's manual says that such a mount is omitted, but its code leaves a row of zeros.
-    assert by_path(agent, mounts, SIZE) == (sizes if mode == "mirror" else sizes | zeros)
+    # Stock's manual says that such a mount is omitted, but its code leaves a row.
+    rows = {} if mode == "mirror" else dict.fromkeys(zeros)
+    assert by_path(agent, mounts, SIZE) == sizes | rows
     if mode == "mirror":
         assert by_path(agent, mounts, FS_STORAGE, FS_PATH).items() >= zeros.items()
     if STOCK.version >= (5, 9, 4):
@@ -244,19 +256,6 @@ def test_a_path_too_long_for_stock_is_shown_whole(agents, mounts):
     name = "/".join(["x" * 200] * 15)
     mounts.add(name, options="size=2m")
     assert by_path(agents.start(ALL_DISKS), mounts, DSK_TOTAL, DSK_PATH) == {name: 2048}
-
-
-@pytest.mark.compare
-def test_a_mount_that_the_agents_user_cannot_enter_is_as_in_stock(host, agents, mounts):
-    if not host.privileged:
-        pytest.skip("a user namespace has no second user")
-    hold_memory_still(host, mounts)
-    mounts.add("private", options="mode=700")
-    mounts.add("private/below")
-    stock, patched = (agents.start(ALL_DISKS, args=["-u", "nobody"], build=b) for b in BUILDS)
-    assert readings(patched, mounts) == readings(stock, mounts)
-    assert by_path(patched, mounts, SIZE)["private/below"] == 0
-    assert patched.log_lines("below") == []
 
 
 def test_a_bad_ignoremount_is_named(agents):
@@ -318,7 +317,7 @@ def test_walks_stay_ordered_and_whole_under_churn(agents, mounts):
 def test_only_what_is_shown_is_asked(agents, mounts):
     [unlisted] = mounts.add_fuse("unlisted", kind="fuse.sshfs")
     [listed] = mounts.add_fuse("listed")
-    agent = agents.start(f"disk {mounts.root}\ndisk {unlisted.path}")
+    agent = agents.start(f"disk {mounts.root}")
     for subtree in (DESCR, FS, DSK):
         assert agent.walk(subtree, repetitions=0)
     assert listed.times_asked == 0

@@ -236,7 +236,7 @@ def test_a_stuck_process_costs_only_its_own_values(start, launch, hang, file):
     for _ in range(3):
         assert agent.value(PARAMETERS(later)) == b"-"
     assert agent.value(NAME(stuck)) == b"stuck"
-    assert agent.value(PATH(stuck)) == (b"" if file == "cmdline" else b"stuck")
+    assert agent.value(PATH(stuck)) == (None if file == "cmdline" else b"stuck")
     assert (agent.value(PERF(1, 2, stuck)) is None) == (file == "stat")
     assert len(agent.log_lines(f"cannot read process {stuck}:")) == 1
     release()

@@ -191,7 +191,7 @@ class Parts:
 def reload_caches(agent):
     """The loaders see a change only when they read the kernel again."""
     controls = [(mib.nsCacheStatus(t), "i", status) for t in CACHED for status in (ENABLED, EMPTY)]
-    agent.put((nsCacheEnabled, "i", 2), *controls)
+    agent.put((nsCacheEnabled, "i", 1), *controls)
 
 
 @pytest.fixture

@@ -10,12 +10,15 @@
 #include <regex.h>
 #endif
 
+#include <unistd.h>
+
 #include "struct.h"
 
 #include "mib/mount_tables.h"
 #include "module.h"
 #include "mount_hooks.h"
 #include "netns/mounts.h"
+#include "statfs_helper.h"
 #include "stock/mounts.h"
 
 #define DEFAULT_LEAST_PERCENT 5
@@ -30,7 +33,7 @@ typedef struct ignored {
 #endif
 } ignored;
 
-static netsnmp_mirror_mount_settings settings;
+static netsnmp_mirror_mount_settings settings = { .helper = -1 };
 static ignored *ignored_mounts;
 static int      (*stock_type_of)(char *name);
 
@@ -124,7 +127,7 @@ parse_disk(const char *token, char *text)
     if (least && strchr(least, '%'))
         line.limits = (netsnmp_mirror_disk_limits) { -1, (int) strtol(least, NULL, 10) };
     else if (least)
-        line.limits.kb = (int) strtol(least, NULL, 10);
+        line.limits.kb = strtoll(least, NULL, 10);
     /* It is full at each power of two. */
     if ((count & (count - 1)) == 0)
         lines = realloc(lines, (count ? 2 * count : 1) * sizeof(*lines));
@@ -242,6 +245,31 @@ register_disks(int major, int minor, void *server, void *client)
 }
 
 static int
+serves_sizes(void)
+{
+    return (
+#ifdef USING_HOST_HRH_STORAGE_MODULE
+        netsnmp_mirror_is_registered(&netsnmp_mirror_hr_storage_table) ||
+#endif
+        netsnmp_mirror_is_registered(&netsnmp_mirror_dsk_table)) && netsnmp_mirror_active();
+}
+
+/* snmpd changes its user once, after it has first read its configuration. */
+static int
+start_helper(int major, int minor, void *server, void *client)
+{
+    static int      done;
+    int             uid = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
+    int             gid = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
+
+    (void) major, (void) minor, (void) server, (void) client;
+    if (!done && uid > 0 && geteuid() == 0 && serves_sizes())
+        settings.helper = netsnmp_mirror_start_statfs_helper((uid_t) uid, (gid_t) SNMP_MAX(gid, 0));
+    done = 1;
+    return 0;
+}
+
+static int
 shut_down(int major, int minor, void *server, void *client)
 {
     (void) major, (void) minor, (void) server, (void) client;
@@ -261,6 +289,8 @@ netsnmp_mirror_setup_mounts(int (*type_of)(char *name))
                            register_ignoremount, NULL);
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
                            register_disks, NULL);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG, start_helper,
+                           NULL);
     /* Last, since ending the parked requests can start calls. */
     netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL,
                               NETSNMP_CALLBACK_LOWEST_PRIORITY);

@@ -13,6 +13,7 @@ config_require(netlink-mirror/mib/hr_fs_table);
 config_require(netlink-mirror/stock/hr_storage_table);
 config_require(netlink-mirror/stock/mounts);
 config_require(netlink-mirror/mount_hooks);
+config_require(netlink-mirror/statfs_helper);
 #endif
 
 #endif                          /* _MIBGROUP_NETLINK_MIRROR_MOUNTS_H */

@@ -36,6 +36,7 @@ typedef struct finding {
     char            model[STOCK_MODEL_LENGTH + 1];
     struct {
         uint32_t        exists, device;
+        int32_t         size_kb;
     } partitions[STOCK_PARTITIONS];
 } finding;
 
@@ -134,6 +135,22 @@ open_device(finding *found, const char *path)
     return fd;
 }
 
+/* At most what KBytes can hold. */
+static int32_t
+capped(uint64_t kb)
+{
+    return kb < INT32_MAX ? (int32_t) kb : INT32_MAX;
+}
+
+/* -1 on failure. */
+static int32_t
+ask_size_kb(int fd)
+{
+    uint64_t        bytes;
+
+    return ioctl(fd, BLKGETSIZE64, &bytes) < 0 ? -1 : capped(bytes / 1024);
+}
+
 static int
 ask_ide_disk(int fd, finding *found)
 {
@@ -149,17 +166,16 @@ ask_ide_disk(int fd, finding *found)
     return 1;
 }
 
-/* Stock's size wraps at 2 TiB, and its description is a byte shorter than a model. */
+/* Stock's description is a byte shorter than a model. */
 static int
 ask_other_disk(int fd, finding *found)
 {
     const candidate *disk = &found->candidate;
-    unsigned long   sectors;
+    int32_t         size_kb = ask_size_kb(fd);
 
-    if (ioctl(fd, BLKGETSIZE, &sectors) < 0 ||
-        (disk->kind == NETSNMP_MIRROR_RAID_DISK && !sectors))
+    if (size_kb < 0 || (disk->kind == NETSNMP_MIRROR_RAID_DISK && !size_kb))
         return 0;
-    found->size_kb = (uint32_t) sectors / 2;
+    found->size_kb = (uint32_t) size_kb;
     if (disk->kind == NETSNMP_MIRROR_LVM_DISK)
         print(found->model, STOCK_MODEL_LENGTH, "LVM volume (%s)", disk->path + strlen(MAPPER));
     else
@@ -187,6 +203,7 @@ ask_candidate(void *record)
         if ((fd >= 0 || errno == EBUSY) && stat(path, &status) == 0) {
             found->partitions[i].exists = 1;
             found->partitions[i].device = (uint32_t) status.st_rdev;
+            found->partitions[i].size_kb = fd < 0 ? -1 : ask_size_kb(fd);
         }
         if (fd >= 0)
             close(fd);
@@ -240,7 +257,7 @@ add_finding(netsnmp_mirror_disk_list *list, const finding *found)
         if (!partition)
             return -ENOMEM;
         partition->device = found->partitions[i].device;
-        partition->size_kb = -1;
+        partition->size_kb = found->partitions[i].size_kb;
         name_partition(&found->candidate, i + 1, partition->path);
     }
     return 0;
@@ -278,13 +295,13 @@ read_number(const char *directory, const char *name)
     return strtoull(read_attribute(directory, name, text), NULL, 10);
 }
 
-/* At most what KBytes can hold. */
+/* -1 on failure. */
 static int32_t
 read_size_kb(const char *directory)
 {
-    uint64_t        size_kb = read_number(directory, "size") / 2;
+    char            text[ATTRIBUTE_SIZE];
 
-    return size_kb < INT32_MAX ? (int32_t) size_kb : INT32_MAX;
+    return *read_attribute(directory, "size", text) ? capped(strtoull(text, NULL, 10) / 2) : -1;
 }
 
 /* sysfs writes a slash in a name as '!'. */
@@ -377,7 +394,7 @@ add_sysfs_disk(const memory *self, netsnmp_mirror_disk_list *list, const char *n
     print(directory, sizeof(directory), "/sys/block/%s", name);
     size_kb = read_size_kb(directory);
     /* Each path to a multipath NVMe disk is a hidden one. */
-    if (!size_kb || read_number(directory, "hidden"))
+    if (size_kb <= 0 || read_number(directory, "hidden"))
         return 0;
     name_node(directory, name, path);
     found = finding_for(self, path);

@@ -42,7 +42,7 @@ typedef struct netsnmp_mirror_disk {
 typedef struct netsnmp_mirror_partition {
     uint32_t        number;
     uint32_t        device;
-    int32_t         size_kb;    /* -1 where it was not asked */
+    int32_t         size_kb;    /* -1 if it is unknown */
     char            path[NETSNMP_MIRROR_DISK_NAME_SIZE];
 } netsnmp_mirror_partition;
 

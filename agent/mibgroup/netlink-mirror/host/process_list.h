@@ -25,7 +25,7 @@ typedef struct netsnmp_mirror_process {
     char            name[64];   /* as /proc/PID/status spells it */
 } netsnmp_mirror_process;
 
-/* Both are empty if the process does not answer. */
+/* Both are unknown unless the question has been answered. */
 typedef struct netsnmp_mirror_command {
     netsnmp_mirror_question question;
     char            path[128 + 1], parameters[128 + 1];

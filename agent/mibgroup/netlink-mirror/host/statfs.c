@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -17,6 +18,8 @@
 /* The agent's sockets are among these. */
 #define LOW_DESCRIPTORS 1024
 #define CURTAILED 0x40000000U
+/* A helper that has not begun by then has been stopped. */
+#define HELPER_WAIT_MS 5000
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
@@ -24,21 +27,21 @@
 /* A shared mapping, since vfork() may be no more than fork(). */
 struct netsnmp_mirror_statfs {
     pthread_mutex_t reaping;    /* keeps the child's number from reuse while it is killed */
-    pid_t           child;
+    pid_t           child;      /* ours or the helper's */
+    int             killed;
+    int             helper;
+    int             denied;     /* the call under way is to be made again */
     unsigned        begun;      /* with the bit CURTAILED */
     unsigned        returned;
 
     unsigned        count;
     size_t          paths_length;
-    struct {
-        netsnmp_mirror_space space;
-        int             error;
-    } results[NETSNMP_MIRROR_STATFS_CALLS];
+    netsnmp_mirror_statfs_answer results[NETSNMP_MIRROR_STATFS_CALLS];
     char            paths[16 * PATH_MAX];
 };
 
 netsnmp_mirror_statfs *
-netsnmp_mirror_statfs_new(void)
+netsnmp_mirror_statfs_new(int helper)
 {
     netsnmp_mirror_statfs *batch = mmap(NULL, sizeof(*batch), PROT_READ | PROT_WRITE,
                                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -46,6 +49,7 @@ netsnmp_mirror_statfs_new(void)
     if (batch == MAP_FAILED)
         return NULL;
     pthread_mutex_init(&batch->reaping, NULL);
+    batch->helper = helper;
     return batch;
 }
 
@@ -60,6 +64,7 @@ void
 netsnmp_mirror_statfs_clear(netsnmp_mirror_statfs *batch)
 {
     batch->begun = batch->returned = batch->count = 0;
+    batch->killed = batch->denied = 0;
     batch->paths_length = 0;
 }
 
@@ -79,29 +84,63 @@ netsnmp_mirror_statfs_add(netsnmp_mirror_statfs *batch, const char *path)
     return 1;
 }
 
+/* Some file systems have more free than they have in all. */
+static uint64_t
+in_use(uint64_t all, uint64_t unused)
+{
+    return all > unused ? all - unused : 0;
+}
+
+void
+netsnmp_mirror_statfs_call(const char *path, netsnmp_mirror_statfs_answer *answer)
+{
+    struct statfs   found;
+
+    memset(answer, 0, sizeof(*answer));
+    if (statfs(path, &found) < 0) {
+        answer->error = errno;
+        return;
+    }
+    /* The counts are in this unit.  f_bsize is only the best size for a transfer. */
+    answer->space.block_size = (unsigned long) found.f_frsize;
+    answer->space.blocks = found.f_blocks;
+    answer->space.used = in_use(found.f_blocks, found.f_bfree);
+    answer->space.available = found.f_bavail;
+    answer->space.inodes = found.f_files;
+    answer->space.used_inodes = in_use(found.f_files, found.f_ffree);
+}
+
+/* Returns 0 if the helper's child has been killed. */
+static int
+call_through(int line, const char *path, netsnmp_mirror_statfs_answer *answer)
+{
+    return send(line, path, strlen(path) + 1, MSG_NOSIGNAL) > 0 &&
+        read(line, answer, sizeof(*answer)) == sizeof(*answer);
+}
+
+/* Goes on from the first call that has not returned; through the line, unless that is -1. */
 static void
-make_calls(netsnmp_mirror_statfs *batch)
+make_calls(netsnmp_mirror_statfs *batch, int line, int until_denied)
 {
     const char     *path = batch->paths;
     unsigned        call;
 
     for (call = 0; call < batch->count; call++, path += strlen(path) + 1) {
-        netsnmp_mirror_space *space = &batch->results[call].space;
+        netsnmp_mirror_statfs_answer *answer = &batch->results[call];
         unsigned        expected = call;
-        struct statfs   answer;
 
-        if (!__atomic_compare_exchange_n(&batch->begun, &expected, call + 1, 0,
-                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        if (call < LOAD(batch->returned))
+            continue;
+        if (!batch->denied && !__atomic_compare_exchange_n(&batch->begun, &expected, call + 1, 0,
+                                                           __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
             return;
-        batch->results[call].error = statfs(path, &answer) < 0 ? errno : 0;
-        if (batch->results[call].error)
-            memset(&answer, 0, sizeof(answer));
-        space->block_size = (uint64_t) answer.f_bsize;
-        space->blocks = answer.f_blocks;
-        space->used = answer.f_blocks - answer.f_bfree;
-        space->available = answer.f_bavail;
-        space->inodes = answer.f_files;
-        space->used_inodes = (uint64_t) answer.f_files - answer.f_ffree;
+        if (line < 0)
+            netsnmp_mirror_statfs_call(path, answer);
+        else if (!call_through(line, path, answer))
+            return;
+        batch->denied = until_denied && answer->error == EACCES;
+        if (batch->denied)
+            return;
         STORE(batch->returned, call + 1);
     }
 }
@@ -122,7 +161,7 @@ close_descriptors(void)
 
 /* It borrows the suspended worker's stack and errno, and takes no lock. */
 static void     __attribute__((noinline, noreturn))
-be_child(netsnmp_mirror_statfs *batch, pid_t agent)
+be_child(netsnmp_mirror_statfs *batch, pid_t agent, int until_denied)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* So that `proc snmpd' does not count it. */
@@ -130,29 +169,94 @@ be_child(netsnmp_mirror_statfs *batch, pid_t agent)
     close_descriptors();
     STORE(batch->child, (pid_t) syscall(SYS_getpid));
     if (getppid() == agent)
-        make_calls(batch);
+        make_calls(batch, -1, until_denied);
     for (;;)
         syscall(SYS_exit, 0);
 }
 
-void
-netsnmp_mirror_statfs_run(netsnmp_mirror_statfs *batch)
+/* Returns 0 if the batch has been killed. */
+static int
+set_child(netsnmp_mirror_statfs *batch, pid_t child)
+{
+    int             killed;
+
+    pthread_mutex_lock(&batch->reaping);
+    STORE(batch->child, child);
+    killed = batch->killed;
+    pthread_mutex_unlock(&batch->reaping);
+    return !killed;
+}
+
+static void
+run_in_child(netsnmp_mirror_statfs *batch, int until_denied)
 {
     pid_t           agent = getpid();
     /* Unlike fork(), it costs the same however large the agent is. */
     pid_t           child = vfork();    /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
 
     if (child == 0)
-        be_child(batch, agent); /* NOLINT(clang-analyzer-unix.Vfork) */
+        be_child(batch, agent, until_denied);   /* NOLINT(clang-analyzer-unix.Vfork) */
     if (child < 0) {
-        make_calls(batch);
+        make_calls(batch, -1, until_denied);
         return;
     }
     waitid(P_PID, (id_t) child, &(siginfo_t) { 0 }, WEXITED | WNOWAIT);
-    pthread_mutex_lock(&batch->reaping);
-    STORE(batch->child, 0);
-    pthread_mutex_unlock(&batch->reaping);
+    set_child(batch, 0);
     waitpid(child, NULL, 0);
+}
+
+struct msghdr  *
+netsnmp_mirror_statfs_envelope_open(netsnmp_mirror_statfs_envelope *envelope)
+{
+    memset(envelope, 0, sizeof(*envelope));
+    envelope->data = (struct iovec) { &envelope->byte, 1 };
+    envelope->message.msg_iov = &envelope->data;
+    envelope->message.msg_iovlen = 1;
+    envelope->message.msg_control = envelope->control;
+    envelope->message.msg_controllen = sizeof(envelope->control);
+    return &envelope->message;
+}
+
+static int
+hand_over(int helper, int fd)
+{
+    netsnmp_mirror_statfs_envelope envelope;
+    struct msghdr  *message = netsnmp_mirror_statfs_envelope_open(&envelope);
+    struct cmsghdr *rights = (struct cmsghdr *) envelope.control;
+
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    rights->cmsg_len = CMSG_LEN(sizeof(fd));
+    memcpy(CMSG_DATA(rights), &fd, sizeof(fd));
+    return sendmsg(helper, message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+}
+
+/* Returns 0 if the helper did not take the batch. */
+static int
+run_in_helper(netsnmp_mirror_statfs *batch)
+{
+    int             ends[2], taken;
+    pid_t           child = 0;
+
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return 0;
+    taken = hand_over(batch->helper, ends[1]);
+    close(ends[1]);
+    taken = taken && poll(&(struct pollfd) { ends[0], POLLIN, 0 }, 1, HELPER_WAIT_MS) > 0 &&
+        read(ends[0], &child, sizeof(child)) == sizeof(child) && child > 0;
+    if (taken && set_child(batch, child))
+        make_calls(batch, ends[0], 0);
+    set_child(batch, 0);
+    close(ends[0]);
+    return taken;
+}
+
+void
+netsnmp_mirror_statfs_run(netsnmp_mirror_statfs *batch)
+{
+    run_in_child(batch, batch->helper >= 0);
+    if (batch->denied && !run_in_helper(batch))
+        run_in_child(batch, 0);
 }
 
 unsigned
@@ -186,6 +290,7 @@ netsnmp_mirror_statfs_kill(netsnmp_mirror_statfs *batch)
     /* A child that has not given its number yet will begin no call. */
     netsnmp_mirror_statfs_curtail(batch);
     pthread_mutex_lock(&batch->reaping);
+    batch->killed = 1;
     child = LOAD(batch->child);
     if (child)
         kill(child, SIGKILL);

@@ -3,27 +3,51 @@
  * ends a wait for NFS or FUSE, and no thread survives that.  So the worker has a
  * child process make the calls, which can be killed to get the worker back.
  *
- * All but netsnmp_mirror_statfs_run() belong to the main thread.
+ * From a call that is denied on, the batch goes to the helper, if there is one.  The
+ * worker sends it one end of a socket pair.  On that, a child of the helper gives its
+ * process id, and then an answer for each path.
+ *
+ * A batch belongs to the main thread, but for netsnmp_mirror_statfs_run().
  */
 #ifndef NETSNMP_MIRROR_STATFS_H
 #define NETSNMP_MIRROR_STATFS_H
 
 #include <stdint.h>
+#include <sys/socket.h>
 
 #pragma GCC visibility push(hidden)
 
 #define NETSNMP_MIRROR_STATFS_CALLS 512
 
-/* All zero if the call failed. */
+/* The block size is 0 if the sizes are unknown. */
 typedef struct netsnmp_mirror_space {
     uint64_t        block_size, blocks, used, available;
     uint64_t        inodes, used_inodes;
 } netsnmp_mirror_space;
 
+typedef struct netsnmp_mirror_statfs_answer {
+    netsnmp_mirror_space space;
+    int             error;
+} netsnmp_mirror_statfs_answer;
+
+/* A message that carries one descriptor. */
+typedef struct netsnmp_mirror_statfs_envelope {
+    struct msghdr   message;
+    struct iovec    data;
+    char            byte;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+} netsnmp_mirror_statfs_envelope;
+
+/* Makes it empty, and returns its message. */
+struct msghdr  *netsnmp_mirror_statfs_envelope_open(netsnmp_mirror_statfs_envelope *envelope);
+
+/* One call, in the caller's own process. */
+void            netsnmp_mirror_statfs_call(const char *path, netsnmp_mirror_statfs_answer *answer);
+
 typedef struct netsnmp_mirror_statfs netsnmp_mirror_statfs;
 
-/* NULL when out of memory. */
-netsnmp_mirror_statfs *netsnmp_mirror_statfs_new(void);
+/* helper is its socket, or -1.  NULL when out of memory. */
+netsnmp_mirror_statfs *netsnmp_mirror_statfs_new(int helper);
 void            netsnmp_mirror_statfs_free(netsnmp_mirror_statfs *batch);
 
 /* These two, only while it does not run.  Adding returns 0 if it is full. */

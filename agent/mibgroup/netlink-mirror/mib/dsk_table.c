@@ -3,6 +3,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include <inttypes.h>
 #include <limits.h>
 
 #include "mount_tables.h"
@@ -55,9 +56,7 @@ limits_of(const netsnmp_mirror_query *query, const netsnmp_mirror_mount *mount)
 static int
 percent(uint64_t part, uint64_t whole)
 {
-    float           share = whole ? (float) part * 100 / (float) whole + 0.5F : 0;
-
-    return share < (float) INT32_MAX ? (int) share : INT32_MIN;
+    return whole ? (int) ((float) SNMP_MIN(part, whole) * 100 / (float) whole + 0.5F) : 0;
 }
 
 static int
@@ -90,8 +89,8 @@ get_error(const netsnmp_mirror_mount *mount, netsnmp_mirror_disk_limits limits,
         return netsnmp_mirror_set_integer(var, few_kb || small_share);
     text[0] = '\0';
     if (few_kb)
-        snprintf(text, sizeof(text), "%s: less than %d free (= %d)", mount->path, limits.kb,
-                 (int) kb);
+        snprintf(text, sizeof(text), "%s: less than %" PRId64 " free (= %" PRIu64 ")", mount->path,
+                 limits.kb, kb);
     else if (small_share)
         snprintf(text, sizeof(text), "%s: less than %d%% free (= %d%%)", mount->path,
                  limits.percent, share);
@@ -146,7 +145,8 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
     case COLUMN_DEVICE:
         return netsnmp_mirror_set_string(var, row->mount->device, strlen(row->mount->device));
     case COLUMN_MINIMUM:
-        return netsnmp_mirror_set_integer(var, limits_of(query, row->mount).kb);
+        return netsnmp_mirror_set_integer(var, (long) SNMP_MIN(limits_of(query, row->mount).kb,
+                                                               INT32_MAX));
     case COLUMN_MIN_PERCENT:
         return netsnmp_mirror_set_integer(var, limits_of(query, row->mount).percent);
     default:

@@ -128,9 +128,11 @@ get_run_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_ID:
         return netsnmp_mirror_set_null_oid(var);
     case COLUMN_PATH:
-        return netsnmp_mirror_set_text(var, found->command->path);
     case COLUMN_PARAMETERS:
-        return netsnmp_mirror_set_text(var, found->command->parameters);
+        if (!found->command->question.answered)
+            return SNMP_NOSUCHINSTANCE;
+        return netsnmp_mirror_set_text(var, column == COLUMN_PATH ? found->command->path :
+                                       found->command->parameters);
     case COLUMN_TYPE:
         return netsnmp_mirror_set_integer(var, found->process->has_memory ?
                                           HRSWRUNTYPE_APPLICATION :
@@ -141,7 +143,7 @@ get_run_column(netsnmp_mirror_query *query, const void *row, oid column,
     return SNMP_NOSUCHINSTANCE;
 }
 
-/* Centiseconds and kilobytes, which wrap as stock's do. */
+/* Centiseconds and kilobytes, up to what an Integer32 holds. */
 static int
 get_perf_column(netsnmp_mirror_query *query, const void *row, oid column,
                 netsnmp_variable_list *var)
@@ -154,7 +156,7 @@ get_perf_column(netsnmp_mirror_query *query, const void *row, oid column,
     (void) query;
     if (!process->question.answered)
         return SNMP_NOSUCHINSTANCE;
-    return netsnmp_mirror_set_integer(var, (int32_t) value);
+    return netsnmp_mirror_set_integer(var, (long) SNMP_MIN(value, INT32_MAX));
 }
 
 const netsnmp_mirror_table netsnmp_mirror_sw_run_table = {

@@ -226,6 +226,7 @@ put_on(mounts *self, netsnmp_mirror_mount *mount, const netsnmp_mirror_mount_lin
         return 0;
     memcpy(mount->device, line->device, size);
     mount->identity = line->identity;
+    mount->absence_logged = 0;
     mount->traits = mount->line_traits;
     mount->probe.hazard = line->hazard;
     if (enter(self, BY_DEVICE, KEY(mount->device, mount->index), mount) &&
@@ -478,6 +479,14 @@ current(netsnmp_mirror_query *query)
         NULL : self;
 }
 
+/* A `disk' line gets its row whatever the type. */
+static int
+has_row(const netsnmp_mirror_mount *mount, int order)
+{
+    return mount->traits.listed ||
+        (order == NETSNMP_MIRROR_BY_DISK_INDEX && mount->disk_line && mount->device);
+}
+
 netsnmp_mirror_mount *
 netsnmp_mirror_mount_from(netsnmp_mirror_query *query, enum netsnmp_mirror_mount_order order,
                           uint32_t *number)
@@ -487,8 +496,12 @@ netsnmp_mirror_mount_from(netsnmp_mirror_query *query, enum netsnmp_mirror_mount
     const record   *at =
         self ? netsnmp_btree_seek(self->trees[order], KEY(NULL, *number), &cursor) : NULL;
 
-    while (at && !at->mount->traits.listed)
-        at = netsnmp_btree_next(&cursor);
+    for (; at && !has_row(at->mount, order); at = netsnmp_btree_next(&cursor))
+        if (at->mount->disk_line && !at->mount->absence_logged) {
+            at->mount->absence_logged = 1;
+            netsnmp_mirror_probe_log(&at->mount->probe, "is not there; ",
+                                     "its disk line has no row until it is");
+        }
     if (!at)
         return NULL;
     *number = netsnmp_mirror_get32(at->key + 4);
@@ -531,27 +544,33 @@ ask_ahead(const netsnmp_mirror_query *query, mounts *self, int order, uint32_t n
     const record   *at = netsnmp_btree_seek(self->trees[order], KEY(NULL, number), &cursor);
     int             left;
 
-    for (left = READ_AHEAD; at && left; left -= at->mount->traits.listed,
+    for (left = READ_AHEAD; at && left; left -= has_row(at->mount, order),
          at = netsnmp_btree_next(&cursor))
-        if (at->mount->traits.listed && may_ask(at->mount) && !is_fresh(query, &at->mount->probe))
+        if (has_row(at->mount, order) && may_ask(at->mount) &&
+            !is_fresh(query, &at->mount->probe))
             netsnmp_mirror_probe_start(self->prober, &at->mount->probe);
+}
+
+static const netsnmp_mirror_space *
+if_known(const netsnmp_mirror_space *space)
+{
+    return space && space->block_size ? space : NULL;
 }
 
 const netsnmp_mirror_space *
 netsnmp_mirror_mount_space(netsnmp_mirror_query *query, netsnmp_mirror_mount *mount,
                            enum netsnmp_mirror_mount_order order, uint32_t number)
 {
-    static const netsnmp_mirror_space none;
     netsnmp_mirror_probe *probe = &mount->probe;
     mounts         *self;
 
     if (!may_ask(mount))
-        return &none;
+        return NULL;
     if (is_fresh(query, probe))
-        return &probe->space;
+        return if_known(&probe->space);
     self = mounts_of(query);
     if (self && !self->prober)
-        self->prober = netsnmp_mirror_prober_new(query->netns);
+        self->prober = netsnmp_mirror_prober_new(query->netns, self->settings->helper);
     if (!self || !self->prober) {
         query->failed = 1;
         return NULL;
@@ -560,15 +579,18 @@ netsnmp_mirror_mount_space(netsnmp_mirror_query *query, netsnmp_mirror_mount *mo
         netsnmp_mirror_probe_start(self->prober, probe);
         ask_ahead(query, self, order, number);
     }
-    return netsnmp_mirror_probe_wait(self->prober, probe, query);
+    return if_known(netsnmp_mirror_probe_wait(self->prober, probe, query));
 }
 
 uint64_t
 netsnmp_mirror_space_kb(const netsnmp_mirror_space *space, uint64_t blocks)
 {
-    if (space->block_size >= 1024)
-        return blocks * (space->block_size / 1024);
-    return space->block_size ? blocks / (1024 / space->block_size) : 0;
+    uint64_t        kb;
+
+    if (__builtin_mul_overflow(blocks / 1024, space->block_size, &kb) ||
+        __builtin_add_overflow(kb, blocks % 1024 * space->block_size / 1024, &kb))
+        return UINT64_MAX;
+    return kb;
 }
 
 int

@@ -25,7 +25,8 @@ typedef struct netsnmp_mirror_fs_traits {
 
 /* When dskTable complains; -1 is "never". */
 typedef struct netsnmp_mirror_disk_limits {
-    int             kb, percent;
+    int64_t         kb;
+    int             percent;
 } netsnmp_mirror_disk_limits;
 
 typedef struct netsnmp_mirror_disk_line {
@@ -41,6 +42,7 @@ typedef struct netsnmp_mirror_mount_settings {
     int             all_disks, all_disks_percent;
     int             (*ignores)(const char *path);
 
+    int             helper;     /* the socket of statfs_helper.h, or -1 */
     int             remote_is_fixed;    /* storageUseNFS 2 */
     void            (*get_traits)(char *type, netsnmp_mirror_fs_traits *traits);
     u_char         *(*when_dumped)(const char *path, int partial, size_t *size);
@@ -52,6 +54,7 @@ typedef struct netsnmp_mirror_mount {
     uint32_t        disk_line;  /* the last that names it, from 1; or 0 */
     netsnmp_mirror_fs_traits traits;
     uint8_t         read_only, ignored;
+    uint8_t         absence_logged;     /* of the mount that a `disk' line names */
     char           *device;     /* NULL unless it is mounted */
     uint64_t        identity;
     netsnmp_mirror_probe probe;
@@ -68,7 +71,7 @@ typedef struct netsnmp_mirror_mount {
 /* The orders in which mounts are found. */
 enum netsnmp_mirror_mount_order {
     NETSNMP_MIRROR_BY_FS_INDEX, /* those that stock lists */
-    NETSNMP_MIRROR_BY_DISK_INDEX        /* those of them that dskTable has */
+    NETSNMP_MIRROR_BY_DISK_INDEX        /* those that dskTable has */
 };
 
 /* The follower, which the functions below find by themselves. */
@@ -83,7 +86,7 @@ netsnmp_mirror_mount *netsnmp_mirror_mount_from(netsnmp_mirror_query *query,
 netsnmp_mirror_mount *netsnmp_mirror_mount_on(netsnmp_mirror_query *query, const char *device);
 
 /*
- * NULL while the file system does not answer; all zero if stock would not ask it.
+ * NULL while the file system does not answer or gives no sizes, or if it is not to be asked.
  * Those that follow it in the order, from number on, are asked ahead of need.
  */
 const netsnmp_mirror_space *netsnmp_mirror_mount_space(netsnmp_mirror_query *query,
@@ -91,7 +94,7 @@ const netsnmp_mirror_space *netsnmp_mirror_mount_space(netsnmp_mirror_query *que
                                                        enum netsnmp_mirror_mount_order order,
                                                        uint32_t number);
 
-/* Blocks in kilobytes, rounded as stock does. */
+/* Blocks in whole kilobytes, or UINT64_MAX if they are more. */
 uint64_t        netsnmp_mirror_space_kb(const netsnmp_mirror_space *space, uint64_t blocks);
 
 /* Whether skipNFSInHostResources applies to it. */

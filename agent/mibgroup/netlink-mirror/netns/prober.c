@@ -22,6 +22,8 @@
 #define HUNG_TIME NETSNMP_MIRROR_SECONDS(1)
 #define LOG_PAUSE NETSNMP_MIRROR_SECONDS(600)
 #define LOGGED_PATH_SIZE 1024
+/* In each LOG_PAUSE.  The other mounts are named later. */
+#define MOST_FAILURES_LOGGED 10
 
 /* A ring through its head. */
 typedef struct queue {
@@ -53,7 +55,9 @@ struct netsnmp_mirror_prober {
     netsnmp_mirror_timer timer;
     pool            pools[NETSNMP_MIRROR_HAZARDS];
     slot            slots[FEW_SLOTS + (NETSNMP_MIRROR_HAZARDS - 1) * MANY_SLOTS];
-    int             failure_logged;
+    int             helper;
+    unsigned        failures_logged;
+    uint64_t        failures_counted_until;
 };
 
 static netsnmp_mirror_probe *
@@ -100,8 +104,8 @@ enqueue(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int at_front
 }
 
 /* Whoever may mount chooses the path, so it cannot be let end a line. */
-static void
-log_mount(const netsnmp_mirror_probe *probe, int priority, const char *what, const char *cause)
+void
+netsnmp_mirror_probe_log(const netsnmp_mirror_probe *probe, const char *what, const char *detail)
 {
     char            path[LOGGED_PATH_SIZE];
     const u_char   *from = (const u_char *) probe->path;
@@ -111,7 +115,7 @@ log_mount(const netsnmp_mirror_probe *probe, int priority, const char *what, con
         length += (size_t) snprintf(path + length, sizeof(path) - length,
                                     *from < ' ' || *from > '~' || *from == '\\' ||
                                     *from == '"' ? "\\%03o" : "%c", *from);
-    snmp_log(priority, "netlink mirror: the mount \"%s\" %s%s\n", path, what, cause);
+    snmp_log(LOG_WARNING, "netlink mirror: the mount \"%s\" %s%s\n", path, what, detail);
 }
 
 static void
@@ -124,6 +128,31 @@ set_hung(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, uint8_t hun
         probe->blocked_since = probe->blocked_for = 0;
         probe->kills = 0;
     }
+}
+
+/* Once, until the mount has given figures again. */
+static void
+log_failure(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int error, uint64_t now)
+{
+    /* A path that is not there has just been unmounted, unless it stays so. */
+    int             may_be_gone = error == ENOENT && !probe->was_missing;
+
+    probe->was_missing = error == ENOENT;
+    if (probe->space.block_size) {
+        probe->failure_logged = 0;
+        return;
+    }
+    if (now >= prober->failures_counted_until) {
+        prober->failures_counted_until = now + LOG_PAUSE;
+        prober->failures_logged = 0;
+    }
+    if (may_be_gone || probe->failure_logged || prober->failures_logged == MOST_FAILURES_LOGGED)
+        return;
+    probe->failure_logged = 1;
+    prober->failures_logged++;
+    /* FUSE answers with zeros a user whom it does not let in. */
+    netsnmp_mirror_probe_log(probe, "gives no figures: ",
+                             error ? strerror(error) : "it reports no block size to this user");
 }
 
 static void
@@ -139,11 +168,7 @@ collect(slot *self, unsigned returned, uint64_t now)
         error = netsnmp_mirror_statfs_result(self->batch, self->collected, &probe->space);
         probe->answered = now;
         set_hung(self->prober, probe, 0);
-        /* Once, as stock does.  A path that is not there has just been unmounted. */
-        if (error && error != EACCES && error != ENOENT && !self->prober->failure_logged) {
-            self->prober->failure_logged = 1;
-            log_mount(probe, LOG_ERR, "gives no figures: ", strerror(error));
-        }
+        log_failure(self->prober, probe, error, now);
     }
 }
 
@@ -211,8 +236,8 @@ watch_slot(slot *self, uint64_t now)
         probe->answered = 0;
         if (now >= probe->quiet_until) {
             probe->quiet_until = now + LOG_PAUSE;
-            log_mount(probe, LOG_WARNING, "does not answer; ",
-                      "its figures are left out until it does");
+            netsnmp_mirror_probe_log(probe, "does not answer; ",
+                                     "its figures are left out until it does");
         }
     }
 }
@@ -254,7 +279,7 @@ start_batch(slot *self, queue *line, unsigned most)
     int             rc;
 
     if (!self->batch)
-        self->batch = netsnmp_mirror_statfs_new();
+        self->batch = netsnmp_mirror_statfs_new(prober->helper);
     if (!self->probes)
         self->probes = calloc(NETSNMP_MIRROR_STATFS_CALLS, sizeof(netsnmp_mirror_probe *));
     if (!self->batch || !self->probes) {
@@ -409,6 +434,7 @@ netsnmp_mirror_probe_cancel(netsnmp_mirror_prober *prober, netsnmp_mirror_probe 
     if (probe->blocked_since)
         set_hung(prober, probe, 0);
     probe->answered = probe->quiet_until = 0;
+    probe->was_missing = probe->failure_logged = 0;
 }
 
 static void
@@ -418,7 +444,7 @@ collect_jobs(void *workers)
 }
 
 netsnmp_mirror_prober *
-netsnmp_mirror_prober_new(netsnmp_mirror_netns *netns)
+netsnmp_mirror_prober_new(netsnmp_mirror_netns *netns, int helper)
 {
     netsnmp_mirror_prober *prober = calloc(1, sizeof(*prober));
     slot           *self;
@@ -427,6 +453,7 @@ netsnmp_mirror_prober_new(netsnmp_mirror_netns *netns)
     if (!prober)
         return NULL;
     prober->netns = netns;
+    prober->helper = helper;
     prober->main_thread = pthread_self();
     prober->timer = NETSNMP_MIRROR_TIMER(tick, prober);
     for (i = 0; i < NETSNMP_MIRROR_HAZARDS; i++) {

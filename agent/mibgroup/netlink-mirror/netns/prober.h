@@ -22,6 +22,7 @@ typedef struct netsnmp_mirror_probe {
     uint8_t         hazard;
 
     uint8_t         hung, kills;
+    uint8_t         was_missing, failure_logged;
     netsnmp_mirror_space space;
     uint64_t        answered;   /* 0 while there are no figures */
     uint64_t        blocked_since;      /* 0 unless a call has blocked since then */
@@ -34,8 +35,8 @@ typedef struct netsnmp_mirror_probe {
 
 typedef struct netsnmp_mirror_prober netsnmp_mirror_prober;
 
-/* NULL when out of memory or descriptors. */
-netsnmp_mirror_prober *netsnmp_mirror_prober_new(netsnmp_mirror_netns *netns);
+/* helper is as for a batch.  NULL when out of memory or descriptors. */
+netsnmp_mirror_prober *netsnmp_mirror_prober_new(netsnmp_mirror_netns *netns, int helper);
 /* Kills its calls.  Cancel every probe first. */
 void            netsnmp_mirror_prober_free(netsnmp_mirror_prober *prober);
 
@@ -49,6 +50,9 @@ void            netsnmp_mirror_probe_start(netsnmp_mirror_prober *prober,
 const netsnmp_mirror_space *netsnmp_mirror_probe_wait(netsnmp_mirror_prober *prober,
                                                       netsnmp_mirror_probe *probe,
                                                       netsnmp_mirror_query *query);
+/* Logs a line that names its mount and goes on with the two texts. */
+void            netsnmp_mirror_probe_log(const netsnmp_mirror_probe *probe, const char *what,
+                                         const char *detail);
 /* Drops its figures and its call. */
 void            netsnmp_mirror_probe_cancel(netsnmp_mirror_prober *prober,
                                             netsnmp_mirror_probe *probe);

@@ -232,7 +232,9 @@ get_partition_column(netsnmp_mirror_query *query, const void *row, oid column,
         return netsnmp_mirror_set_string(var, text, strlen(text));
     case COLUMN_SIZE:
         size_kb = ask_mounts(query, partition, column);
-        return netsnmp_mirror_set_integer(var, size_kb == -1 ? partition->size_kb : size_kb);
+        if (size_kb < 0)
+            size_kb = partition->size_kb;
+        return size_kb < 0 ? (int) SNMP_NOSUCHINSTANCE : netsnmp_mirror_set_integer(var, size_kb);
     case COLUMN_FS_INDEX:
         return netsnmp_mirror_set_integer(var, ask_mounts(query, partition, column));
     }

@@ -6,6 +6,7 @@
 #include "../mib/mount_tables.h"
 
 #ifdef USING_HOST_HRH_STORAGE_MODULE
+#include NETSNMP_MIRROR_FSYS_H
 
 enum {
     COLUMN_INDEX = 1,
@@ -70,10 +71,21 @@ set_type(netsnmp_variable_list *var, oid type)
     return netsnmp_mirror_set_oid(var, name, OID_LENGTH(name));
 }
 
+/* In the units that stock's modules choose, so that the size fits. */
 static int
-set_31_bits(netsnmp_variable_list *var, uint64_t value)
+set_scaled(netsnmp_variable_list *var, oid column, uint64_t units, uint64_t size, uint64_t used)
 {
-    return netsnmp_mirror_set_integer(var, (long) (value & INT32_MAX));
+    /* Not cleared, since it is some kilobytes long. */
+    netsnmp_fsys_info figures;
+
+    figures.units = units;
+    figures.size = size;
+    figures.used = used;
+    figures.avail = 0;
+    netsnmp_fsys_calculate32(&figures);
+    return netsnmp_mirror_set_integer(var, (long) (column == COLUMN_UNITS ? figures.units_32 :
+                                                   column == COLUMN_SIZE ? figures.size_32 :
+                                                   figures.used_32));
 }
 
 static int
@@ -92,38 +104,27 @@ get_memory_column(const netsnmp_memory_info *memory, oid column, netsnmp_variabl
         return !memory->descr ? HOLE :
             netsnmp_mirror_set_string(var, memory->descr, strlen(memory->descr));
     case COLUMN_UNITS:
-        return memory->units == UNKNOWN ? HOLE : set_31_bits(var, memory->units);
     case COLUMN_SIZE:
-        return memory->size == UNKNOWN ? HOLE : set_31_bits(var, memory->size);
     case COLUMN_USED:
-        return memory->size == UNKNOWN || memory->free == UNKNOWN ? HOLE :
-            set_31_bits(var, memory->size - memory->free);
+        if (memory->units == UNKNOWN || memory->size == UNKNOWN ||
+            (column == COLUMN_USED && memory->free == UNKNOWN))
+            return HOLE;
+        return set_scaled(var, column, memory->units, memory->size,
+                          SNMP_MAX(memory->size - memory->free, 0));
     default:
         return memory->other == UNKNOWN ? HOLE :
             netsnmp_mirror_set_unsigned(var, ASN_COUNTER, memory->other);
     }
 }
 
-/* The unit grows until the size fits, unless realStorageUnits has the size wrap. */
 static int
 get_figure(netsnmp_mirror_query *query, netsnmp_mirror_mount *mount, oid column,
            netsnmp_variable_list *var)
 {
     const netsnmp_mirror_space *space =
         netsnmp_mirror_mount_space(query, mount, NETSNMP_MIRROR_BY_FS_INDEX, mount->index);
-    unsigned        shift = 0;
 
-    if (!space)
-        return HOLE;
-    if (netsnmp_ds_get_boolean(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_REALSTORAGEUNITS))
-        return set_31_bits(var, column == COLUMN_UNITS ? space->block_size :
-                           column == COLUMN_SIZE ? space->blocks : space->used);
-    while (space->blocks >> shift > INT32_MAX)
-        shift++;
-    if (column == COLUMN_UNITS)
-        return netsnmp_mirror_set_integer(var, (long) (space->block_size << shift));
-    return netsnmp_mirror_set_integer(var, (long) ((column == COLUMN_SIZE ? space->blocks :
-                                                    space->used) >> shift));
+    return space ? set_scaled(var, column, space->block_size, space->blocks, space->used) : HOLE;
 }
 
 static int

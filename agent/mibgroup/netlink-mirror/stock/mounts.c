@@ -20,7 +20,8 @@ netsnmp_mirror_mount_of_device(netsnmp_mirror_query *query, const char *device_p
     if (size_kb) {
         /* No mount lies that far on, so no other is asked. */
         space = netsnmp_mirror_mount_space(query, mount, NETSNMP_MIRROR_BY_FS_INDEX, UINT32_MAX);
-        *size_kb = space ? (int32_t) netsnmp_mirror_space_kb(space, space->blocks) : -1;
+        *size_kb = !space ? -1 :
+            (long) SNMP_MIN(netsnmp_mirror_space_kb(space, space->blocks), INT32_MAX);
     }
     return 1;
 }
