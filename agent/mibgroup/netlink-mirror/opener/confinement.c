@@ -87,6 +87,8 @@ static const rule to_serve[] = {
     ANY(getsockopt), ANY(setsockopt), ANY(memfd_create), ANY(read), ANY(write), ANY(lseek),
     ANY(close), ANY(getdents64), ANY(brk), ANY(munmap), ANY(mremap), ANY(madvise), ANY(exit_group),
     WITHOUT(mprotect, 2, PROT_EXEC),
+    /* The sanitizers' run-time libraries stop without these. */
+    ANY(sigaltstack), ANY(rt_sigprocmask), ANY(gettid), ANY(getpid),
 #ifdef SYS_open
     WITHOUT(open, 1, WRITING),
 #endif
