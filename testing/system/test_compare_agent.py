@@ -44,7 +44,8 @@ def registrations(values):
 @pytest.mark.parametrize("mode", MODES)
 def test_the_whole_agent_has_stocks_shape(host, agents, mode):
     furnish(host, "router")
-    pair = Pair(host, agents, mode=mode)
+    # Watching for repairs takes a debug token, which would be a row of nsDebugTokenTable.
+    pair = Pair(host, agents, mode=mode, repairs=True)
     stock = walk(pair.stock, [EVERYTHING])
     wait_until(lambda: pair.patched.walk(PROCESSOR(2)), "a second sample of the processors")
     patched = walk(pair.patched, [EVERYTHING])
