@@ -22,12 +22,17 @@ $(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES))
 	@$(AR) rcs $@ $^
 
 $(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/objects/testing/fuzz/%.o $(FUZZ)/libfuzzed.a
-	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(MIRROR_LIBS)
+	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_WRAPS) $(MIRROR_LIBS)
 
-# The seeds are the messages that the unit tests build, and a few lines of text.
-$(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples)
+$(FUZZ)/fuzz_snapshots: FUZZ_WRAPS = \
+	-Wl,--wrap=netsnmp_mirror_socket_query,--wrap=netsnmp_mirror_read_lines
+
+# The seeds are the messages that the unit tests build, a snapshot of each kind, and some text.
+$(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples) \
+		$(srcdir)/testing/fuzz/snapshot_seeds.py
 	@rm -rf $@ && mkdir -p $@
-	@for test in $^; do CORPUS=$@/$${test##*/} $$test >/dev/null 2>&1; done
+	@for test in $(filter-out %.py,$^); do CORPUS=$@/$${test##*/} $$test >/dev/null 2>&1; done
+	@$(PYTHON) -B $(filter %.py,$^) $@
 	@echo 'e0: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16' >$@/dev
 	@printf 'ifIndex \t2\nIp6InOctets \t3\n' >$@/dev_snmp6
 	@printf '%s\n' '1 0 0:1 / /a ro - nfs s:/ rw' '2 1 0:2 / /a/b\040c rw shared:1 - xfs d ro' >$@/mounts

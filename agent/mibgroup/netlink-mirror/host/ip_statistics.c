@@ -147,7 +147,7 @@ add_type(netsnmp_mirror_array *types, const char *number, uint64_t count)
     return 0;
 }
 
-/* In snmp6 a line has one name and its value.  Types come in ascending order. */
+/* In snmp6 a line has one name and its value. */
 static int
 take_ipv6_line(char *line, void *context)
 {
@@ -204,6 +204,10 @@ read_statistics(const netsnmp_mirror_reader *reader, void **contents)
 #ifdef NETSNMP_ENABLE_IPV6
     if (rc == 0 || rc == -ENOENT)
         rc = netsnmp_mirror_read_lines("/proc/net/snmp6", take_ipv6_line, self.to);
+    netsnmp_mirror_array_sort(&self.to->icmp6_in, sizeof(netsnmp_mirror_icmp6_type),
+                              netsnmp_mirror_by_number);
+    netsnmp_mirror_array_sort(&self.to->icmp6_out, sizeof(netsnmp_mirror_icmp6_type),
+                              netsnmp_mirror_by_number);
 #endif
     return rc == -ENOENT ? 0 : rc;
 }

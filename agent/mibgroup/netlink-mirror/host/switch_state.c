@@ -272,7 +272,7 @@ take_vlan_list(netsnmp_mirror_switch_state *state, const struct nlattr *list,
         if (item->rta_type != ABI_IFLA_BRIDGE_VLAN_INFO || !info.vid ||
             info.vid > NETSNMP_MIRROR_MAX_VLAN)
             continue;
-        if (!range->first)
+        if (!range->first || range->first > info.vid)
             range->first = info.vid;
         if (info.flags & ABI_BRIDGE_VLAN_INFO_RANGE_BEGIN)
             continue;
