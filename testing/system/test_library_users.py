@@ -12,6 +12,7 @@ from harness import DEADLINE, PATCHED, STOCK, Oid, mib
 
 PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
 ENGINE_ID = Oid(".1.3.6.1.6.3.10.2.1.1.0")
+LIBRARY = "lib/libnetsnmp.so"
 MASTER_KEY = hashlib.sha1(b"any key").digest()
 
 # RFC 2741.
@@ -20,6 +21,8 @@ NETWORK_BYTE_ORDER, INTEGER = 0x10, 2
 
 
 def test_unloading_the_library_loses_nothing_and_leaves_no_key(host, agents, tmp_path):
+    if b"san.so" in (PATCHED.prefix / LIBRARY).read_bytes():
+        pytest.skip("a sanitizer replaces the heap that this test looks into")
     key = MASTER_KEY.hex()
     agent = agents.start(f"createUser u SHA -m 0x{key} AES -m 0x{key}\nrouser u priv")
     localized = hashlib.sha1(MASTER_KEY + agent.value(ENGINE_ID) + MASTER_KEY).hexdigest()
@@ -27,7 +30,7 @@ def test_unloading_the_library_loses_nothing_and_leaves_no_key(host, agents, tmp
     subprocess.run(["gcc", f"-I{STOCK.prefix}/include", "-o", client, source], check=True)
 
     def run(build):
-        library = build.prefix / "lib/libnetsnmp.so"
+        library = build.prefix / LIBRARY
         plain = ["MIBS=", "MIBDIRS=", "SNMPCONFPATH=/dev/null", f"SNMP_PERSISTENT_DIR={tmp_path}"]
         # The allocator's cache would count as memory in use.
         plain.append("GLIBC_TUNABLES=glibc.malloc.tcache_count=0")

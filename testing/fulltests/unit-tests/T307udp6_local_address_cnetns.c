@@ -52,7 +52,7 @@ main(void)
     ip("addr add " CLIENT " dev lo nodad");
     ip("addr add " OTHER " dev lo nodad");
     apply();
-    netsnmp_tdomain_init();
+    start_loaders("");
 
     OK(echo() == sizeof(struct sockaddr_in6), "a program that did not ask gets a plain address");
     netsnmp_udp6_track_local_address();

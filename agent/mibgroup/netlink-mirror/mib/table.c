@@ -155,8 +155,8 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, cursor 
 /*
  * A GETBULK's repetitions may follow one another here while they lie before
  * this column; 0 leaves each to the core.  From that column on, another
- * registration may have a part.  The core also has to see a response grow if
- * it may need to be cut, and to keep its repeaters in step then.
+ * registration may have a part.  On a tree that lacks patch 0302, the core also
+ * needs its repeaters in step if the response may have to be cut.
  */
 static oid
 column_that_ends_run(const netsnmp_mirror_table *table, const netsnmp_agent_session *asp,
