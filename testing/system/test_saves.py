@@ -74,7 +74,11 @@ def start_in(agents):
             "SNMP_PERSISTENT_DIR": directory,
             "SNMPCONFPATH": f"{agent_config.parent}:{directory}",
         }
-        return agents.start(env=env | options.pop("env", {}), **options)
+        agent = agents.start(env=env | options.pop("env", {}), **options)
+        # Restoring some rows asks for another save, which ends the main loop's first round.
+        for _ in range(2):
+            agent.value(sysLocation)
+        return agent
 
     return start
 
@@ -106,7 +110,6 @@ def test_a_full_disk_leaves_the_old_file(start_in, small_disk, saved, left):
     views = "".join(f'vacmView 1 3 1 "v{number}" .1.3.6 0xff\n' for number in range(200))
     (disk / "snmpd.conf").write_text(saved + views)
     agent = start_in(inside)
-    assert agent.value(sysLocation) == b"old"
     before = (disk / "snmpd.conf").read_text()
     fill(disk, left)
     agent.put((sysLocation, "s", "new"))

@@ -14,8 +14,9 @@ static char     directory[] = "/tmp/snmp-config-XXXXXX";
 static char     logged[8192];
 
 static int
-note_message(int major, int minor, void *message, void *unused)
+note_message(int major, int minor, void *message, void *client)
 {
+    (void) major, (void) minor, (void) client;
     strlcat(logged, ((struct snmp_log_message *) message)->msg, sizeof(logged));
     return 0;
 }

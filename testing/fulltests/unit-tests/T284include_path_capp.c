@@ -7,6 +7,7 @@ static int      times_read;
 static void
 count(const char *token, char *value)
 {
+    (void) token, (void) value;
     times_read++;
 }
 

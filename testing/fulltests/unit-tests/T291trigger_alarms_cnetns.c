@@ -1,6 +1,9 @@
 /* HEADER A disabled trigger leaves no alarm behind */
 
-#include "../support/netns_test.h"
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/library/testing.h>
 
 #ifdef USING_DISMAN_EVENT_MTETRIGGER_MODULE
 #include "disman/event/mteTrigger.h"
