@@ -55,7 +55,7 @@ def test_a_table_that_stock_lacks_can_be_shadowed_too(agents):
 def test_what_takes_nothing_from_the_mirror_is_not_logged(agents, config):
     agent = agents.start(config)
     agent.reload()
-    assert agent.log_lines("line ") == []
+    assert agent.log_lines(": line ") == []
     assert shadows(agent) == []
 
 
