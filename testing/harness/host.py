@@ -3,6 +3,7 @@
 Without root, or with HARNESS_USERNS=1, it lives in a user namespace as well.
 """
 
+import contextlib
 import fcntl
 import itertools
 import json
@@ -120,6 +121,22 @@ class Host(Machine):
         """A file as the host sees it, such as one under /proc/net or /sys/class/net."""
         with os.fdopen(self.open(path, os.O_RDONLY), errors="surrogateescape") as file:
             return file.read()
+
+    def covered_mounts(self) -> set[bytes]:
+        """The mount points whose path, as the kernel resolves it, leads into another mount."""
+        mounted: dict[str, set[str]] = {}
+        for line in self.read("/proc/self/mountinfo").splitlines():
+            number, _, _, _, path, *_ = line.split(" ")
+            mounted.setdefault(path, set()).add(number)
+        covered = set()
+        for path, numbers in mounted.items():
+            with contextlib.suppress(OSError):
+                descriptor = self.open(path, os.O_PATH)
+                facts = Path(f"/proc/self/fdinfo/{descriptor}").read_text().split()
+                os.close(descriptor)
+                if facts[facts.index("mnt_id:") + 1] not in numbers:
+                    covered.add(os.fsencode(path))
+        return covered
 
     def open(self, path: str, flags: int) -> int:
         return self._descriptor("open", path, flags)

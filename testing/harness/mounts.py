@@ -81,7 +81,7 @@ class Mounts(contextlib.ExitStack):
 
     def __init__(self, host: Host) -> None:
         super().__init__()
-        self._host = host
+        self.host = host
         self._daemons: list[Fuse] = []
         self._closing = threading.Event()
         self.root = self.enter_context(tempfile.TemporaryDirectory(prefix="mounts-"))
@@ -110,7 +110,7 @@ class Mounts(contextlib.ExitStack):
 
     def _run(self, steps: Iterable[Sequence[object]], descriptors: Sequence[int] = ()) -> None:
         done = subprocess.run(
-            self._host.command([sys.executable, "-IS", Path(__file__).with_name("mounter.py")]),
+            self.host.command([sys.executable, "-IS", Path(__file__).with_name("mounter.py")]),
             input=json.dumps(list(steps)),
             pass_fds=descriptors,
             capture_output=True,
@@ -145,7 +145,7 @@ class Mounts(contextlib.ExitStack):
         allow_other: bool = False,
     ) -> list[Fuse]:
         try:
-            fds = [self._host.open("/dev/fuse", os.O_RDWR | os.O_NONBLOCK) for _ in names]
+            fds = [self.host.open("/dev/fuse", os.O_RDWR | os.O_NONBLOCK) for _ in names]
         except OSError as error:
             raise Unsupported(f"cannot open /dev/fuse: {error.strerror}") from None
         daemons = [

@@ -26,11 +26,12 @@ def shape(values):
     return found
 
 
-def mended(stock):
+def mended(stock, covered):
     """Stock's shape with the averages that it lacks for a minute, and without its unknown sizes."""
     averages = [SYSTEM_STATS(column, 0) for column in range(3, 12)]
     averages += [PROCESSOR(2, oid[-1]) for oid in stock if oid.within(PROCESSOR(1))]
     unknown = [oid[-1] for oid, unit in stock.items() if oid.within(STORAGE(4)) and not unit.value]
+    unknown += [oid[-1] for oid in stock if oid.within(STORAGE(3)) and stock[oid].value in covered]
     zeros = {(mib.name(STORAGE(column, row)), "INTEGER") for row in unknown for column in (4, 5, 6)}
     return (shape(stock) | {(mib.name(oid), "INTEGER") for oid in averages}) - zeros
 
@@ -50,7 +51,7 @@ def test_the_whole_agent_has_stocks_shape(host, agents, mode):
     wait_until(lambda: pair.patched.walk(PROCESSOR(2)), "a second sample of the processors")
     patched = walk(pair.patched, [EVERYTHING])
     assert len(shape(stock)) > 1000
-    assert shape(patched) == mended(stock)
+    assert shape(patched) == mended(stock, host.covered_mounts() if pair.mirror else ())
 
     changed = registrations(stock) ^ registrations(patched)
     assert {

@@ -196,9 +196,11 @@ def test_disks_and_partitions_equal_stocks(host, agents, devices, disk, tmp_path
     odd = [capacity(0), capacity(SDA, 0), capacity(SDB), label(SDA), label(SDA, 2), label(SDB, 1)]
     odd += [label(SDA, 3, 0), label(SDA, 2**32 - 1), mib.hrDeviceStatus(SDA)]
     odd += [mib.hrDeviceDescr(FIRST_DISK - 1), mib.hrDeviceDescr(SDA)]
-    others = [PARTITIONS(1, column) for column in (1, 2, 3, 5)]
+    others = [PARTITIONS(1, column) for column in (1, 2, 3)]
     assert_same_answers(stock, patched, [STORAGE, *others, mib.hrDeviceTable], odd)
-    # Stock gives -1 for the size of a partition that is not mounted.
+    # Stock gives -1 for the size and the file system of a partition that is not mounted.
+    indexes = stock.column(PARTITIONS(1, 5))
+    assert patched.column(PARTITIONS(1, 5)) == {at: max(fs, 0) for at, fs in indexes.items()}
     sizes = stock.column(size := PARTITIONS(1, 4))
     assert patched.column(size) == {at: DISK_KB if kb == -1 else kb for at, kb in sizes.items()}
     assert patched.value(size(SDA, 3)) == (3072 if count == 15 else None)

@@ -81,9 +81,11 @@ def readings(agent, mounts, unasked=()):
     """All three tables, bar the usage of the machine's own file systems.
 
     Stock has zeros for a mount that has failed or that it has not asked. Those are taken out.
+    So are the figures of a covered mount, for which it gives those of the cover.
     """
     values = {oid: value for table in TABLES for oid, value in agent.walk(table)}
     unknown = {os.fsencode(mounts.path(name)) for name in unasked}
+    covered = mounts.host.covered_mounts()
     if agent.build is STOCK:
         unknown |= {path for at, path in agent.column(DESCR).items() if not values[UNITS(at)].value}
     for names, usage, figures in (
@@ -95,6 +97,9 @@ def readings(agent, mounts, unasked=()):
                 assert values[figures[0](index)].value == 0
                 for column in figures:
                     del values[column(index)]
+            if path in covered:
+                for column in figures:
+                    values.pop(column(index), None)
             if path.startswith(b"/") and not path.startswith(os.fsencode(mounts.root)):
                 present = values.keys() & {column(index) for column in usage}
                 values |= {oid: values[oid].type for oid in present}

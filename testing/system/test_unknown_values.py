@@ -249,3 +249,27 @@ def test_tables_are_true_with_caching_off(host, agents, mode):
     assert agent.value(nsCacheEnabled) == 2
     host.ip("route add 203.0.113.0/24 dev lo")
     assert any(index[2:5] == (203, 0, 113) for index in agent.column(mib.ipForward(7, 1, 7)))
+
+
+def test_a_covered_mount_does_not_take_the_sizes_of_its_cover(host, agents, mounts):
+    mounts.add("top/old", "top/old/inner", "top/again", "topping")
+    mounts.add("top", options="size=2m")
+    host.run("mkdir", "-p", mounts.path("top/old/inner"))
+    mounts.add("top/again", options="size=3m")
+    agent = agents.start(ALL_DISKS)
+    sizes = {"top": 2 * TMPFS_BLOCKS, "top/again": 3 * TMPFS_BLOCKS, "topping": TMPFS_BLOCKS}
+    assert by_path(agent, mounts, SIZE) == sizes | {"top/old": None, "top/old/inner": None}
+    host.run("umount", mounts.path("top/again"), mounts.path("top"))
+    names = ["top/old", "top/old/inner", "top/again", "topping"]
+    expect_sizes(agent, mounts, dict.fromkeys(names, TMPFS_BLOCKS))
+
+
+@in_both_modes
+def test_a_limit_may_have_a_unit(agents, mounts, mode):
+    limits = {"10G": 10 << 20, "1.5 MiB # half": 1536, "900 # 10% of it": 900, "10 Gigs": 10}
+    mounts.add(*map(str, range(len(limits))))
+    lines = (f"disk {mounts.path(str(n))} {text}\n" for n, text in enumerate(limits))
+    agent = agents.start(MODES[mode] + "".join(lines))
+    assert list(agent.column(DSK(1, 4)).values()) == list(limits.values())
+    (line,) = agent.log_lines("is no size")
+    assert '"10 Gigs"' in line

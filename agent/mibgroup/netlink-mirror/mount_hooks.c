@@ -113,6 +113,13 @@ netsnmp_mirror_ignores_mount(const char *path)
  * Stock's directives
  */
 
+/* Units come with a repair of stock, which a tree may leave out. */
+#if __has_include("ucd-snmp/size_limit.h")
+#include "ucd-snmp/size_limit.h"
+#else
+#define netsnmp_read_size_limit(text) strtoll(text, NULL, 10)
+#endif
+
 /* "disk PATH [KB | PERCENT%]".  Stock would search all earlier lines, and keep 8 KB for each. */
 static void
 parse_disk(const char *token, char *text)
@@ -124,10 +131,10 @@ parse_disk(const char *token, char *text)
     char            path[STRMAX];
 
     copy_nword(text, path, sizeof(path));
-    if (least && strchr(least, '%'))
+    if (least && least[strcspn(least, "%#")] == '%')
         line.limits = (netsnmp_mirror_disk_limits) { -1, (int) strtol(least, NULL, 10) };
     else if (least)
-        line.limits.kb = strtoll(least, NULL, 10);
+        line.limits.kb = netsnmp_read_size_limit(least);
     /* It is full at each power of two. */
     if ((count & (count - 1)) == 0)
         lines = realloc(lines, (count ? 2 * count : 1) * sizeof(*lines));

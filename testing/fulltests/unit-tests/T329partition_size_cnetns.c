@@ -19,5 +19,6 @@ main(void)
     OK(GET(HOST_MIB ".3.7.1.4" SDA ".1") == 1024, "one that is not mounted");
     OK(GET(HOST_MIB ".3.7.1.4" SDA ".2") == MAX_INTEGER32, "one of 3 TiB");
     OK(GET(HOST_MIB ".3.7.1.4" SDA ".3") == MAX_INTEGER32, "a file system of 3 TiB");
+    OK(GET(HOST_MIB ".3.7.1.5" SDA ".1") == 0, "no file system has the index 0");
     return leave_host();
 }

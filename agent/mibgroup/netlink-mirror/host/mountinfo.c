@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 #include "mountinfo.h"
 
 #define LEAST_READ ((size_t) 16 * 1024)
+#define DEEPEST_NESTING 64
 
 int
 netsnmp_mirror_mountinfo_open(void)
@@ -136,6 +139,7 @@ parse_line(char *rest, netsnmp_mirror_mount_line *line)
     line->identity = (uint64_t) strtoul(fields[ID], NULL, 10) << 32 |
         (uint64_t) strtoul(fields[NUMBERS], &minor, 10) << 20;
     line->identity |= *minor ? strtoul(minor + 1, NULL, 10) : 0;
+    line->parent = (uint32_t) strtoul(fields[PARENT], NULL, 10);
     line->read_only = strncmp(fields[OPTIONS], "ro", 2) == 0 || strncmp(rest, "ro", 2) == 0;
     line->hazard = hazard_of(line->type);
     return 1;
@@ -184,6 +188,89 @@ inherit(netsnmp_mirror_mountinfo *info, uint8_t hazard)
     return 0;
 }
 
+/* Where a mount lies on its parent. */
+typedef struct place {
+    uint32_t        parent;
+    netsnmp_mirror_mount_line *line;
+} place;
+
+static int
+compare_places(const void *one, const void *other)
+{
+    const place    *a = one, *b = other;
+
+    return a->parent != b->parent ? (a->parent < b->parent ? -1 : 1) :
+        strcmp(a->line->path, b->line->path);
+}
+
+static int
+compare_ids(const void *one, const void *other)
+{
+    uint32_t        a = (uint32_t) (((const place *) one)->line->identity >> 32);
+    uint32_t        b = (uint32_t) (((const place *) other)->line->identity >> 32);
+
+    return (a > b) - (a < b);
+}
+
+/* Had that sibling been there first, the mount would be its child. */
+static int
+has_sibling_above(const netsnmp_mirror_mount_line *line, const place *sorted, size_t count)
+{
+    char            directory[PATH_MAX];
+    netsnmp_mirror_mount_line above = { .path = directory };
+    const place     key = { line->parent, &above };
+    char           *slash;
+
+    snprintf(directory, sizeof(directory), "%s", line->path);
+    while ((slash = strrchr(directory, '/')) != NULL && slash > directory) {
+        *slash = '\0';
+        if (bsearch(&key, sorted, count, sizeof(*sorted), compare_places))
+            return 1;
+    }
+    return 0;
+}
+
+/* The steps are counted, since a reading that the mounts changed under may hold a circle. */
+static int
+has_covered_ancestor(const netsnmp_mirror_mount_line *line, const place *by_id, size_t count)
+{
+    netsnmp_mirror_mount_line wanted = { .path = NULL };
+    const place     key = { 0, &wanted }, *parent;
+    int             steps;
+
+    for (steps = 0; steps < DEEPEST_NESTING && !line->covered; steps++, line = parent->line) {
+        wanted.identity = (uint64_t) line->parent << 32;
+        parent = bsearch(&key, by_id, count, sizeof(*by_id), compare_ids);
+        if (!parent || parent->line == line)
+            break;
+    }
+    return line->covered;
+}
+
+static int
+find_covered(netsnmp_mirror_mountinfo *info)
+{
+    place          *places = malloc((info->count + 1) * sizeof(*places));
+    size_t          i;
+    int             any = 0;
+
+    if (!places)
+        return -ENOMEM;
+    for (i = 0; i < info->count; i++)
+        places[i] = (place) { info->lines[i].parent, &info->lines[i] };
+    qsort(places, info->count, sizeof(*places), compare_places);
+    for (i = 0; i < info->count; i++)
+        any |= info->lines[i].covered =
+            (uint8_t) has_sibling_above(&info->lines[i], places, info->count);
+    if (any)
+        qsort(places, info->count, sizeof(*places), compare_ids);
+    for (i = 0; any && i < info->count; i++)
+        info->lines[i].covered =
+            (uint8_t) has_covered_ancestor(&info->lines[i], places, info->count);
+    free(places);
+    return 0;
+}
+
 int
 netsnmp_mirror_mountinfo_parse(netsnmp_mirror_mountinfo *info)
 {
@@ -197,8 +284,9 @@ netsnmp_mirror_mountinfo_parse(netsnmp_mirror_mountinfo *info)
         return -ENOMEM;
     for (rest = info->text; rest;)
         info->count += (size_t) parse_line(cut(&rest, '\n'), &info->lines[info->count]);
-    return inherit(info, NETSNMP_MIRROR_BLOCKS_REGARDLESS) < 0 ? -ENOMEM :
-        inherit(info, NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED);
+    if (find_covered(info) < 0 || inherit(info, NETSNMP_MIRROR_BLOCKS_REGARDLESS) < 0)
+        return -ENOMEM;
+    return inherit(info, NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED);
 }
 
 int

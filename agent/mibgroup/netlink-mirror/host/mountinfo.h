@@ -19,7 +19,9 @@ typedef struct netsnmp_mirror_mount_line {
     char           *path, *device, *type;
     /* Differs from that of an earlier mount at the path, bar a reuse of both numbers. */
     uint64_t        identity;
+    uint32_t        parent;     /* a mount's id, which is the high half of its identity */
     uint8_t         read_only;
+    uint8_t         covered;    /* its path leads into a later mount on a directory above it */
     uint8_t         hazard;     /* its own, or that of a directory on the way to it */
 } netsnmp_mirror_mount_line;
 

@@ -257,6 +257,8 @@ take_line(mounts *self, const netsnmp_mirror_mount_line *line)
     }
     leave_gone(self, mount);
     self->settings->get_traits(line->type, &traits);
+    if (mount->line && line->covered && !mount->line->covered)
+        return;
     /* In stock these two show through a mount on top. */
     if (mount->line) {
         traits.listed |= mount->line_traits.listed;
@@ -278,6 +280,7 @@ update(mounts *self, netsnmp_mirror_mount *mount)
         return;
     }
     mount->read_only = line->read_only;
+    mount->covered = line->covered;
     if (mount->device && mount->identity == line->identity &&
         mount->probe.hazard == line->hazard &&
         memcmp(&mount->traits, &mount->line_traits, sizeof(mount->traits)) == 0 &&
@@ -528,7 +531,8 @@ netsnmp_mirror_mount_skipped(const netsnmp_mirror_mount *mount)
 static int
 may_ask(const netsnmp_mirror_mount *mount)
 {
-    return !mount->ignored && !mount->traits.automounter && !netsnmp_mirror_mount_skipped(mount);
+    return !mount->ignored && !mount->covered && !mount->traits.automounter &&
+        !netsnmp_mirror_mount_skipped(mount);
 }
 
 static int

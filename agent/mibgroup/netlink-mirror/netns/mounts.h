@@ -53,7 +53,7 @@ typedef struct netsnmp_mirror_mount {
     uint32_t        disk_index; /* under includeAllDisks, or 0 */
     uint32_t        disk_line;  /* the last that names it, from 1; or 0 */
     netsnmp_mirror_fs_traits traits;
-    uint8_t         read_only, ignored;
+    uint8_t         read_only, ignored, covered;
     uint8_t         absence_logged;     /* of the mount that a `disk' line names */
     char           *device;     /* NULL unless it is mounted */
     uint64_t        identity;

@@ -220,7 +220,7 @@ get_partition_column(netsnmp_mirror_query *query, const void *row, oid column,
 {
     const netsnmp_mirror_partition *partition = row;
     char            text[16];
-    long            size_kb;
+    long            size_kb, fs_index;
 
     switch (column) {
     case COLUMN_INDEX:
@@ -236,7 +236,8 @@ get_partition_column(netsnmp_mirror_query *query, const void *row, oid column,
             size_kb = partition->size_kb;
         return size_kb < 0 ? (int) SNMP_NOSUCHINSTANCE : netsnmp_mirror_set_integer(var, size_kb);
     case COLUMN_FS_INDEX:
-        return netsnmp_mirror_set_integer(var, ask_mounts(query, partition, column));
+        fs_index = ask_mounts(query, partition, column);
+        return netsnmp_mirror_set_integer(var, fs_index < 0 ? 0 : fs_index);
     }
     return SNMP_NOSUCHINSTANCE;
 }
