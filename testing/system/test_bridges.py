@@ -7,14 +7,14 @@ import socket
 import pytest
 
 from churn.background import Churn, stopped
-from harness import Host, Oid, SnmpError, mib, wait_until
+from harness import TRACE, Host, Oid, SnmpError, mib, wait_until
 from system import pollers
 from system import switches as sw
 from system.switches import LEARNED, LOCAL_VLANS, MGMT, ON, SELF, octets, station
 
 FDB_STORE = 5
 FDB_DUMP = 28 | socket.AF_BRIDGE << 16
-DEBUG = ["-DnetlinkMirror"]
+DEBUG = [TRACE]
 STP_STATES = {"disabled": 1, "blocking": 2, "listening": 3, "learning": 4, "forwarding": 5}
 
 

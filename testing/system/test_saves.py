@@ -163,7 +163,7 @@ def test_a_kill_at_any_system_call_leaves_a_whole_file(host, start_in, state, sa
         if not is_of_save or "stat" in name:
             continue
         agent = start_in(state)
-        assert names_in(state) == ["snmpd.conf"]
+        wait_until(lambda: names_in(state) == ["snmpd.conf"], "a save to remove the leftover")
         stop_under_strace(host, agent, state, f"--inject={name}:signal=KILL:when={seen[name]}")
         assert agent.status == -signal.SIGKILL
         assert lasting((state / "snmpd.conf").read_text()) == lasting(saved)
