@@ -330,6 +330,38 @@ a_group_may_leave_long_after_its_last_member(void **state)
     assert_int_equal(settled_number(), 0);
 }
 
+static int      seeks;
+
+static const void *
+count_seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+           netsnmp_mirror_index *found)
+{
+    seeks++;
+    return views[INET_CIDR].rows->seek(query, from, found);
+}
+
+static void
+a_table_without_rows_is_searched_once(void **state)
+{
+    netsnmp_mirror_table table = *views[INET_CIDR].rows;
+    netsnmp_variable_list var = { .type = ASN_NULL };
+    netsnmp_agent_request_info reqinfo = { .mode = MODE_GETNEXT };
+    netsnmp_request_info request = { .requestvb = &var, .agent_req_info = &reqinfo };
+    netsnmp_handler_registration all_columns = { 0 };
+    netsnmp_mirror_query query;
+
+    (void) state;
+    begin_with(1);
+    table.seek = count_seek;
+    snmp_set_var_objid(&var, table.entry, table.entry_length);
+    all_columns.rootoid = var.name;
+    all_columns.rootoid_len = var.name_length;
+    query = new_query();
+    netsnmp_mirror_answer(&query, &table, &all_columns, &reqinfo, &request);
+    assert_int_equal(var.type, ASN_NULL);
+    assert_int_equal(seeks, 1);
+}
+
 int
 main(void)
 {
@@ -338,6 +370,7 @@ main(void)
         instance_test_case(they_do_so_while_links_are_excluded),
         instance_test_case(counts_the_changes_that_arrive_during_a_count),
         instance_test_case(a_group_may_leave_long_after_its_last_member),
+        instance_test_case(a_table_without_rows_is_searched_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

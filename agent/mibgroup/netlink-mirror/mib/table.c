@@ -148,6 +148,9 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, cursor 
             if (rc != SNMP_NOSUCHINSTANCE)
                 return rc;
         }
+        /* A table without rows.  Finding that out again may pass over a million hidden ones. */
+        if (!at->from.length)
+            break;
     }
     return SNMP_ERR_NOERROR;
 }
