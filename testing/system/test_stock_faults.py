@@ -276,3 +276,16 @@ def test_a_byte_order_mark_is_skipped(agents, first):
     agent = agents.start(access=f"\ufeff{first}\n{OPEN_ACCESS}")
     assert agent.value(mib.sysLocation(0)) == b"attic"
     assert agent.log_lines("Unknown token") == []
+
+
+@pytest.mark.parametrize("far", ["down", "refuses"])
+def test_a_failing_snmpv3_proxy_holds_up_no_set(host, agents, far):
+    playpen = Oid(".1.3.6.1.4.1.8072.9999.9999")
+    port = host.free_port() if far == "down" else agents.start(args=["-I", "-smux"]).port
+    login = "-v3 -u nobody -l noAuthNoPriv -t 0.5 -r 0"
+    agent = agents.start(f"proxy {login} 127.0.0.1:{port} {playpen}")
+    for value in (7, 8):
+        with pytest.raises(SnmpError) as failure:
+            agent.value(playpen(1))
+        assert failure.value.status == "genError"
+        agent.put((nsCacheDefaultTimeout, "i", value))
