@@ -185,6 +185,12 @@ netsnmp_stream_send(int sock, const void *message, int size)
     return -1;
 }
 
+int
+netsnmp_stream_has_backlogs(void)
+{
+    return is_served;
+}
+
 void
 netsnmp_stream_closing(int sock)
 {

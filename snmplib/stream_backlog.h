@@ -20,6 +20,8 @@ struct netsnmp_large_fd_set_s;
 
 /* As send().  With a backlog it takes all of the message or nothing. */
 int             netsnmp_stream_send(int sock, const void *message, int size);
+/* Whether this program's main loop sends backlogs. */
+int             netsnmp_stream_has_backlogs(void);
 /* Before the socket is closed.  Its backlog is still delivered. */
 void            netsnmp_stream_closing(int sock);
 

@@ -38,7 +38,7 @@ TSAN_TESTS = $(call system_tests,audit parking faults sockets mounts processes d
 	contexts) test_dump_races.py::test_links_come_and_go_during_their_dump \
 	test_scripts.py::test_a_faulty_script_is_logged_once_and_leaves_nothing
 ASAN_TESTS = $(call system_tests,parking faults set_mixtures stock_faults model scripts \
-	contexts context_creation bridges saved_aliases)
+	contexts context_creation bridges saved_aliases stream_peers stream_reconnects)
 
 check-sanitized:
 	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(ASAN_TESTS)'

@@ -2,19 +2,18 @@
 
 import contextlib
 import socket
-import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import DEADLINE, Oid, mib, wait_until
+from harness import Oid, mib, wait_until
+from system.agentx import subagent_in, text_varbind
 from system.manager import Manager, get
 
 SYS_LOCATION = Oid(".1.3.6.1.2.1.1.6.0")
 LOCATION = b"x" * 250
 #: Its answer takes 54 KB.
 LARGE = get(*[SYS_LOCATION] * 200)
-OPEN, NOTIFY, RESPONSE, NETWORK_BYTE_ORDER = 1, 12, 18, 0x10
 
 
 @pytest.fixture
@@ -64,37 +63,6 @@ def test_the_requests_of_a_deaf_manager_are_left_unread(agent, manager):
     assert agent.value(mib.mib2(11, 1, 0)) - before < 500
 
 
-def agentx(kind, payload, session=0, packet=0):
-    header = struct.pack("!BBBxIIII", 1, kind, NETWORK_BYTE_ORDER, session, 0, packet, len(payload))
-    return header + payload
-
-
-def agentx_oid(*numbers):
-    return struct.pack(f"!B3x{len(numbers)}I", len(numbers), *numbers)
-
-
-def read_agentx(stream):
-    _, kind, _, session, _, packet, length = struct.unpack("!BBBxIIII", stream.read(20))
-    stream.read(length)
-    assert kind == RESPONSE
-    return session, packet
-
-
-@contextlib.contextmanager
-def subagent_in(directory):
-    """Gives a function that sends a notification, and one that reads the next answer's number."""
-    kind = struct.pack("!H2x", 6) + agentx_oid(1, 3, 6, 1, 6, 3, 1, 1, 4, 1, 0) + agentx_oid(1, 3)
-    with socket.socket(socket.AF_UNIX) as stream, stream.makefile("rb") as answers:
-        stream.settimeout(DEADLINE)
-        stream.connect(f"{directory}/agentx")
-        stream.sendall(agentx(OPEN, bytes(4) + agentx_oid() + bytes(4)))
-        session, _ = read_agentx(answers)
-        yield (
-            lambda packet, more=b"": stream.sendall(agentx(NOTIFY, kind + more, session, packet)),
-            lambda: read_agentx(answers)[1],
-        )
-
-
 def test_a_subagent_sends_a_burst_before_it_reads(agent, tmp_path):
     with subagent_in(tmp_path) as (notify, answered):
         for packet in range(2000):
@@ -104,7 +72,7 @@ def test_a_subagent_sends_a_burst_before_it_reads(agent, tmp_path):
 
 
 def test_a_receiver_that_never_reads_is_hung_up_on(host, agents, tmp_path):
-    text = struct.pack("!H2x", 4) + agentx_oid(1, 3, 6, 1) + struct.pack("!I1000x", 1000)
+    text = text_varbind(bytes(1000))
     with host.socket(kind=socket.SOCK_STREAM) as listener:
         listener.bind(("127.0.0.1", port := host.free_port()))
         listener.listen()

@@ -1,0 +1,105 @@
+"""A sink or a proxied agent on a stream goes away, and comes back."""
+
+import socket
+
+import pytest
+
+from harness import DEADLINE, Oid, SnmpError, mib, wait_until
+from system.agentx import subagent_in, text_varbind
+
+PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
+
+
+def listen(host, family, address):
+    listener = host.socket(family, socket.SOCK_STREAM)
+    listener.settimeout(DEADLINE)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    listener.bind(address)
+    listener.listen(0)
+    return listener
+
+
+def read_until(connection, text):
+    connection.settimeout(DEADLINE)
+    heard = b""
+    while text not in heard:
+        more = connection.recv(65536)
+        assert more
+        heard += more
+    return heard
+
+
+def has_hung_up(host, port):
+    return not host.run("ss", "-Htn", f"dport = :{port}").strip()
+
+
+@pytest.mark.parametrize(
+    ("line", "family", "address"),
+    [
+        ("trap2sink tcp:127.0.0.1:{} public", socket.AF_INET, "127.0.0.1"),
+        ("trapsink tcp6:[::1]:{} public", socket.AF_INET6, "::1"),
+        ("informsink tcp:127.0.0.1:{} public", socket.AF_INET, "127.0.0.1"),
+        ("trapsess -v3 -u me -l noAuthNoPriv tcp:127.0.0.1:{}", socket.AF_INET, "127.0.0.1"),
+    ],
+    ids=["trap2sink", "trapsink", "informsink", "trapsess"],
+)
+def test_a_receiver_that_comes_back_gets_traps(host, agents, tmp_path, line, family, address):
+    port = host.free_port()
+    listener = listen(host, family, (address, port))
+    agent = agents.start(f"master agentx\nagentXSocket {tmp_path}/agentx\n{line.format(port)}")
+    with subagent_in(tmp_path) as (notify, answered):
+        for life in range(3):
+            notify(life, text_varbind(b"life %d" % life))
+            assert answered() == life
+            with listener, listener.accept()[0] as connection:
+                read_until(connection, b"life %d" % life)
+            wait_until(lambda: has_hung_up(host, port), "the agent to see the end")
+            notify(9)
+            assert answered() == 9
+            listener = listen(host, family, (address, port))
+    listener.close()
+    assert agent.log_lines("The connection is lost")
+
+
+def test_a_receiver_that_does_not_accept_holds_up_nobody(host, agents, tmp_path):
+    address = ("127.0.0.1", host.free_port())
+    with listen(host, socket.AF_INET, address) as listener:
+        agent = agents.start(f"""
+            master agentx
+            agentXSocket {tmp_path}/agentx
+            trap2sink tcp:127.0.0.1:{address[1]} public
+        """)
+        listener.accept()[0].close()
+        wait_until(lambda: has_hung_up(host, address[1]), "the agent to see the end")
+        with host.socket(kind=socket.SOCK_STREAM) as other, subagent_in(tmp_path) as subagent:
+            # It fills the listener's queue, so the kernel drops the agent's SYN.
+            other.connect(address)
+            notify, answered = subagent
+            notify(1, text_varbind(b"kept"))
+            assert answered() == 1
+            assert "SYN-SENT" in host.run("ss", "-Htn")
+            assert agent.value(mib.ifDescr(1)) == b"lo"
+            listener.accept()[0].close()
+            with listener.accept()[0] as connection:
+                read_until(connection, b"kept")
+
+
+@pytest.mark.parametrize("transport", ["tcp", "unix"])
+def test_a_proxied_agent_restarts(host, agents, tmp_path, transport):
+    place = f"127.0.0.1:{host.free_port()}" if transport == "tcp" else tmp_path / "far"
+
+    def start_far(value):
+        config = f"override {PLAYPEN(1)} integer {value}\nagentaddress {transport}:{place}"
+        return agents.start(config, args=["-I", "-smux"])
+
+    far = start_far(1)
+    agent = agents.start(f"proxy -v2c -c public -t 0.5 -r 0 {transport}:{place} {PLAYPEN}")
+    assert agent.value(PLAYPEN(1)) == 1
+    far.stop()
+    for _ in range(3):
+        with pytest.raises(SnmpError, match="genError"):
+            agent.value(PLAYPEN(1))
+    start_far(2)
+    if transport == "unix":
+        agent.reload()
+    assert agent.value(PLAYPEN(1)) == 2
