@@ -335,8 +335,12 @@ reset_traps(void)
 static int
 fix_mode(int major, int minor, void *server, void *client)
 {
+    static int      is_fixed;   /* From 5.9.5 on, a SIGHUP repeats the early pass. */
+
     (void) major, (void) minor, (void) server, (void) client;
-    netsnmp_mirror_config.enabled = enabled_as_read;
+    if (!is_fixed)
+        netsnmp_mirror_config.enabled = enabled_as_read;
+    is_fixed = 1;
     return 0;
 }
 
@@ -347,7 +351,7 @@ notice_change(int major, int minor, void *server, void *client)
     if (enabled_as_read != netsnmp_mirror_config.enabled)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkMirror %s takes effect "
                  "at the next restart\n", enabled_as_read ? "yes" : "no");
-    /* SIGHUP does not repeat the early pass, so listen in the late one. */
+    /* SIGHUP may not repeat the early pass, so listen in the late one. */
     unregister_app_config_handler("netlinkMirror");
     register_app_config_handler("netlinkMirror", parse_mirror, reset_mirror,
                                 "yes|no");
