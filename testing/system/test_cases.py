@@ -9,7 +9,7 @@ import pytest
 from compare import walk
 from compare.addresses import inet_address
 from compare.walks import rows
-from harness import ADDRESSES, LINKS, NEIGHBOURS, ROUTES, Oid, SnmpError, mib, wait_until
+from harness import ADDRESSES, LINKS, NEIGHBOURS, ROUTES, STOCK, Oid, SnmpError, mib, wait_until
 from system.hosts import furnish, send_traffic, settle, veth
 from system.pair import reload_table
 
@@ -32,6 +32,16 @@ def complaints(agent, since):
     # It also wants /etc/mtab, which a container may lack.
     lines = agent.log_lines()[since:]
     return [line for line in lines if "Cannot statfs" not in line and "/etc/mtab" not in line]
+
+
+def test_routes_just_after_boot(host, agents):
+    veth(host, "up0")
+    host.ip("addr add 192.0.2.1/24 dev up0")
+    booted = ["unshare", "--time", f"--monotonic={10 - int(time.monotonic())}", "--fork"]
+    stock = agents.start(build=STOCK, wrapper=booted, daemon=True)
+    assert not stock.walk(mib.ipRouteIfIndex)
+    agent = agents.start(wrapper=booted, daemon=True)
+    assert agent.value(mib.ipRouteIfIndex("192.0.2.0")) == host.index("up0")
 
 
 class TestLinksAreFoundByIndex:

@@ -29,9 +29,11 @@ ln -s /proc/self/fd /guest/dev/fd
 cp /busybox /command /guest/run
 
 # Not chroot, under which the kernel refuses new user namespaces.
+# The clock is put forward, since stock has no ipRouteTable for two minutes after boot.
 # shellcheck disable=SC2016
 exec switch_root /guest /run/busybox sh -c '
     /run/busybox ip link set lo up
-    HOME=/run GUEST_SPARE_NIC=eth0 GUEST_SPARE_PHY=phy0 /bin/sh /run/command </dev/null
+    HOME=/run GUEST_SPARE_NIC=eth0 GUEST_SPARE_PHY=phy0 \
+        /usr/bin/unshare --time --monotonic 120 --fork /bin/sh /run/command </dev/null
     printf "\nguest command exited with %d\n" $?
     /run/busybox poweroff -f'
