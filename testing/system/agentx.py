@@ -3,27 +3,30 @@
 import contextlib
 import socket
 import struct
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO
 
 from harness import DEADLINE
 
 OPEN, NOTIFY, RESPONSE, NETWORK_BYTE_ORDER = 1, 12, 18, 0x10
 
 
-def agentx(kind, payload, session=0, packet=0):
+def agentx(kind: int, payload: bytes, session: int = 0, packet: int = 0) -> bytes:
     header = struct.pack("!BBBxIIII", 1, kind, NETWORK_BYTE_ORDER, session, 0, packet, len(payload))
     return header + payload
 
 
-def agentx_oid(*numbers):
+def agentx_oid(*numbers: int) -> bytes:
     return struct.pack(f"!B3x{len(numbers)}I", len(numbers), *numbers)
 
 
-def text_varbind(text):
+def text_varbind(text: bytes) -> bytes:
     padded = text + bytes(-len(text) % 4)
     return struct.pack("!H2x", 4) + agentx_oid(1, 3, 6, 1) + struct.pack("!I", len(text)) + padded
 
 
-def read_agentx(stream):
+def read_agentx(stream: BinaryIO) -> tuple[int, int]:
     _, kind, _, session, _, packet, length = struct.unpack("!BBBxIIII", stream.read(20))
     stream.read(length)
     assert kind == RESPONSE
@@ -31,7 +34,7 @@ def read_agentx(stream):
 
 
 @contextlib.contextmanager
-def subagent_in(directory):
+def subagent_in(directory: Path) -> Iterator[tuple[Callable[..., None], Callable[[], int]]]:
     """Gives a function that sends a notification, and one that reads the next answer's number."""
     trap_oid, playpen = (1, 3, 6, 1, 6, 3, 1, 1, 4, 1, 0), (1, 3, 6, 1, 4, 1, 8072, 9999, 9999)
     kind = struct.pack("!H2x", 6) + agentx_oid(*trap_oid) + agentx_oid(*playpen, 0, 1)
