@@ -1,6 +1,8 @@
 """A sink or a proxied agent on a stream goes away, and comes back."""
 
+import signal
 import socket
+import struct
 
 import pytest
 
@@ -61,27 +63,46 @@ def test_a_receiver_that_comes_back_gets_traps(host, agents, tmp_path, line, fam
     assert agent.log_lines("The connection is lost")
 
 
-def test_a_receiver_that_does_not_accept_holds_up_nobody(host, agents, tmp_path):
-    address = ("127.0.0.1", host.free_port())
-    with listen(host, socket.AF_INET, address) as listener:
-        agent = agents.start(f"""
-            master agentx
-            agentXSocket {tmp_path}/agentx
-            trap2sink tcp:127.0.0.1:{address[1]} public
-        """)
+@pytest.fixture
+def listener(host):
+    with listen(host, socket.AF_INET, ("127.0.0.1", host.free_port())) as listening:
+        yield listening
+
+
+@pytest.fixture
+def sender(agents, listener, tmp_path):
+    return agents.start(f"""
+        master agentx
+        agentXSocket {tmp_path}/agentx
+        trap2sink tcp:127.0.0.1:{listener.getsockname()[1]} public
+    """)
+
+
+def test_a_trap_outlives_a_reset_that_is_not_yet_read(listener, sender, tmp_path):
+    with subagent_in(tmp_path) as (notify, _):
+        sender.send_signal(signal.SIGSTOP)
+        with listener.accept()[0] as old:
+            old.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        notify(1, text_varbind(b"kept"))
+        sender.send_signal(signal.SIGCONT)
+        with listener.accept()[0] as connection:
+            read_until(connection, b"kept")
+
+
+def test_a_receiver_that_does_not_accept_holds_up_nobody(host, listener, sender, tmp_path):
+    address = listener.getsockname()
+    listener.accept()[0].close()
+    wait_until(lambda: has_hung_up(host, address[1]), "the agent to see the end")
+    with host.socket(kind=socket.SOCK_STREAM) as other, subagent_in(tmp_path) as (notify, answered):
+        # It fills the listener's queue, so the kernel drops the agent's SYN.
+        other.connect(address)
+        notify(1, text_varbind(b"kept"))
+        assert answered() == 1
+        assert "SYN-SENT" in host.run("ss", "-Htn")
+        assert sender.value(mib.ifDescr(1)) == b"lo"
         listener.accept()[0].close()
-        wait_until(lambda: has_hung_up(host, address[1]), "the agent to see the end")
-        with host.socket(kind=socket.SOCK_STREAM) as other, subagent_in(tmp_path) as subagent:
-            # It fills the listener's queue, so the kernel drops the agent's SYN.
-            other.connect(address)
-            notify, answered = subagent
-            notify(1, text_varbind(b"kept"))
-            assert answered() == 1
-            assert "SYN-SENT" in host.run("ss", "-Htn")
-            assert agent.value(mib.ifDescr(1)) == b"lo"
-            listener.accept()[0].close()
-            with listener.accept()[0] as connection:
-                read_until(connection, b"kept")
+        with listener.accept()[0] as connection:
+            read_until(connection, b"kept")
 
 
 @pytest.mark.parametrize("transport", ["tcp", "unix"])
