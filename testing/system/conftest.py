@@ -3,6 +3,7 @@
 import pytest
 
 from harness import STOCK, Agents, Host, Unsupported
+from harness.mounts import Mounts
 from system import old_stock
 
 pytest_plugins = ["churn.fixtures"]
@@ -25,6 +26,13 @@ def agents(host):
         yield group
         for started in group.started:
             print(f"--- log of {started.build.name} snmpd\n{started.log[-4000:]}")
+
+
+@pytest.fixture
+def mounts(host, agents):
+    """Closes before the agents do, which ends any call that they could not."""
+    with Mounts(host) as made:
+        yield made
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import STOCK, Oid, mib, wait_until
-from harness.mounts import MS_BIND, MS_RDONLY, MS_REMOUNT, Mounts, Space
+from harness.mounts import MS_BIND, MS_RDONLY, MS_REMOUNT, Space
 from system.pair import MODES
 
 STORAGE, FS, DSK = mib.mib2(25, 2, 3), mib.mib2(25, 3, 8), Oid(".1.3.6.1.4.1.2021.9")
@@ -28,13 +28,6 @@ TMPFS_BLOCKS = 2**20 // os.sysconf("SC_PAGE_SIZE")
 FUSE_BLOCKS = Space().blocks
 #: The mirror's threads for one kind of file system, and a generous number for all else.
 MOST_THREADS = 14 + 16
-
-
-@pytest.fixture
-def mounts(host, agents):
-    """Closes before the agents do, which ends any call that they could not."""
-    with Mounts(host) as made:
-        yield made
 
 
 def by_path(agent, mounts, column, names=DESCR):

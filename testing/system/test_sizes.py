@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import HostError, Machine, Oid, Unsupported, mib
-from harness.mounts import Mounts, Space
+from harness.mounts import Space
 from harness.pid_namespace import EnclosedAgent, PidNamespace
 from system.pair import MODES
 from system.test_disks import IO, PARTITIONS, SDA, Devices
@@ -30,12 +30,6 @@ def around(*exponents):
 
 
 SWEEP = around(*range(2, 64))
-
-
-@pytest.fixture
-def mounts(host, agents):
-    with Mounts(host) as made:
-        yield made
 
 
 @pytest.fixture

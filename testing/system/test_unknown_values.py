@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from harness import Unsupported, mib, wait_until
-from harness.mounts import Mounts
 from system.pair import MODES
 from system.setting import nsCacheEnabled
 from system.test_mounts import (
@@ -37,12 +36,6 @@ PROCESSOR_LOAD = mib.mib2(25, 3, 3, 1, 2)
 DATASTORE = "private/datastore"
 
 in_both_modes = pytest.mark.parametrize("mode", MODES)
-
-
-@pytest.fixture
-def mounts(host, agents):
-    with Mounts(host) as made:
-        yield made
 
 
 @pytest.fixture
