@@ -11,6 +11,7 @@ NEEDS = """\
 # needs(check demo): iproute2
 # needs(lint): +check shellcheck
 # needs(bench): gnuplot
+# needs(SRPM=): rpm
 """
 
 
@@ -76,6 +77,20 @@ def test_configure_flags_go_to_configure_and_then_stand(machine):
     assert calls[1:] == ["configure --quiet --with-net-snmp=sid", "make -j2 stock"]
     (machine.directory / "Makefile").touch()
     assert machine.run("stock") == ["make stock"]
+
+
+def test_python_goes_to_configure_and_undoes_no_configuration(machine):
+    python = "PYTHON=/opt/python3"
+    assert machine.run("series", python)[1:] == [
+        f"configure --quiet {python}",
+        f"make series {python}",
+    ]
+    (machine.directory / "Makefile").touch()
+    assert machine.run("series", python) == [f"make series {python}"]
+
+
+def test_a_variable_can_call_for_packages(machine):
+    assert machine.run("package", "SRPM=a=b.rpm")[1].endswith("--no-install-recommends rpm")
 
 
 def test_uses_sudo_when_not_root(machine):

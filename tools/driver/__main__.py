@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from collections.abc import Callable
 
 from . import deb, dist, export, fit, patches, products, rebase, refresh, rpm, series, sources
 from .run import Failure, locked, main, say, shown
@@ -12,9 +13,10 @@ from .tree import Tree
 _TAKEN = ("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb", "rpm")
 
 
-def _variant(settings: Settings, name: str, ranges: list[str], flags: list[str]) -> None:
+def _variant(settings: Settings, name: str, wanted: str, *flags: str) -> None:
     if name in _TAKEN or not re.fullmatch(r"\w[\w-]*", name):
         raise Failure(f"'{name}' cannot name a variant: make variant NAME=word")
+    ranges = wanted.split()
     chosen = [p for p in products.whole_series(settings) if not ranges or p.name[:2] in ranges]
     products.in_place(settings, name, chosen, flags)
 
@@ -33,45 +35,43 @@ def _clean(settings: Settings) -> None:
     """All but the downloads and a rebase, unless a tree holds edits."""
     top = settings.top
     for directory in (top / "edit", *top.glob("tree/*/"), *top.glob("*/tree/*/")):
-        Tree(directory).remove()
+        if directory.is_dir():
+            Tree(directory).remove()
     for entry in top.glob("*/"):
         if entry.is_dir() and entry not in (settings.downloads, top / "rebase"):
             shutil.rmtree(entry)
 
 
+def _patched(settings: Settings) -> None:
+    products.say_shortfall(products.in_place(settings, "patched", products.whole_series(settings)))
+
+
+# Each takes the settings, and then the words that the Makefile gives it.
+_COMMANDS: dict[str, Callable[..., object]] = {
+    "patched": _patched,
+    "stock": lambda settings: products.in_place(settings, "stock", []),
+    "variant": _variant,
+    "install": products.install,
+    "tree": _tree,
+    "edit": refresh.edit,
+    "refresh": lambda settings, patch, override, *files: refresh.refresh(
+        settings, patch, list(files), override == "yes"
+    ),
+    "series": lambda settings, *names: export.export(settings, list(names)),
+    "fit": fit.write,
+    "rebase": rebase.rebase,
+    "deb": deb.build,
+    "rpm": rpm.build,
+    "dist": dist.write,
+    "clean": _clean,
+}
+
+
 def _dispatch(settings: Settings) -> None:
-    match sys.argv[1:]:
-        case ["patched"]:
-            built = products.in_place(settings, "patched", products.whole_series(settings))
-            products.say_shortfall(built)
-        case ["stock"]:
-            products.in_place(settings, "stock", [])
-        case ["variant", name, ranges, *flags]:
-            _variant(settings, name, ranges.split(), flags)
-        case ["install", destdir]:
-            products.install(settings, destdir)
-        case ["tree"]:
-            _tree(settings)
-        case ["edit", patch]:
-            refresh.edit(settings, patch)
-        case ["refresh", patch, override, *files]:
-            refresh.refresh(settings, patch, files, override == "yes")
-        case ["series", *names]:
-            export.export(settings, names)
-        case ["fit", onto]:
-            fit.write(settings, onto)
-        case ["rebase", onto]:
-            rebase.rebase(settings, onto)
-        case ["deb"]:
-            deb.build(settings)
-        case ["rpm", package]:
-            rpm.build(settings, package)
-        case ["dist", version]:
-            dist.write(settings, version)
-        case ["clean"]:
-            _clean(settings)
-        case other:
-            raise Failure(f"unknown command: {' '.join(other)}")
+    name, *words = sys.argv[1:] or [""]
+    if name not in _COMMANDS:
+        raise Failure(f"unknown command: {' '.join(sys.argv[1:])}")
+    _COMMANDS[name](settings, *words)
 
 
 main(lambda: _dispatch(Settings.from_environment()))

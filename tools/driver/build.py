@@ -1,5 +1,7 @@
 """Configuring and compiling a tree, doing no more than its changes call for."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import re

@@ -1,16 +1,26 @@
-"""Debian's source package, from the mirror that this machine's apt is set up with."""
+"""Debian's or Ubuntu's source package, from the mirror that this machine's apt is set up with."""
+
+from __future__ import annotations
 
 import re
 import shutil
 import tempfile
 from pathlib import Path
 
+from . import machine
 from .run import Failure, locked, output, shown, step
-from .settings import SUITES, Settings
+from .settings import OLDEST_VERSION, SUITES, Settings
 
-KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _RELEASES = (*SUITES, "forky", "oldstable", "stable", "testing", "unstable")
 _NOT_FOUND = re.compile(r"(?m)^E: Failed to fetch \S+ +(404|File not found)")
+
+
+def is_suite(name: str) -> bool:
+    return bool(name) and name in (*SUITES, machine.suite())
+
+
+def _vendor(suite: str) -> str:
+    return "ubuntu" if suite not in SUITES and machine.is_like("ubuntu") else "debian"
 
 
 def archives(suite: str) -> list[tuple[str, str]]:
@@ -22,12 +32,22 @@ def archives(suite: str) -> list[tuple[str, str]]:
         ]
     )
     known = [(uri, name) for uri, name in map(str.split, listing.decode().splitlines())]
-    mirrors = [uri for uri, name in known if name in _RELEASES]
-    # Other vendors' repositories use the same release names.
-    mirrors.sort(key=lambda uri: not uri.rstrip("/").endswith("/debian"))
-    if not mirrors:
-        raise Failure(f"cannot download from {suite}: apt has no Debian mirror among its sources.")
+    vendor = _vendor(suite)
+    # Any of Debian's releases leads to the others.
+    releases = (suite, *(_RELEASES if vendor == "debian" else ()))
+    mirrors = [uri for uri, name in known if name in releases]
     updates = {pair for pair in known if pair[1] in (f"{suite}-updates", f"{suite}-security")}
+    # Others' repositories use the same release names, and a PPA also ends as Ubuntu's does.
+    mirrors.sort(
+        key=lambda uri: (
+            not uri.rstrip("/").endswith((f"/{vendor}", f"/{vendor}-ports")),
+            (uri, f"{suite}-updates") not in updates,
+        )
+    )
+    if not mirrors:
+        raise Failure(
+            f"cannot download from {suite}: apt has no {vendor.title()} mirror among its sources."
+        )
     return [(mirrors[0], suite), *sorted(updates)]
 
 
@@ -39,8 +59,9 @@ def source_package(settings: Settings, suite: str) -> Path:
             try:
                 download(settings, suite, ["source", "--download-only", "net-snmp"], directory)
             except Failure as failure:
+                version = SUITES.get(suite, f"{OLDEST_VERSION} or later")
                 raise Failure(
-                    f"{failure}\nGive a tarball or a source tree of Net-SNMP {SUITES[suite]} "
+                    f"{failure}\nGive a tarball or a source tree of Net-SNMP {version} "
                     "instead: ./configure --with-net-snmp=PATH"
                 ) from None
     return next(directory.glob("*.dsc"))
@@ -53,8 +74,9 @@ def download(
 
     apt checks the archive's signature and the files' sums. `to` appears whole or not at all.
     """
-    if not shutil.which("apt-get") or not KEYRING.exists():
-        raise Failure(f"cannot download from {suite} without apt-get and {KEYRING}.")
+    keyring = Path(f"/usr/share/keyrings/{_vendor(suite)}-archive-keyring.gpg")
+    if not shutil.which("apt-get") or not keyring.exists():
+        raise Failure(f"cannot download from {suite} without apt-get and {keyring}.")
     kind = "deb" if architecture else "deb-src"
     with tempfile.TemporaryDirectory(dir=to.parent) as name:
         scratch = Path(name)
@@ -62,7 +84,7 @@ def download(
             (scratch / part).mkdir(parents=True)
         (scratch / "sources.list").write_text(
             "".join(
-                f"{kind} [signed-by={KEYRING}] {uri} {release} main\n"
+                f"{kind} [signed-by={keyring}] {uri} {release} main\n"
                 for uri, release in archives(suite)
             )
         )

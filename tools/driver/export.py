@@ -29,7 +29,7 @@ def write(settings: Settings, source: Source, chosen: list[Patch], to: Path) -> 
     shutil.rmtree(to, ignore_errors=True)
     to.mkdir(parents=True)
     counts = {}
-    for patch, before, after in zip(chosen, commits, commits[1:], strict=False):
+    for patch, before, after in zip(chosen, commits, commits[1:]):
         changes = source.store("diff", "--numstat", "--no-renames", before, after).splitlines()
         if not changes:
             continue

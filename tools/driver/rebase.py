@@ -1,5 +1,7 @@
 """Trying the series on any Net-SNMP, and leaving a repository in which to finish the job."""
 
+from __future__ import annotations
+
 import re
 
 from . import export, series, sources
@@ -28,7 +30,7 @@ def rebase(settings: Settings, name: str) -> None:
     git("branch", "base")
     verdicts = [_try(git, commit) for commit in commits[1:]]
     say(f"The series for {origin} on {target}:")
-    for patch, verdict in zip(everything, verdicts, strict=True):
+    for patch, verdict in zip(everything, verdicts):
         say(f"  {patch.name}: {verdict}")
     say(f"{verdicts.count(_APPLIES)} of {len(verdicts)} patches apply at fuzz 0.")
 

@@ -1,5 +1,7 @@
 """Running commands: progress for the long ones, the cause for those that fail."""
 
+from __future__ import annotations
+
 import contextlib
 import fcntl
 import os
@@ -10,8 +12,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Union
 
-Command = Sequence[str | Path]
+Command = Sequence[Union[str, Path]]
 
 _PROGRESS_SECONDS = 15
 _CAUSE = re.compile(r"\berror\b[: ]|undefined reference|\*\*\* |^E: |^Err:", re.IGNORECASE)
@@ -46,7 +49,7 @@ def attempt(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
-) -> "subprocess.CompletedProcess[bytes]":
+) -> subprocess.CompletedProcess[bytes]:
     """Run a short command whose failure the caller judges."""
     try:
         return subprocess.run(

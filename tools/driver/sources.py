@@ -44,14 +44,21 @@ def _numbers(version: str) -> list[int]:
 
 
 def load(settings: Settings, name: str, any_version: bool = False) -> Source:
+    if not name:
+        raise Failure(
+            "this machine is not Debian or Ubuntu, so say which source to build:\n"
+            "./configure --with-net-snmp=PATH takes a tarball or a source tree"
+        )
     store = Store(settings.top / "store.git")
     suite, path = name.removesuffix(PRISTINE), Path(name).absolute()
-    if suite in SUITES:
+    if debian.is_suite(suite):
         dsc = debian.source_package(settings, suite)
         commit = _once(store, name, dsc, lambda to: debian.unpack(dsc, to, name == suite))
     elif path.is_dir():
         _require_net_snmp(path, name)
         commit = store.add_directory(path, "Net-SNMP")
+    elif path.is_file() and path.suffix == ".dsc":
+        commit = _once(store, "dsc", path, lambda to: debian.unpack(path, to))
     elif path.is_file():
         commit = _once(store, "tarball", path, lambda to: _untar(path, to))
     else:

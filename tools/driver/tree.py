@@ -1,5 +1,7 @@
 """A lasting source tree that follows the series by content, and keeps what was edited in it."""
 
+from __future__ import annotations
+
 import shutil
 import tempfile
 from pathlib import Path
@@ -29,7 +31,7 @@ def merge(ours: bytes | None, base: bytes | None, theirs: bytes | None) -> bytes
         raise ValueError
     with tempfile.TemporaryDirectory() as scratch:
         names = ("ours", "base", "theirs")
-        for name, content in zip(names, (ours, base, theirs), strict=True):
+        for name, content in zip(names, (ours, base, theirs)):
             Path(scratch, name).write_bytes(content)
         result = attempt(["git", "merge-file", "-p", *names], Path(scratch))
     if result.returncode:
