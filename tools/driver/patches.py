@@ -13,6 +13,7 @@ NEW_FILE_ROOTS = ("agent", "snmplib", "include", "mibs", "configure.d", "testing
 NAME = re.compile(r"\d{4}-[\w.+-]+")
 
 _NEW_FILE = re.compile(r"^New-File:[ \t]*(\S+)[ \t]*\n", re.MULTILINE)
+_OTHER_TREE = re.compile(r"^Other-Tree:(.*(?:\n[ \t].*)*)\n", re.MULTILINE)
 _NEEDS = re.compile(r"(?:Depends on|Its test needs) ([^.]*)\.")
 _LITTER = (".*", "*~", "#*#", "*.orig", "*.rej", "*.o")
 
@@ -23,6 +24,7 @@ class Patch:
     header: str  # all that stands before the --- line
     common_diff: str
     new_files: list[str] = field(default_factory=list)
+    fitted_diff: str | None = None  # its form for the one tree that it has been fitted to
 
     @property
     def name(self) -> str:
@@ -35,7 +37,12 @@ class Patch:
         subject = re.search(r"^Subject:(.*(?:\n[ \t].*)*)", fields, re.MULTILINE)
         if not subject:
             raise Failure(f"patches/{self.path.name} has no Subject: line")
-        return f"{' '.join(subject[1].split())}\n\n{_NEW_FILE.sub('', body).strip()}\n"
+        body = _OTHER_TREE.sub("", _NEW_FILE.sub("", body))
+        return f"{' '.join(subject[1].split())}\n\n{body.strip()}\n"
+
+    @property
+    def other_trees(self) -> list[str]:
+        return [" ".join(rule.split()) for rule in _OTHER_TREE.findall(self.header)]
 
     @property
     def needs(self) -> list[str]:
@@ -46,6 +53,8 @@ class Patch:
         return self.path.parent / version / self.path.name
 
     def diff(self, version: str) -> str:
+        if self.fitted_diff is not None:
+            return self.fitted_diff
         override = self.override(version)
         return text(override.read_bytes()) if override.exists() else self.common_diff
 

@@ -10,7 +10,7 @@ from .patches import Patch
 from .run import Failure, attempt, locked, say, shown, warn
 from .settings import VERSIONS, Settings
 from .sources import Source
-from .store import Git, raw, text
+from .store import raw, text
 from .tree import Tree, merge
 
 
@@ -125,7 +125,7 @@ def _folded_diff(
         for path in edits:
             then, now = store.read(commits[position + 1], path), store.read(commits[-1], path)
             try:
-                _put(index, path, merge(then, now, tree.read(path)))
+                index.put(path, merge(then, now, tree.read(path)))
             except ValueError:
                 raise overlap from None
         diff = series.upstream_diff(store, commits[position], index("write-tree"), patch.new_files)
@@ -133,12 +133,6 @@ def _folded_diff(
             if series.apply_diff(index, later.diff(source.version)):
                 raise overlap
     return diff
-
-
-def _put(index: Git, path: str, content: bytes | None) -> None:
-    mode = "0" if content is None else index("ls-files", "--stage", path).split()[0]
-    blob = index("hash-object", "-w", "--stdin", stdin=content or b"")
-    index("update-index", "--index-info", stdin=raw(f"{mode} {blob}\t{path}\n"))
 
 
 def _finish_edit(settings: Settings, wanted: str, override: bool) -> None:

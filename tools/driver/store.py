@@ -59,6 +59,12 @@ class Git:
         result = attempt(["git", "cat-file", "blob", f"{commit}:{path}"], self.directory, self.env)
         return None if result.returncode else result.stdout
 
+    def put(self, path: str, content: bytes | None) -> None:
+        """Replace a file of the index, or with None remove it."""
+        mode = "0" if content is None else self("ls-files", "--stage", path).split()[0]
+        blob = self("hash-object", "-w", "--stdin", stdin=content or b"")
+        self("update-index", "--index-info", stdin=raw(f"{mode} {blob}\t{path}\n"))
+
     def initialise(self, bare: bool = False) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
         self("init", "-q", "--template=", "-b", "series", *(["--bare"] if bare else []))
