@@ -52,16 +52,16 @@ config_require(netlink-mirror/index/if_rows);
 config_require(netlink-mirror/index/if_values);
 config_require(netlink-mirror/index/link_samples);
 config_require(netlink-mirror/index/link_set);
-config_require(netlink-mirror/index/oid);
+config_require(netlink-mirror/request/oid);
 config_require(netlink-mirror/index/route_counts);
 config_require(netlink-mirror/index/route_detail);
 config_require(netlink-mirror/index/route_rows);
 
-config_require(netlink-mirror/mib/parking);
-config_require(netlink-mirror/mib/table);
-config_require(netlink-mirror/mib/values);
+config_require(netlink-mirror/request/parking);
+config_require(netlink-mirror/request/table);
+config_require(netlink-mirror/request/values);
 
-config_require(netlink-mirror/stock/front);
+config_require(netlink-mirror/request/front);
 config_require(netlink-mirror/stock/links);
 #else
 config_require(netlink-mirror/unavailable);

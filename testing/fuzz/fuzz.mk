@@ -15,7 +15,7 @@ $(FUZZ)/objects/%.o: $(srcdir)/%.c $(srcdir)/testing/fuzz/fuzz.h $(MIRROR_HEADER
 	@$(FUZZ_CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
 $(FUZZ)/objects/testing/fuzz/fuzz_directives.o: \
-	$(addprefix $(srcdir)/$(MIRROR)/,directives.c index/if_patterns.c stock/saved_line.c)
+	$(addprefix $(srcdir)/$(MIRROR)/,directives.c links/exclude/patterns.c links/aliases/saved_line.c)
 
 $(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES))
 	@rm -f $@

@@ -12,8 +12,8 @@ static void     unused_registration(void) __attribute__((unused));
 
 /* NOLINTBEGIN(bugprone-suspicious-include): the parsers are static, or hidden. */
 #include "netlink-mirror/directives.c"
-#include "netlink-mirror/index/if_patterns.c"
-#include "netlink-mirror/stock/saved_line.c"
+#include "netlink-mirror/links/exclude/patterns.c"
+#include "netlink-mirror/links/aliases/saved_line.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 #include "fuzz.h"

@@ -6,12 +6,12 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "netlink-mirror/host/conntrack.h"
-#include "netlink-mirror/host/ip_statistics.h"
-#include "netlink-mirror/host/qdiscs.h"
-#include "netlink-mirror/host/socket_list.h"
-#include "netlink-mirror/host/switch_state.h"
-#include "netlink-mirror/host/veth_peers.h"
+#include "netlink-mirror/conntrack/read/conntrack.h"
+#include "netlink-mirror/contexts/read/ip_statistics.h"
+#include "netlink-mirror/queues/read/qdiscs.h"
+#include "netlink-mirror/host/sockets/read/socket_list.h"
+#include "netlink-mirror/bridges/read/switch_state.h"
+#include "netlink-mirror/contexts/read/veth_peers.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/kernel/socket.h"
 

@@ -1,6 +1,6 @@
 /* The parsers of the kernel's text: files under /proc, and drivers' names. */
 
-#include "netlink-mirror/host/mountinfo.h"
+#include "netlink-mirror/host/mounts/read/mountinfo.h"
 #include "netlink-mirror/kernel/ether_errors.h"
 #include "netlink-mirror/kernel/ipv6_counters.h"
 

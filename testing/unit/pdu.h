@@ -4,7 +4,7 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/mib/parking.h"
+#include "netlink-mirror/request/parking.h"
 
 /* It has one varbind. */
 typedef struct {

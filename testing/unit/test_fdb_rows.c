@@ -2,7 +2,7 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/mib/switch_tables.h"
+#include "netlink-mirror/bridges/tables.h"
 
 enum { BRIDGES = 2, PORTS = 4, VLANS = 3, ADDRESSES = 200 };
 #define COLUMN_PORT 2

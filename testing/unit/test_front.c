@@ -2,7 +2,7 @@
 
 #include "pdu.h"
 
-#include "netlink-mirror/stock/front.h"
+#include "netlink-mirror/request/front.h"
 
 static netsnmp_mirror_front front;
 static netsnmp_handler_registration *reginfo;

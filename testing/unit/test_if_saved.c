@@ -2,7 +2,7 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/stock/saved_line.h"
+#include "netlink-mirror/links/aliases/saved_line.h"
 
 #define IF_ALIAS 18
 #define BOND 9

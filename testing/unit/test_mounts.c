@@ -4,8 +4,8 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/netns/mounts.h"
-#include "netlink-mirror/stock/mounts.h"
+#include "netlink-mirror/host/mounts/list.h"
+#include "netlink-mirror/host/mounts/devices.h"
 
 #define NAME_SIZE 16
 #define NONE (-1)
@@ -14,7 +14,7 @@
 static netsnmp_mirror_mount_settings mount_settings;
 
 /*
- * In the place of host/mountinfo.c: the kernel has "/" and a range of numbered
+ * In the place of host/mounts/read/mountinfo.c: the kernel has "/" and a range of numbered
  * paths, each on a device of the same name.
  */
 

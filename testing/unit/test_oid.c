@@ -7,7 +7,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "netlink-mirror/index/oid.h"
+#include "netlink-mirror/request/oid.h"
 
 #include "support.h"
 

@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <linux/netlink.h>
 
-#include "netlink-mirror/host/opener.h"
-#include "netlink-mirror/opener/server.h"
+#include "netlink-mirror/contexts/read/opener.h"
+#include "netlink-mirror/contexts/opener/server.h"
 #include "support.h"
 
 static netsnmp_mirror_opener opener = { -1, PTHREAD_MUTEX_INITIALIZER };

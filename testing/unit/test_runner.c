@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "netlink-mirror/netns/runner.h"
+#include "netlink-mirror/host/scripts/runner.h"
 
 #define LIMIT NETSNMP_MIRROR_SCRIPT_LIMIT
 

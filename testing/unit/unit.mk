@@ -7,7 +7,7 @@ include $(srcdir)/testing/unit/sources.make
 UNIT = $(BUILD)/unit
 # The mirror's symbols are hidden, so the tests link its objects.
 UNIT_SOURCES = snmplib/btree.c \
-	$(call mirror_sources,*/*.c module.c directives.c mirror_contexts.c) \
+	$(call mirror_sources,*/*.c module.c directives.c contexts/feature.c) \
 	$(filter-out testing/unit/test_%, \
 		$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/testing/unit/*.c)))
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \

@@ -6,12 +6,12 @@
 #include "index/if_rows.h"
 #include "module.h"
 #include "stock/words.h"
-#ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
-#include "index/if_patterns.h"
+#ifdef USING_NETLINK_MIRROR_LINKS_EXCLUDE_PATTERNS_MODULE
+#include "links/exclude/patterns.h"
 #include "stock/links.h"
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
-#include "stock/saved_rows.h"
+#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
+#include "links/aliases/saved_rows.h"
 #endif
 
 /* Common receivers lose traps above about 1,400 a second. */
@@ -87,7 +87,7 @@ reset_routes(void)
     netsnmp_mirror_config.routes_always = 0;
 }
 
-#ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_DETAIL_IF_STACK_MODULE
 /* Finds the next word of a list, and returns its length: 0 at the end or at a comment. */
 static size_t
 next_word(const char **word, size_t last_length)
@@ -196,7 +196,7 @@ wants_route_number(void)
 #endif
 #endif
 
-#ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_EXCLUDE_PATTERNS_MODULE
 /* Every instance's settings lead here, so no copy of them points to a freed list. */
 static netsnmp_mirror_patterns excluded;
 
@@ -242,7 +242,7 @@ reset_exclude(void)
 }
 #endif
 
-#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
 /* Stock's parser leaves no sign that the line was there. */
 static void
 parse_fadeout(const char *token, char *line)
@@ -262,7 +262,7 @@ take_fadeout(int major, int minor, void *server, void *client)
 }
 #endif
 
-#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
 static void
 parse_saved_row(const char *token, char *line)
 {
@@ -281,7 +281,7 @@ take_saved_rows(int major, int minor, void *server, void *client)
 }
 #endif
 
-#ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_DISKS_HR_DISK_TABLES_MODULE
 static void
 parse_disks(const char *token, char *line)
 {
@@ -300,7 +300,7 @@ reset_disks(void)
 }
 #endif
 
-#ifdef USING_NETLINK_MIRROR_STOCK_LINK_TRAPS_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_TRAPS_LINE_MODULE
 static void
 parse_traps(const char *token, char *line)
 {
@@ -366,7 +366,7 @@ netsnmp_mirror_register_directives(void)
                                         reset_mirror, "yes|no");
     register_app_config_handler("netlinkRoutes", parse_routes, reset_routes,
                                 "demand|always");
-#ifdef USING_NETLINK_MIRROR_MIB_IF_STACK_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_DETAIL_IF_STACK_MODULE
     register_app_config_handler("netlinkDetail", parse_detail, reset_detail,
                                 "stock|full|FEATURE...");
     netsnmp_mirror_offer(&netsnmp_mirror_if_stack_table, wants_stack);
@@ -375,25 +375,25 @@ netsnmp_mirror_register_directives(void)
     netsnmp_mirror_offer(&netsnmp_mirror_ip_cidr_route_number, wants_route_number);
 #endif
 #endif
-#ifdef USING_NETLINK_MIRROR_INDEX_IF_PATTERNS_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_EXCLUDE_PATTERNS_MODULE
     register_app_config_handler("netlinkExclude", parse_exclude, reset_exclude,
                                 "name PATTERN...|kind KIND...");
     netsnmp_mirror_config.hides = hides;
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
     /* Last, since ifTable registers the token at this point. */
     netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
                               take_fadeout, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_SAVED_ROWS_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
     /* Last, since ifXTable is initialised at this point. */
     netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
                               take_saved_rows, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_HOST_DISKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_DISKS_HR_DISK_TABLES_MODULE
     register_app_config_handler("netlinkDisks", parse_disks, reset_disks, "stock|all");
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_LINK_TRAPS_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_TRAPS_LINE_MODULE
     register_app_config_handler("netlinkLinkTraps", parse_traps, reset_traps, "no|yes|RATE");
 #endif
     snmp_register_callback(SNMP_CALLBACK_LIBRARY,

@@ -15,19 +15,19 @@
 #include "module.h"
 #include "netns/sampler.h"
 #include "stock/links.h"
-#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
-#include "stock/interfaces.h"
+#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
+#include "links/interfaces/stock_rows.h"
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
-#include "stock/script_hooks.h"
-#include "stock/script_requests.h"
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
+#include "host/scripts/hooks.h"
+#include "host/scripts/requests.h"
 #endif
-#ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
-#include "mirror_contexts.h"
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+#include "contexts/feature.h"
 #endif
 
-#if defined(USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE) || \
-    defined(USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE)
+#if defined(USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE) || \
+    defined(USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE)
 #define SETS_CAN_WAIT 1
 #endif
 
@@ -58,7 +58,7 @@ static struct {
     size_t          front_count;
     struct offer    offers[MAX_TABLES];
     size_t          offer_count;
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
     netsnmp_mirror_scripts scripts;
 #endif
 } mirror = { .reason = "it has not been started" };
@@ -146,10 +146,10 @@ may_overtake_set(netsnmp_agent_session *asp)
 {
     int             admitted = 0;
 
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
     admitted |= netsnmp_mirror_scripts_admit(&mirror.scripts, asp);
 #endif
-#ifdef USING_NETLINK_MIRROR_CONTEXT_CONTROL_MODULE
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
     admitted |= netsnmp_mirror_contexts_admit(asp);
 #endif
     return admitted;
@@ -164,7 +164,7 @@ open_instance(void)
     if (rc < 0)
         return rc;
     netsnmp_mirror_parking_open(&mirror.parking, &mirror.loop);
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
     netsnmp_mirror_scripts_open(&mirror.scripts, &mirror.parking);
 #endif
     mirror.netns = netsnmp_mirror_netns_new(&mirror.loop, &netsnmp_mirror_config);
@@ -258,19 +258,19 @@ static void
 serve_families(void)
 {
     static const netsnmp_mirror_family_member *const families[] = {
-#ifdef USING_NETLINK_MIRROR_SOCKETS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SOCKETS_FEATURE_MODULE
         netsnmp_mirror_socket_tables,
 #endif
-#ifdef USING_NETLINK_MIRROR_MOUNTS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_FEATURE_MODULE
         netsnmp_mirror_mount_tables,
 #endif
-#ifdef USING_NETLINK_MIRROR_PROCESSES_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_PROCESSES_FEATURE_MODULE
         netsnmp_mirror_process_tables,
 #endif
-#ifdef USING_NETLINK_MIRROR_DISKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_DISKS_FEATURE_MODULE
         netsnmp_mirror_disk_tables,
 #endif
-#ifdef USING_NETLINK_MIRROR_HOST_DPKG_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_PACKAGES_READ_DPKG_MODULE
         netsnmp_mirror_package_tables,
 #endif
         NULL
@@ -284,7 +284,7 @@ serve_families(void)
                 netsnmp_mirror_serve(member->table, member->module);
 }
 
-#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
 static int
 begin_saving(int major, int minor, void *server, void *client)
 {
@@ -404,7 +404,7 @@ front_again(void *follower)
     front_tables();
 }
 
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
 /*
  * Scripts
  */
@@ -459,7 +459,7 @@ after_config(int major, int minor, void *server, void *client)
     if (netsnmp_mirror_config.routes_always)
         at_start |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
     at_start &= front_tables();
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
     netsnmp_mirror_scripts_front(&mirror.scripts);
 #endif
     if (mirror.serving) {
@@ -480,10 +480,10 @@ before_reconfiguration(int major, int minor, void *server, void *client)
     if (mirror.mode != ACTIVE)
         return 0;
     netsnmp_mirror_parking_clear(&mirror.parking);
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
     netsnmp_mirror_scripts_close(&mirror.scripts, 1);
 #endif
-#ifdef USING_NETLINK_MIRROR_STOCK_INTERFACES_MODULE
+#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
     netsnmp_mirror_interfaces_reconfigure(mirror.netns);
 #endif
     return 0;
@@ -496,7 +496,7 @@ shut_down(int major, int minor, void *server, void *client)
     (void) major, (void) minor, (void) server, (void) client;
     if (mirror.mode == ACTIVE) {
         netsnmp_mirror_parking_clear(&mirror.parking);
-#ifdef USING_NETLINK_MIRROR_STOCK_SCRIPT_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
         netsnmp_mirror_scripts_close(&mirror.scripts, 0);
 #endif
         netsnmp_mirror_subscription_stop(mirror.netns->subscription);

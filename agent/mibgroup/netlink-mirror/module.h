@@ -20,7 +20,7 @@
 #define NETSNMP_MIRROR_MODULE_H
 
 #include "mib/tables.h"
-#include "stock/front.h"
+#include "request/front.h"
 
 #pragma GCC visibility push(hidden)
 

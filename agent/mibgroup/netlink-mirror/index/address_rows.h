@@ -8,7 +8,7 @@
 #ifndef NETSNMP_MIRROR_ADDRESS_ROWS_H
 #define NETSNMP_MIRROR_ADDRESS_ROWS_H
 
-#include "oid.h"
+#include "../request/oid.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -3,7 +3,7 @@
 #define NETSNMP_MIRROR_ADDRESSED_LINKS_H
 
 #include "link_set.h"
-#include "oid.h"
+#include "../request/oid.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -5,7 +5,7 @@
 config_require(netlink-mirror/index/if_kept);
 
 #include "if_fading.h"
-#include "oid.h"
+#include "../request/oid.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -6,7 +6,7 @@
 #ifndef NETSNMP_MIRROR_ROUTE_ROWS_H
 #define NETSNMP_MIRROR_ROUTE_ROWS_H
 
-#include "oid.h"
+#include "../request/oid.h"
 
 #pragma GCC visibility push(hidden)
 

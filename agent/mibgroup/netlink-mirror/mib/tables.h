@@ -2,7 +2,7 @@
 #ifndef NETSNMP_MIRROR_TABLES_H
 #define NETSNMP_MIRROR_TABLES_H
 
-#include "table.h"
+#include "../request/table.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -6,7 +6,7 @@
 #ifndef NETSNMP_MIRROR_SNAPSHOT_H
 #define NETSNMP_MIRROR_SNAPSHOT_H
 
-#include "../host/reader.h"
+#include "../base/reader.h"
 #include "query.h"
 
 #pragma GCC visibility push(hidden)

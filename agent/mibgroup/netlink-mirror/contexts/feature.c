@@ -1,0 +1,422 @@
+/* The entry point of contexts: their directives, and their part in the agent's life. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/agent/agent_callbacks.h>
+#include <net-snmp/agent/netsnmp_close_fds.h>
+#include <net-snmp/library/fd_event_manager.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <signal.h>
+#include <unistd.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "context_hooks.h"
+#include "snmpd.h"
+
+#include "trees.h"
+#include "feature.h"
+#include "netlink-mirror/module.h"
+#include "opener/server.h"
+#include "netlink-mirror/stock/words.h"
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+#include "control.h"
+#endif
+
+#define DEFAULT_ROW_LIMIT 100000
+#define MAX_ROW_LIMIT 100000000
+#define OPENER_FD 3
+#define SCAN_STEP NETSNMP_MIRROR_MS(50)
+
+static struct {
+    netsnmp_mirror_context_options options;     /* as read */
+    unsigned        creations;
+    netsnmp_mirror_sinks sinks;
+    int             is_configured;      /* so the privilege may be gone */
+    int             were_closed, were_unheard;  /* as the log last said */
+
+    netsnmp_mirror_opener_rights rights;
+    netsnmp_mirror_opener opener;
+    netsnmp_mirror_loop loop;
+    netsnmp_mirror_timer start_timer;
+    netsnmp_mirror_parking parking;
+    netsnmp_mirror_trees trees; /* its directory is NULL until it has started */
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+    netsnmp_mirror_control control;
+#endif
+} contexts = {
+    .options = { .row_limit = DEFAULT_ROW_LIMIT },
+    .opener = { -1, PTHREAD_MUTEX_INITIALIZER }
+};
+
+/*
+ * Directives
+ */
+
+static void
+parse_namespaces(const char *token, char *line)
+{
+    char            word[32];
+    int             held;
+
+    netsnmp_mirror_only_word(line, word, sizeof(word));
+    held = !strcasecmp(word, "all");
+    if (!held && strcasecmp(word, "named") != 0 && netsnmp_mirror_boolean_of(word) != 0) {
+        netsnmp_config_error("%s takes no, named or all, not \"%s\"", token, line);
+        return;
+    }
+    contexts.options.held = held;
+    contexts.options.named = netsnmp_mirror_boolean_of(word) != 0;
+}
+
+static void
+parse_vrfs(const char *token, char *line)
+{
+    netsnmp_mirror_parse_switch(token, line, &contexts.options.vrfs);
+}
+
+static void
+parse_processes(const char *token, char *line)
+{
+    netsnmp_mirror_parse_switch(token, line, &contexts.options.shows_processes);
+}
+
+static void
+parse_sink(const char *token, char *line)
+{
+    netsnmp_mirror_sinks_parse(&contexts.sinks, token, line);
+}
+
+/* 0 unless the word is a number from 1 to the most. */
+static unsigned long
+count_in(const char *word, unsigned long most)
+{
+    unsigned long   number = strtoul(word, NULL, 10);
+
+    return word[strspn(word, "0123456789")] || number > most ? 0 : number;
+}
+
+static void
+parse_rows(const char *token, char *line)
+{
+    char            word[32];
+
+    netsnmp_mirror_only_word(line, word, sizeof(word));
+    if (count_in(word, MAX_ROW_LIMIT))
+        contexts.options.row_limit = count_in(word, MAX_ROW_LIMIT);
+    else
+        netsnmp_config_error("%s takes a number from 1 to %d, not \"%s\"", token, MAX_ROW_LIMIT,
+                             line);
+}
+
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+static void
+parse_creations(const char *token, char *line)
+{
+    char            word[32];
+    unsigned long   most;
+
+    netsnmp_mirror_only_word(line, word, sizeof(word));
+    most = count_in(word, NETSNMP_MIRROR_MAX_NAMESPACES);
+    if (most || netsnmp_mirror_boolean_of(word) == 0)
+        contexts.creations = (unsigned) most;
+    else
+        netsnmp_config_error("%s takes no or a number of namespaces up to %d, not \"%s\"", token,
+                             NETSNMP_MIRROR_MAX_NAMESPACES, line);
+}
+
+int
+netsnmp_mirror_contexts_admit(const netsnmp_agent_session *asp)
+{
+    return netsnmp_mirror_control_admits(&contexts.control, asp);
+}
+#endif
+
+static void
+reset_directives(void)
+{
+    contexts.options = (netsnmp_mirror_context_options) { .row_limit = DEFAULT_ROW_LIMIT };
+    contexts.creations = 0;
+    netsnmp_mirror_sinks_clear(&contexts.sinks);
+}
+
+/*
+ * Starting
+ */
+
+/* Signals that reach snmpd's whole group are not meant for it: it ends when snmpd does. */
+static void
+become_opener(int fd)
+{
+    sigset_t        all;
+    int             stream;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    prctl(PR_SET_NAME, "snmpd-opener", 0, 0, 0);
+    if (setsid() < 0 || chdir("/") < 0 || dup2(fd, OPENER_FD) < 0)
+        return;
+    netsnmp_close_fds(OPENER_FD);
+    for (stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        close(stream);
+        if (open("/dev/null", O_RDWR) != stream)
+            return;
+    }
+    netsnmp_mirror_opener_serve(OPENER_FD, &contexts.rights);
+}
+
+/* It becomes the user that the agent is about to, but keeps no group of root's. */
+static void
+settle_rights(void)
+{
+    int             user = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
+    int             group = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
+    const struct passwd *account = user > 0 && group <= 0 ? getpwuid((uid_t) user) : NULL;
+
+    contexts.rights.held = contexts.options.held;
+    contexts.rights.gives_nsids = contexts.sinks.by_context != NULL;
+    contexts.rights.creations = contexts.creations;
+    contexts.rights.user = user > 0 ? (uid_t) user : 0;
+    contexts.rights.group = group > 0 ? (gid_t) group : account ? account->pw_gid : (gid_t) user;
+}
+
+/* As a grandchild, so that no module's wait() meets it.  A failure shows in the first scan. */
+static void
+start_opener(void)
+{
+    int             ends[2];
+    pid_t           child;
+
+    settle_rights();
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return;
+    child = fork();
+    if (child == 0) {
+        if (fork() == 0)
+            become_opener(ends[1]);
+        _exit(0);
+    }
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    close(ends[1]);
+    contexts.opener.fd = ends[0];
+}
+
+static void
+allow_workers(void *workers)
+{
+    netsnmp_mirror_workers_allow(workers);
+}
+
+/* Returns an errno value on failure. */
+static int
+start(void)
+{
+    netsnmp_mirror_opener *opener = contexts.opener.fd < 0 ? NULL : &contexts.opener;
+    int             rc = netsnmp_mirror_loop_open(&contexts.loop);
+    netsnmp_mirror_netns *home = rc < 0 ? NULL :
+        netsnmp_mirror_netns_new(&contexts.loop, &netsnmp_mirror_config);
+    netsnmp_mirror_directory *directory =
+        home ? netsnmp_mirror_follow(home, &netsnmp_mirror_directory_type, NULL) : NULL;
+
+    if (directory)
+        rc = netsnmp_mirror_attach_loop(&contexts.loop);
+    if (directory && rc == 0 &&
+        netsnmp_mirror_directory_start(directory, netsnmp_mirror_instance(), opener,
+                                       &contexts.sinks) == 0) {
+        netsnmp_mirror_workers_share(contexts.loop.workers);
+        netsnmp_mirror_parking_open(&contexts.parking, &contexts.loop);
+        netsnmp_mirror_veth_reader_open(&directory->veths, opener,
+                                        contexts.rights.held ? NETSNMP_MIRROR_WITH_HELD : 0);
+        contexts.trees.directory = directory;
+        contexts.trees.parking = &contexts.parking;
+        contexts.start_timer = NETSNMP_MIRROR_TIMER(allow_workers, contexts.loop.workers);
+        return 0;
+    }
+    unregister_readfd(contexts.loop.fd);
+    netsnmp_mirror_loop_close(&contexts.loop);
+    netsnmp_mirror_netns_free(home);
+    return rc < 0 ? -rc : ENOMEM;
+}
+
+static const char *
+stand_in(const char *name)
+{
+    const netsnmp_mirror_context *context =
+        netsnmp_mirror_context_named(contexts.trees.directory, name);
+
+    /* If it is new, the manager's next try finds it. */
+    if (!context)
+        netsnmp_mirror_directory_rescan(contexts.trees.directory, 1);
+    return context ? netsnmp_mirror_tree_of(context) : NULL;
+}
+
+/* Why there can be no contexts, or NULL. */
+static const char *
+obstacle(void)
+{
+    if (netsnmp_ds_get_boolean(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_ROLE) != MASTER_AGENT)
+        return "this is a subagent";
+    return netsnmp_mirror_fallback_reason();
+}
+
+/* The opener has what was asked of it at the start; SIGHUP can only do with less. */
+static netsnmp_mirror_context_options
+options_in_force(void)
+{
+    netsnmp_mirror_context_options options = contexts.options;
+
+    options.named &= contexts.opener.fd >= 0;
+    options.held &= contexts.rights.held;
+    if (contexts.creations && !contexts.options.named)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkCreateNamespaces has no effect without "
+                 "netlinkNamespaces\n");
+    else if (contexts.creations && contexts.creations != contexts.rights.creations)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkCreateNamespaces %u takes effect at the "
+                 "next restart\n", contexts.creations);
+    if (options.named != contexts.options.named || options.held != contexts.options.held)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkNamespaces %s takes effect at the next "
+                 "restart\n", contexts.options.held ? "all" : "named");
+    if (options.named && contexts.sinks.by_context && !contexts.rights.gives_nsids)
+        snmp_log(LOG_WARNING, "netlink mirror: the first netlinkContextSink takes effect for "
+                 "namespaces at the next restart\n");
+    return options;
+}
+
+/* Once, and not again at each reload. */
+static void
+log_what_reaches_nobody(void)
+{
+    int             are_closed = !netsnmp_mirror_any_context_is_open();
+    int             are_unheard = netsnmp_mirror_config.trap_rate && !contexts.sinks.by_context;
+
+    if (are_closed && !contexts.were_closed)
+        snmp_log(LOG_WARNING, "netlink mirror: no line opens a namespace or VRF; end an rouser or "
+                 "rocommunity line with a context's name, a prefix or *\n");
+    if (are_unheard && !contexts.were_unheard)
+        snmp_log(LOG_NOTICE, "netlink mirror: no netlinkContextSink asks for the link traps of a "
+                 "namespace or VRF\n");
+    if (contexts.sinks.by_context && !netsnmp_mirror_config.trap_rate)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkContextSink has no effect without "
+                 "netlinkLinkTraps\n");
+    contexts.were_closed = are_closed;
+    contexts.were_unheard = are_unheard;
+}
+
+static void
+serve(void)
+{
+    const netsnmp_mirror_served *original;
+    size_t          i;
+
+    netsnmp_mirror_trees_plant(&contexts.trees);
+    for (i = 0; (original = netsnmp_mirror_served_table(i)) != NULL; i++)
+        if (netsnmp_mirror_is_registered(original->table))
+            netsnmp_mirror_trees_share(&contexts.trees, original);
+    netsnmp_context_hooks.stand_in = stand_in;
+    netsnmp_context_hooks.access = netsnmp_mirror_access_row;
+    log_what_reaches_nobody();
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+    netsnmp_mirror_control_register(&contexts.control, &contexts.trees,
+                                    contexts.trees.directory->options.named &&
+                                    contexts.creations && contexts.rights.creations);
+#endif
+}
+
+static int
+after_config(int major, int minor, void *server, void *client)
+{
+    int             is_start = !contexts.is_configured, error = 0;
+    int             is_wanted = contexts.options.named || contexts.options.vrfs;
+    netsnmp_mirror_context_options options;
+
+    (void) major, (void) minor, (void) server, (void) client;
+    contexts.is_configured = 1;
+    if (!is_wanted)
+        netsnmp_mirror_drop_star_rows();
+    if (!is_wanted && contexts.sinks.by_context)
+        snmp_log(LOG_WARNING, "netlink mirror: netlinkContextSink has no effect without "
+                 "netlinkNamespaces or netlinkVrfs\n");
+    if (is_start && contexts.options.named && !obstacle())
+        start_opener();
+    if (is_wanted && !contexts.trees.directory && (obstacle() || (error = start()) != 0)) {
+        snmp_log(LOG_ERR, "netlink mirror: no contexts are served: %s\n",
+                 error ? strerror(error) : obstacle());
+        return 0;
+    }
+    options = options_in_force();
+    if (!contexts.trees.directory)
+        return 0;
+    netsnmp_mirror_directory_configure(contexts.trees.directory, &options);
+    if (options.named || options.vrfs)
+        serve();
+    while (is_start && !contexts.trees.directory->scan_ended)
+        netsnmp_mirror_loop_run(&contexts.loop, netsnmp_mirror_now() + SCAN_STEP);
+    /* It runs once the daemon has forked. */
+    if (is_start)
+        netsnmp_mirror_timer_set(&contexts.loop, &contexts.start_timer, 0);
+    else
+        allow_workers(contexts.loop.workers);
+    return 0;
+}
+
+static int
+stop_serving(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (!contexts.trees.directory)
+        return 0;
+    netsnmp_mirror_parking_clear(&contexts.parking);
+    netsnmp_context_hooks.stand_in = NULL;
+    return 0;
+}
+
+/* By now the agent has ended every delegated request. */
+static int
+before_config(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+    netsnmp_mirror_control_unregister(&contexts.control);
+#endif
+    netsnmp_mirror_trees_clear(&contexts.trees);
+    return 0;
+}
+
+static int
+shut_down(int major, int minor, void *server, void *client)
+{
+    stop_serving(major, minor, server, client);
+    if (contexts.trees.directory) {
+        unregister_readfd(contexts.loop.fd);
+        netsnmp_mirror_loop_close(&contexts.loop);
+    }
+    return 0;
+}
+
+void
+init_mirror_contexts(void)
+{
+    register_app_config_handler("netlinkNamespaces", parse_namespaces, reset_directives,
+                                "no|named|all");
+    register_app_config_handler("netlinkVrfs", parse_vrfs, NULL, "yes|no");
+    register_app_config_handler("netlinkContextRows", parse_rows, NULL, "ROWS");
+    register_app_config_handler("netlinkContextProcesses", parse_processes, NULL, "yes|no");
+    register_app_config_handler("netlinkContextSink", parse_sink, NULL, NETSNMP_MIRROR_SINK_USAGE);
+    netsnmp_context_hooks.star_has_row = 1;
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+    register_app_config_handler("netlinkCreateNamespaces", parse_creations, NULL, "no|MAXIMUM");
+#endif
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG, before_config,
+                           NULL);
+    /* After the mirror's own, which settles what the default context has. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG, after_config,
+                              NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
+    netsnmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_PRE_UPDATE_CONFIG,
+                              stop_serving, NULL, NETSNMP_CALLBACK_HIGHEST_PRIORITY);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL);
+}

@@ -1,0 +1,143 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/agent/mib_module_config.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/socket.h>
+#include <linux/netlink.h>
+
+#include "server.h"
+
+typedef netsnmp_mirror_opener_server opener;
+typedef netsnmp_mirror_opener_request request;
+
+/* Through these the kernel lets a sender change nothing that it could not anyway. */
+static int
+open_netlink(uint32_t protocol)
+{
+    int             fd;
+
+    if (protocol != NETLINK_ROUTE && protocol != NETLINK_GENERIC && protocol != NETLINK_SOCK_DIAG)
+        return -EACCES;
+    fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, (int) protocol);
+    return fd < 0 ? -errno : fd;
+}
+
+static int
+begins_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Only what any user inside the namespace could read. */
+static int
+open_file(const char *path)
+{
+    struct stat     status;
+    int             fd;
+
+    if ((!begins_with(path, "/proc/net/") && !begins_with(path, "/proc/sys/net/")) ||
+        strstr(path, "/../") || strcmp(strrchr(path, '/'), "/..") == 0)
+        return -EACCES;
+    fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return -errno;
+    if (fstat(fd, &status) == 0 && (status.st_mode & S_IROTH))
+        return fd;
+    close(fd);
+    return -EACCES;
+}
+
+static int
+open_inside(const opener *self, const request *asked)
+{
+    int             rc = netsnmp_mirror_enter_namespace(self, &asked->where);
+
+    if (rc < 0)
+        return rc;
+    return asked->operation == NETSNMP_MIRROR_OPEN_FILE ?
+        open_file(asked->path) : open_netlink(asked->argument);
+}
+
+/* Returns a descriptor, which is never 0; or 0; or a negative errno value. */
+static int
+perform(const opener *self, const request *asked)
+{
+    if (!memchr(asked->where.name, '\0', sizeof(asked->where.name)) ||
+        !memchr(asked->path, '\0', sizeof(asked->path)) || strchr(asked->where.name, '/'))
+        return -EINVAL;
+    switch (asked->operation) {
+    case NETSNMP_MIRROR_LIST_NAMESPACES:
+        return netsnmp_mirror_list_namespaces(self, asked->argument);
+    case NETSNMP_MIRROR_OPEN_NETLINK:
+    case NETSNMP_MIRROR_OPEN_FILE:
+        return open_inside(self, asked);
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_OPENER_CREATION_MODULE
+    case NETSNMP_MIRROR_CREATE_NAMESPACE:
+        return netsnmp_mirror_create_namespace(asked->where.name, self->rights.creations,
+                                               asked->argument);
+    case NETSNMP_MIRROR_DESTROY_NAMESPACE:
+        return !self->rights.creations ? -EACCES :
+            netsnmp_mirror_destroy_namespace(asked->where.name, asked->argument);
+#endif
+    default:
+        return -EINVAL;
+    }
+}
+
+static void
+answer(int fd, int result)
+{
+    union {
+        struct cmsghdr  header;
+        char            room[CMSG_SPACE(sizeof(result))];
+    } control;
+    int32_t         status = result < 0 ? result : 0;
+    struct iovec    data = { &status, sizeof(status) };
+    struct msghdr   message = { .msg_iov = &data, .msg_iovlen = 1 };
+
+    if (result > 0) {
+        memset(&control, 0, sizeof(control));
+        control.header.cmsg_level = SOL_SOCKET;
+        control.header.cmsg_type = SCM_RIGHTS;
+        control.header.cmsg_len = CMSG_LEN(sizeof(result));
+        memcpy(CMSG_DATA(&control.header), &result, sizeof(result));
+        message.msg_control = &control;
+        message.msg_controllen = sizeof(control);
+    }
+    /* The agent waits for an answer, even if the descriptor cannot go with it. */
+    if (sendmsg(fd, &message, MSG_NOSIGNAL) < 0 && result > 0) {
+        status = -errno;
+        send(fd, &status, sizeof(status), MSG_NOSIGNAL);
+    }
+    if (result > 0)
+        close(result);
+}
+
+void
+netsnmp_mirror_opener_serve(int fd, const netsnmp_mirror_opener_rights *rights)
+{
+    opener          self = { .rights = *rights };
+    request         asked;
+    ssize_t         size;
+    int             refusal, result;
+
+    self.home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+    refusal = self.home < 0 || fstat(self.home, &self.home_status) < 0 ? -errno : 0;
+    /* While it is root, so that the directory is not the agent's to write in. */
+    if (rights->creations)
+        mkdir(NETSNMP_MIRROR_NETNS_DIRECTORY, 0755);
+    if (!refusal)
+        refusal = netsnmp_mirror_confine(rights);
+    if (!refusal)
+        refusal = netsnmp_mirror_enter(self.home);
+    while ((size = recv(fd, &asked, sizeof(asked), MSG_TRUNC)) > 0) {
+        result = refusal ? refusal : size == sizeof(asked) ? perform(&self, &asked) : -EINVAL;
+        /* To stay would keep a deleted namespace alive. */
+        if (!refusal && netsnmp_mirror_enter(self.home) < 0)
+            return;
+        answer(fd, result);
+    }
+}

@@ -1,0 +1,24 @@
+/*
+ * A VRF, made to look like a namespace: its own link and its ports, what is on them,
+ * and its routing table in the place of the main and the local one.
+ */
+#ifndef NETSNMP_MIRROR_VRF_H
+#define NETSNMP_MIRROR_VRF_H
+
+#include <stdint.h>
+
+#include "netlink-mirror/base/place.h"
+
+#pragma GCC visibility push(hidden)
+
+typedef struct netsnmp_mirror_vrf_place {
+    netsnmp_mirror_place place;
+    uint32_t        if_index;
+} netsnmp_mirror_vrf_place;
+
+/* Sets the place's function; the rest is the caller's to fill in. */
+void            netsnmp_mirror_vrf_place_open(netsnmp_mirror_vrf_place *self);
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_VRF_H */

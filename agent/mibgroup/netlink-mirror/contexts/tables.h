@@ -1,0 +1,26 @@
+/* The tables that contexts bring.  Those that list them run on the directory's instance. */
+#ifndef NETSNMP_MIRROR_CONTEXT_TABLES_H
+#define NETSNMP_MIRROR_CONTEXT_TABLES_H
+
+#include "netlink-mirror/request/table.h"
+#include "directory.h"
+
+#pragma GCC visibility push(hidden)
+
+#define NETSNMP_MIRROR_CONTEXT_ENTRY 1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20, 1, 1
+
+extern const netsnmp_mirror_table
+    /* In the default context. */
+    netsnmp_mirror_context_table, netsnmp_mirror_veth_peer_table,
+    netsnmp_mirror_vacm_context_table,
+    /* In the others, where stock's code would answer for the wrong links. */
+    netsnmp_mirror_if_number, netsnmp_mirror_if_table_last_change;
+
+/* The netsnmp_mirror_served's choose for the tables that list contexts. */
+int             netsnmp_mirror_note_reader(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
+/* Gives a netsnmp_mirror_context that the reader may open, from a list that is up to date. */
+netsnmp_mirror_seek netsnmp_mirror_seek_context;
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_CONTEXT_TABLES_H */

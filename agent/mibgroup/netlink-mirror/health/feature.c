@@ -1,0 +1,21 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include "mib.h"
+#include "feature.h"
+#include "netlink-mirror/module.h"
+
+static netsnmp_mirror_health health = { .get_state = netsnmp_mirror_get_state };
+
+void
+init_mirror_health(void)
+{
+    netsnmp_mirror_health_register(&health);
+}
+
+void
+netsnmp_mirror_main_loop(int busy)
+{
+    netsnmp_mirror_health_time_loop(&health, busy);
+}

@@ -1,0 +1,254 @@
+/* HOST-RESOURCES-MIB hrDiskStorageTable and hrPartitionTable, by hrDeviceIndex. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include <errno.h>
+
+#include "netlink-mirror/netns/snapshot.h"
+#include "hr_disk_tables.h"
+
+#ifdef USING_HOST_HR_DISK_MODULE
+#include "host_res.h"
+#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_DEVICES_MODULE
+#include "netlink-mirror/host/mounts/devices.h"
+#else
+#include "host/hr_filesys.h"
+#endif
+
+enum { COLUMN_ACCESS = 1, COLUMN_MEDIA, COLUMN_REMOVABLE, COLUMN_CAPACITY };
+enum { COLUMN_INDEX = 1, COLUMN_LABEL, COLUMN_ID, COLUMN_SIZE, COLUMN_FS_INDEX };
+enum { ACCESS_READ_WRITE = 1, ACCESS_READ_ONLY };
+
+#define MEDIA_UNKNOWN 2
+#define DISK_BASE ((uint32_t) HRDEV_DISK << HRDEV_TYPE_SHIFT)
+
+typedef struct disk_rows {
+    netsnmp_mirror_follower follower;
+    netsnmp_mirror_disk_reader reader;
+    uint64_t        configured_at;      /* 0 where -I leaves hr_disk out */
+    int             (*is_ignored)(const char *path);
+} disk_rows;
+
+static const oid disk_entry[] = { SNMP_OID_MIB2, 25, 3, 6, 1 };
+
+static int
+open_rows(void *follower)
+{
+    return netsnmp_mirror_disk_reader_open(&((disk_rows *) follower)->reader);
+}
+
+static void
+close_rows(void *follower)
+{
+    netsnmp_mirror_disk_reader_close(&((disk_rows *) follower)->reader);
+}
+
+static const netsnmp_mirror_follower_type rows_type = {
+    .size = sizeof(disk_rows),
+    .open = open_rows,
+    .close = close_rows
+};
+
+void
+netsnmp_mirror_host_disks_start(void *rows, netsnmp_mirror_disk_search *search,
+                                int (*is_ignored)(const char *path))
+{
+    disk_rows      *self = rows;
+
+    netsnmp_mirror_search_disks(&self->reader, search);
+    self->is_ignored = is_ignored;
+    self->configured_at = netsnmp_mirror_now();
+}
+
+/* Stock's patterns belong to the main thread. */
+static void
+remove_ignored(const disk_rows *self, netsnmp_mirror_array *list)
+{
+    netsnmp_mirror_disk *disks = list->records;
+    size_t          i, kept = 0;
+
+    for (i = 0; i < list->count; i++)
+        if (!self->is_ignored(disks[i].disk.name))
+            disks[kept++] = disks[i];
+    list->count = kept;
+}
+
+static const netsnmp_mirror_disk_list *
+list_disks(netsnmp_mirror_query *query)
+{
+    const disk_rows *self = netsnmp_mirror_follower_of(query->netns, &rows_type, NULL);
+    netsnmp_mirror_disk_list *list;
+
+    if (!self || !self->configured_at)
+        return NULL;
+    list = netsnmp_mirror_snapshot(query, &self->reader.reader,
+                                   netsnmp_mirror_age_since(query, self->configured_at,
+                                                            query->max_age));
+    if (list && !list->seen) {
+        list->seen = 1;
+        remove_ignored(self, &list->disks);
+        if (list->newly_stuck[0])
+            netsnmp_mirror_complain(query->netns, "cannot read", list->newly_stuck, EBUSY);
+    }
+    return list;
+}
+
+const netsnmp_mirror_disk *
+netsnmp_mirror_disk_from(netsnmp_mirror_query *query, uint32_t least)
+{
+    const netsnmp_mirror_disk_list *list =
+        least <= DISK_BASE + HRDEV_TYPE_MASK ? list_disks(query) : NULL;
+
+    return !list ? NULL : netsnmp_mirror_array_from(&list->disks, sizeof(netsnmp_mirror_disk),
+                                                    SNMP_MAX(least, DISK_BASE) - DISK_BASE);
+}
+
+uint32_t
+netsnmp_mirror_disk_index(const netsnmp_mirror_disk *disk)
+{
+    return DISK_BASE + disk->disk.number;
+}
+
+static const void *
+seek_disk(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+          netsnmp_mirror_index *found)
+{
+    uint32_t        least;
+    const netsnmp_mirror_disk *disk =
+        netsnmp_mirror_index_least(from, &least) ? netsnmp_mirror_disk_from(query, least) : NULL;
+
+    found->length = 0;
+    if (disk)
+        netsnmp_mirror_index_add(found, netsnmp_mirror_disk_index(disk));
+    return disk;
+}
+
+static int
+get_disk_column(netsnmp_mirror_query *query, const void *row, oid column,
+                netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_disk *disk = row;
+
+    (void) query;
+    switch (column) {
+    case COLUMN_ACCESS:
+        return netsnmp_mirror_set_integer(var, disk->read_only ? ACCESS_READ_ONLY :
+                                          ACCESS_READ_WRITE);
+    case COLUMN_MEDIA:
+        return netsnmp_mirror_set_integer(var, MEDIA_UNKNOWN);
+    case COLUMN_REMOVABLE:
+        return netsnmp_mirror_set_integer(var, disk->removable ? TV_TRUE : TV_FALSE);
+    case COLUMN_CAPACITY:
+        return netsnmp_mirror_set_integer(var, disk->size_kb);
+    }
+    return SNMP_NOSUCHINSTANCE;
+}
+
+const netsnmp_mirror_table netsnmp_mirror_hr_disk_table = {
+    .name = "host/hr_disk",
+    .entry = disk_entry,
+    .entry_length = OID_LENGTH(disk_entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_ACCESS, COLUMN_CAPACITY),
+    .rows = &rows_type,
+    .seek = seek_disk,
+    .get_column = get_disk_column
+};
+
+#ifdef USING_HOST_HR_PARTITION_MODULE
+static const oid partition_entry[] = { SNMP_OID_MIB2, 25, 3, 7, 1 };
+
+/* The first of the disk's partitions that is not before from; NULL if there is none. */
+static const netsnmp_mirror_partition *
+partition_from(const netsnmp_mirror_disk_list *list, const netsnmp_mirror_disk *disk,
+               const netsnmp_mirror_index *from)
+{
+    netsnmp_mirror_array own = { .count = disk->partition_count };
+    uint64_t        least = 0;
+
+    if (from->length > 1 && from->id[0] == netsnmp_mirror_disk_index(disk))
+        least = (uint64_t) SNMP_MIN(from->id[1], UINT32_MAX) + (from->length > 2);
+    if (!own.count || least > UINT32_MAX)
+        return NULL;
+    own.records = (netsnmp_mirror_partition *) list->partitions.records + disk->first_partition;
+    return netsnmp_mirror_array_from(&own, sizeof(netsnmp_mirror_partition), (uint32_t) least);
+}
+
+static const void *
+seek_partition(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+               netsnmp_mirror_index *found)
+{
+    uint32_t        least = from->length ? (uint32_t) SNMP_MIN(from->id[0], UINT32_MAX) : 0;
+    const netsnmp_mirror_disk_list *list = list_disks(query);
+    const netsnmp_mirror_disk *disk;
+
+    while (list && (disk = netsnmp_mirror_disk_from(query, least)) != NULL) {
+        const netsnmp_mirror_partition *partition = partition_from(list, disk, from);
+
+        least = netsnmp_mirror_disk_index(disk) + 1;
+        if (partition) {
+            found->length = 0;
+            netsnmp_mirror_index_add(found, netsnmp_mirror_disk_index(disk));
+            netsnmp_mirror_index_add(found, partition->number);
+            return partition;
+        }
+    }
+    return NULL;
+}
+
+/* Of the file system on it: hrFSIndex or the size.  -1 if it is not mounted. */
+static long
+ask_mounts(netsnmp_mirror_query *query, const netsnmp_mirror_partition *partition, oid column)
+{
+#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_DEVICES_MODULE
+    long            fs_index = -1, size_kb = -1;
+
+    netsnmp_mirror_mount_of_device(query, partition->path, &fs_index,
+                                   column == COLUMN_SIZE ? &size_kb : NULL);
+    return column == COLUMN_SIZE ? size_kb : fs_index;
+#else
+    char           *path = NETSNMP_REMOVE_CONST(char *, partition->path);
+
+    (void) query;
+    return column == COLUMN_SIZE ? Get_FSSize(path) : Get_FSIndex(path);
+#endif
+}
+
+static int
+get_partition_column(netsnmp_mirror_query *query, const void *row, oid column,
+                     netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_partition *partition = row;
+    char            text[16];
+    long            size_kb, fs_index;
+
+    switch (column) {
+    case COLUMN_INDEX:
+        return netsnmp_mirror_set_integer(var, partition->number);
+    case COLUMN_LABEL:
+        return netsnmp_mirror_set_string(var, partition->path, strlen(partition->path));
+    case COLUMN_ID:
+        snprintf(text, sizeof(text), "0x%x", partition->device);
+        return netsnmp_mirror_set_string(var, text, strlen(text));
+    case COLUMN_SIZE:
+        size_kb = ask_mounts(query, partition, column);
+        if (size_kb < 0)
+            size_kb = partition->size_kb;
+        return size_kb < 0 ? (int) SNMP_NOSUCHINSTANCE : netsnmp_mirror_set_integer(var, size_kb);
+    case COLUMN_FS_INDEX:
+        fs_index = ask_mounts(query, partition, column);
+        return netsnmp_mirror_set_integer(var, fs_index < 0 ? 0 : fs_index);
+    }
+    return SNMP_NOSUCHINSTANCE;
+}
+
+const netsnmp_mirror_table netsnmp_mirror_hr_partition_table = {
+    .name = "host/hr_partition",
+    .entry = partition_entry,
+    .entry_length = OID_LENGTH(partition_entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_FS_INDEX),
+    .seek = seek_partition,
+    .get_column = get_partition_column
+};
+#endif                          /* USING_HOST_HR_PARTITION_MODULE */
+#endif                          /* USING_HOST_HR_DISK_MODULE */

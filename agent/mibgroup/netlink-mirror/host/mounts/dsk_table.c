@@ -1,0 +1,170 @@
+/* UCD-SNMP-MIB dskTable: a row for each `disk' line, then those of includeAllDisks. */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include <inttypes.h>
+#include <limits.h>
+
+#include "tables.h"
+
+enum {
+    COLUMN_INDEX = 1,
+    COLUMN_PATH,
+    COLUMN_DEVICE,
+    COLUMN_MINIMUM,
+    COLUMN_MIN_PERCENT,
+    COLUMN_TOTAL,
+    COLUMN_AVAIL,
+    COLUMN_USED,
+    COLUMN_PERCENT,
+    COLUMN_PERCENT_NODE,
+    COLUMN_TOTAL_LOW,
+    COLUMN_TOTAL_HIGH,
+    COLUMN_AVAIL_LOW,
+    COLUMN_AVAIL_HIGH,
+    COLUMN_USED_LOW,
+    COLUMN_USED_HIGH,
+    COLUMN_ERROR_FLAG = 100,
+    COLUMN_ERROR_MSG
+};
+
+static const oid entry[] = { NETSNMP_UCDAVIS_MIB, NETSNMP_DISKMIBNUM, 1 };
+
+static const void *
+seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+     netsnmp_mirror_index *found)
+{
+    const netsnmp_mirror_mount_settings *settings = query->netns->settings->mounts;
+
+    /* With no such directive there is nothing to read the mounts for. */
+    if (!settings || (!settings->disk_count && !settings->all_disks))
+        return NULL;
+    return netsnmp_mirror_seek_mount(query, NETSNMP_MIRROR_BY_DISK_INDEX, from, found);
+}
+
+static netsnmp_mirror_disk_limits
+limits_of(const netsnmp_mirror_query *query, const netsnmp_mirror_mount *mount)
+{
+    const netsnmp_mirror_mount_settings *settings = query->netns->settings->mounts;
+    const netsnmp_mirror_disk_limits for_all = { -1, settings->all_disks_percent };
+
+    return mount->disk_line ? settings->disks[mount->disk_line - 1].limits : for_all;
+}
+
+/* In single precision, to round as stock does. */
+static int
+percent(uint64_t part, uint64_t whole)
+{
+    return whole ? (int) ((float) SNMP_MIN(part, whole) * 100 / (float) whole + 0.5F) : 0;
+}
+
+static int
+set_kb(netsnmp_variable_list *var, const netsnmp_mirror_space *space, uint64_t blocks)
+{
+    uint64_t        kb = netsnmp_mirror_space_kb(space, blocks);
+
+    return netsnmp_mirror_set_integer(var, kb < INT32_MAX ? (long) kb : INT32_MAX);
+}
+
+static int
+set_half(netsnmp_variable_list *var, const netsnmp_mirror_space *space, uint64_t blocks,
+         int high)
+{
+    return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED,
+                                       netsnmp_mirror_space_kb(space, blocks) >> (high ? 32 : 0));
+}
+
+static int
+get_error(const netsnmp_mirror_mount *mount, netsnmp_mirror_disk_limits limits,
+          const netsnmp_mirror_space *space, oid column, netsnmp_variable_list *var)
+{
+    uint64_t        kb = netsnmp_mirror_space_kb(space, space->available);
+    int             share = percent(space->available, space->blocks);
+    int             few_kb = limits.kb >= 0 && kb < (uint64_t) limits.kb;
+    int             small_share = limits.percent >= 0 && share < limits.percent;
+    char            text[PATH_MAX + 64];
+
+    if (column == COLUMN_ERROR_FLAG)
+        return netsnmp_mirror_set_integer(var, few_kb || small_share);
+    text[0] = '\0';
+    if (few_kb)
+        snprintf(text, sizeof(text), "%s: less than %" PRId64 " free (= %" PRIu64 ")", mount->path,
+                 limits.kb, kb);
+    else if (small_share)
+        snprintf(text, sizeof(text), "%s: less than %d%% free (= %d%%)", mount->path,
+                 limits.percent, share);
+    return netsnmp_mirror_set_string(var, text, strlen(text));
+}
+
+static int
+get_figure(netsnmp_mirror_query *query, const netsnmp_mirror_mount_row *row, oid column,
+           netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_space *space =
+        netsnmp_mirror_mount_space(query, row->mount, NETSNMP_MIRROR_BY_DISK_INDEX, row->number);
+
+    if (!space)
+        return SNMP_NOSUCHINSTANCE;
+    switch (column) {
+    case COLUMN_TOTAL:
+        return set_kb(var, space, space->blocks);
+    case COLUMN_AVAIL:
+        return set_kb(var, space, space->available);
+    case COLUMN_USED:
+        return set_kb(var, space, space->used);
+    case COLUMN_PERCENT:
+        return netsnmp_mirror_set_integer(var, percent(space->used, space->blocks));
+    case COLUMN_PERCENT_NODE:
+        return netsnmp_mirror_set_integer(var, percent(space->used_inodes, space->inodes));
+    case COLUMN_TOTAL_LOW:
+    case COLUMN_TOTAL_HIGH:
+        return set_half(var, space, space->blocks, column == COLUMN_TOTAL_HIGH);
+    case COLUMN_AVAIL_LOW:
+    case COLUMN_AVAIL_HIGH:
+        return set_half(var, space, space->available, column == COLUMN_AVAIL_HIGH);
+    case COLUMN_USED_LOW:
+    case COLUMN_USED_HIGH:
+        return set_half(var, space, space->used, column == COLUMN_USED_HIGH);
+    default:
+        return get_error(row->mount, limits_of(query, row->mount), space, column, var);
+    }
+}
+
+static int
+get_column(netsnmp_mirror_query *query, const void *found, oid column,
+           netsnmp_variable_list *var)
+{
+    const netsnmp_mirror_mount_row *row = found;
+
+    switch (column) {
+    case COLUMN_INDEX:
+        return netsnmp_mirror_set_integer(var, row->number);
+    case COLUMN_PATH:
+        return netsnmp_mirror_set_string(var, row->mount->path, strlen(row->mount->path));
+    case COLUMN_DEVICE:
+        return netsnmp_mirror_set_string(var, row->mount->device, strlen(row->mount->device));
+    case COLUMN_MINIMUM:
+        return netsnmp_mirror_set_integer(var, (long) SNMP_MIN(limits_of(query, row->mount).kb,
+                                                               INT32_MAX));
+    case COLUMN_MIN_PERCENT:
+        return netsnmp_mirror_set_integer(var, limits_of(query, row->mount).percent);
+    default:
+        return get_figure(query, row, column, var);
+    }
+}
+
+#define DSK_TABLE(base, first, last) { \
+    .name = "ucd-snmp/disk", \
+    .entry = entry, \
+    .entry_length = OID_LENGTH(entry), \
+    .columns = NETSNMP_MIRROR_COLUMNS((first) - (base), (last) - (base)), \
+    .column_base = (base), \
+    .rows = &netsnmp_mirror_mounts, \
+    .seek = seek, \
+    .get_column = get_column \
+}
+
+const netsnmp_mirror_table netsnmp_mirror_dsk_table = DSK_TABLE(0, COLUMN_INDEX, COLUMN_USED_HIGH);
+const netsnmp_mirror_table netsnmp_mirror_dsk_errors =
+    DSK_TABLE(COLUMN_ERROR_FLAG, COLUMN_ERROR_FLAG, COLUMN_ERROR_MSG);

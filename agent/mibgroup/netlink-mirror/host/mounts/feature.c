@@ -1,0 +1,304 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include NETSNMP_MIRROR_FSYS_H
+
+/* The dialect of `ignoremount -r' is the one that stock would have in this build. */
+#ifdef HAVE_PCRE_H
+#include <pcre.h>
+#else
+#include <regex.h>
+#endif
+
+#include <unistd.h>
+
+#include "struct.h"
+
+#include "tables.h"
+#include "netlink-mirror/module.h"
+#include "hooks.h"
+#include "list.h"
+#include "statfs_helper.h"
+#include "devices.h"
+
+#define DEFAULT_LEAST_PERCENT 5
+
+typedef struct ignored {
+    struct ignored *next;
+    char           *path;       /* or else the pattern applies */
+#ifdef HAVE_PCRE_H
+    pcre           *pattern;
+#else
+    regex_t         pattern;
+#endif
+} ignored;
+
+static netsnmp_mirror_mount_settings settings = { .helper = -1 };
+static ignored *ignored_mounts;
+static int      (*stock_type_of)(char *name);
+
+/*
+ * ignoremount, which Net-SNMP has from 5.9.4 on
+ */
+
+#ifdef HAVE_PCRE_H
+static int
+compile(ignored *rule, const char *text, char *error, size_t size)
+{
+    const char     *cause;
+    int             offset;
+
+    rule->pattern = pcre_compile(text, 0, &cause, &offset, NULL);
+    if (!rule->pattern)
+        strlcpy(error, cause, size);
+    return rule->pattern != NULL;
+}
+
+#define MATCHES(rule, path) \
+    (pcre_exec((rule)->pattern, NULL, path, (int) strlen(path), 0, 0, NULL, 0) >= 0)
+#define FREE_PATTERN(rule) pcre_free((rule)->pattern)
+#else
+static int
+compile(ignored *rule, const char *text, char *error, size_t size)
+{
+    int             rc = regcomp(&rule->pattern, text, REG_NOSUB);
+
+    if (rc != 0)
+        regerror(rc, &rule->pattern, error, size);
+    return rc == 0;
+}
+
+#define MATCHES(rule, path) (regexec(&(rule)->pattern, path, 0, NULL, 0) == 0)
+#define FREE_PATTERN(rule) regfree(&(rule)->pattern)
+#endif
+
+static void
+parse_ignoremount(const char *token, char *line)
+{
+    char           *rest, *word = strtok_r(line, " \t", &rest);
+    int             is_pattern = word && strcmp(word, "-r") == 0;
+    char            error[128] = "out of memory";
+    ignored        *rule;
+
+    if (is_pattern)
+        word = strtok_r(NULL, " \t", &rest);
+    if (!word) {
+        netsnmp_config_error("%s takes a path, or -r and a regular expression", token);
+        return;
+    }
+    rule = calloc(1, sizeof(*rule));
+    if (!rule || !(is_pattern ? compile(rule, word, error, sizeof(error)) :
+                   (rule->path = strdup(word)) != NULL)) {
+        netsnmp_config_error("%s cannot use \"%s\": %s", token, word, error);
+        free(rule);
+        return;
+    }
+    rule->next = ignored_mounts;
+    ignored_mounts = rule;
+    settings.edition++;
+}
+
+int
+netsnmp_mirror_ignores_mount(const char *path)
+{
+    const ignored  *rule;
+
+    for (rule = ignored_mounts; rule; rule = rule->next)
+        if (rule->path ? strcmp(rule->path, path) == 0 : MATCHES(rule, path))
+            return 1;
+    return 0;
+}
+
+/*
+ * Stock's directives
+ */
+
+/* Units come with a repair of stock, which a tree may leave out. */
+#if __has_include("ucd-snmp/size_limit.h")
+#include "ucd-snmp/size_limit.h"
+#else
+#define netsnmp_read_size_limit(text) strtoll(text, NULL, 10)
+#endif
+
+/* "disk PATH [KB | PERCENT%]".  Stock would search all earlier lines, and keep 8 KB for each. */
+static void
+parse_disk(const char *token, char *text)
+{
+    netsnmp_mirror_disk_line line = { NULL, { NETSNMP_DEFDISKMINIMUMSPACE, -1 } };
+    netsnmp_mirror_disk_line *lines = settings.disks;
+    const char     *least = skip_white(skip_not_white(text));
+    size_t          count = settings.disk_count;
+    char            path[STRMAX];
+
+    copy_nword(text, path, sizeof(path));
+    if (least && least[strcspn(least, "%#")] == '%')
+        line.limits = (netsnmp_mirror_disk_limits) { -1, (int) strtol(least, NULL, 10) };
+    else if (least)
+        line.limits.kb = netsnmp_read_size_limit(least);
+    /* It is full at each power of two. */
+    if ((count & (count - 1)) == 0)
+        lines = realloc(lines, (count ? 2 * count : 1) * sizeof(*lines));
+    if (lines) {
+        settings.disks = lines;
+        line.path = strdup(path);
+    }
+    if (line.path)
+        settings.disks[settings.disk_count++] = line;
+    else
+        netsnmp_config_error("%s cannot use \"%s\": out of memory", token, path);
+    settings.edition++;
+}
+
+/* "includeAllDisks PERCENT%", with stock's complaints. */
+static void
+parse_all_disks(const char *token, char *text)
+{
+    (void) token;
+    if (settings.all_disks) {
+        config_perror("includeAllDisks already specified.");
+        netsnmp_config_error("\tignoring: includeAllDisks %s", text);
+        return;
+    }
+    settings.all_disks = 1;
+    settings.all_disks_percent =
+        strchr(text, '%') ? (int) strtol(text, NULL, 10) : DEFAULT_LEAST_PERCENT;
+    settings.edition++;
+}
+
+void
+netsnmp_mirror_take_storage_use_nfs(int use)
+{
+    settings.remote_is_fixed = !use;
+}
+
+/* As in stock, storageUseNFS outlasts its line. */
+static void
+reset_directives(void)
+{
+    ignored        *rule;
+
+    while ((rule = ignored_mounts) != NULL) {
+        ignored_mounts = rule->next;
+        if (!rule->path)
+            FREE_PATTERN(rule);
+        free(rule->path);
+        free(rule);
+    }
+    while (settings.disk_count)
+        free(settings.disks[--settings.disk_count].path);
+    SNMP_FREE(settings.disks);
+    settings.all_disks = 0;
+    settings.edition++;
+}
+
+/*
+ * Stock's functions
+ */
+
+static void
+get_traits(char *name, netsnmp_mirror_fs_traits *traits)
+{
+    int             type = stock_type_of(name);
+
+    traits->type = (uint8_t) (type > _NETSNMP_FS_TYPE_LOCAL ? NETSNMP_FS_TYPE_OTHER : type);
+    traits->listed = !(type & _NETSNMP_FS_TYPE_SKIP_BIT);
+    traits->remote = type == NETSNMP_FS_TYPE_NFS || type == NETSNMP_FS_TYPE_AFS;
+    traits->automounter = type == NETSNMP_FS_TYPE_AUTOFS;
+}
+
+void
+netsnmp_mirror_use_dump_dates(u_char *(*when_dumped)(const char *, int, size_t *))
+{
+    settings.when_dumped = when_dumped;
+}
+
+/* Stock's callers cannot be parked.  They get what is known, as they do from stock. */
+int
+netsnmp_mirror_look_up_device(const char *device, long *fs_index, long *size_kb)
+{
+    netsnmp_mirror_query query = { .netns = netsnmp_mirror_instance() };
+
+    if (!query.netns)
+        return 0;
+    query.now = query.deadlines.began = netsnmp_mirror_now();
+    netsnmp_mirror_mount_of_device(&query, device, fs_index, size_kb);
+    return 1;
+}
+
+/*
+ * The agent's life
+ */
+
+/* After stock has registered its own, so that both modes follow one list. */
+static int
+register_ignoremount(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    snmpd_register_config_handler("ignoremount", parse_ignoremount, reset_directives,
+                                  "[-r] path");
+    return 0;
+}
+
+/* These replace stock's parsers, whose text differs too much between versions for a hook. */
+static int
+register_disks(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (netsnmp_mirror_is_registered(&netsnmp_mirror_dsk_table) && netsnmp_mirror_active()) {
+        snmpd_register_config_handler("disk", parse_disk, NULL, NULL);
+        snmpd_register_config_handler("includeAllDisks", parse_all_disks, NULL, NULL);
+    }
+    return 0;
+}
+
+static int
+serves_sizes(void)
+{
+    return (
+#ifdef USING_HOST_HRH_STORAGE_MODULE
+        netsnmp_mirror_is_registered(&netsnmp_mirror_hr_storage_table) ||
+#endif
+        netsnmp_mirror_is_registered(&netsnmp_mirror_dsk_table)) && netsnmp_mirror_active();
+}
+
+/* snmpd changes its user once, after it has first read its configuration. */
+static int
+start_helper(int major, int minor, void *server, void *client)
+{
+    static int      done;
+    int             uid = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
+    int             gid = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
+
+    (void) major, (void) minor, (void) server, (void) client;
+    if (!done && uid > 0 && geteuid() == 0 && serves_sizes())
+        settings.helper = netsnmp_mirror_start_statfs_helper((uid_t) uid, (gid_t) SNMP_MAX(gid, 0));
+    done = 1;
+    return 0;
+}
+
+static int
+shut_down(int major, int minor, void *server, void *client)
+{
+    (void) major, (void) minor, (void) server, (void) client;
+    if (netsnmp_mirror_instance())
+        netsnmp_mirror_mounts_stop(netsnmp_mirror_instance());
+    return 0;
+}
+
+void
+netsnmp_mirror_setup_mounts(int (*type_of)(char *name))
+{
+    stock_type_of = type_of;
+    settings.get_traits = get_traits;
+    settings.ignores = netsnmp_mirror_ignores_mount;
+    netsnmp_mirror_config.mounts = &settings;
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_PREMIB_READ_CONFIG,
+                           register_ignoremount, NULL);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
+                           register_disks, NULL);
+    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG, start_helper,
+                           NULL);
+    /* Last, since ending the parked requests can start calls. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL,
+                              NETSNMP_CALLBACK_LOWEST_PRIORITY);
+}

@@ -1,0 +1,679 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+
+#include <errno.h>
+#include <unistd.h>
+#include <sys/stat.h>
+
+#include "list.h"
+
+/* As stock's cache.  Renaming a directory, for one, moves mounts with no announcement. */
+#define MAX_AGE NETSNMP_MIRROR_SECONDS(5)
+#define CHECK_PAUSE NETSNMP_MIRROR_MS(1)
+#define RETRY_PAUSE NETSNMP_MIRROR_MS(500)
+/* Under churn, listing takes one part in so many of a core at most. */
+#define COST_FACTOR 10
+#define READ_AHEAD 1024
+#define STEPS_BETWEEN_CLOCKS 64
+/* hrStorageIndex is a little higher, and must fit an Integer32. */
+#define LAST_NUMBER 0x7fffff00
+
+/* Beyond those of enum netsnmp_mirror_mount_order. */
+enum { ALL_BY_INDEX = NETSNMP_MIRROR_BY_DISK_INDEX + 1, BY_PATH, BY_DEVICE, TREES };
+
+typedef struct record {
+    uint8_t         key[8];     /* the hash of a name, or 0; and a number */
+    netsnmp_mirror_mount *mount;
+} record;
+
+typedef struct mounts {
+    netsnmp_mirror_follower follower;
+    const netsnmp_mirror_mount_settings *settings;      /* NULL without stock's module */
+    unsigned        edition;
+    netsnmp_btree  *trees[TREES];
+    uint32_t        last_index, last_disk_index;
+    netsnmp_mirror_mount *first_gone, *last_gone;
+    size_t          gone_count;
+    netsnmp_mirror_prober *prober;      /* once figures have been asked for */
+
+    int             fd;         /* tells of changes */
+    int             changed, dumped;
+    uint64_t        checked, listed, not_before;
+
+    /* The list under way. */
+    int             listing, error, dumped_coming;
+    netsnmp_mirror_job job;
+    netsnmp_mirror_mountinfo info;
+    uint64_t        cost;
+    size_t          lines_taken, forgotten;
+    uint32_t        next_to_update;
+    netsnmp_mirror_timer merge_timer;
+} mounts;
+
+/*
+ * The trees
+ */
+
+/* FNV-1a. */
+static uint32_t
+hash_of(const char *name)
+{
+    uint32_t        hash = 2166136261U;
+
+    for (; *name; name++)
+        hash = (hash ^ (uint8_t) *name) * 16777619U;
+    return hash;
+}
+
+static const uint8_t *
+make_key(uint8_t *key, const char *name, uint32_t number)
+{
+    netsnmp_mirror_put32(key, name ? hash_of(name) : 0);
+    netsnmp_mirror_put32(key + 4, number);
+    return key;
+}
+
+#define KEY(name, number) make_key((uint8_t[8]) { 0 }, name, number)
+
+/* Returns 0 when out of memory. */
+static int
+enter(mounts *self, int tree, const uint8_t *key, netsnmp_mirror_mount *mount)
+{
+    record         *entered = netsnmp_btree_insert(self->trees[tree], key, NULL);
+
+    if (entered)
+        entered->mount = mount;
+    return entered != NULL;
+}
+
+/* Of those with this path or device, the one with the least index. */
+static netsnmp_mirror_mount *
+find_named(const mounts *self, int tree, const char *name)
+{
+    const uint8_t  *key = KEY(name, 0);
+    netsnmp_btree_cursor cursor;
+    const record   *at = netsnmp_btree_seek(self->trees[tree], key, &cursor);
+
+    for (; at && memcmp(at->key, key, 4) == 0; at = netsnmp_btree_next(&cursor))
+        if (strcmp(tree == BY_PATH ? at->mount->path : at->mount->device, name) == 0)
+            return at->mount;
+    return NULL;
+}
+
+/* No number is given twice until all have been. */
+static uint32_t
+next_number(const netsnmp_btree *in_use, uint32_t *last)
+{
+    do
+        *last = *last % LAST_NUMBER + 1;
+    while (netsnmp_btree_find(in_use, KEY(NULL, *last)));
+    return *last;
+}
+
+/*
+ * A path's life
+ */
+
+static void
+leave_gone(mounts *self, netsnmp_mirror_mount *mount)
+{
+    if (!mount->gone_since)
+        return;
+    *(mount->gone_before ? &mount->gone_before->gone_after : &self->first_gone) =
+        mount->gone_after;
+    *(mount->gone_after ? &mount->gone_after->gone_before : &self->last_gone) =
+        mount->gone_before;
+    mount->gone_since = 0;
+    self->gone_count--;
+}
+
+static void
+join_gone(mounts *self, netsnmp_mirror_mount *mount)
+{
+    if (mount->gone_since || mount->disk_line)
+        return;
+    mount->gone_since = netsnmp_mirror_now();
+    mount->gone_before = self->last_gone;
+    mount->gone_after = NULL;
+    *(self->last_gone ? &self->last_gone->gone_after : &self->first_gone) = mount;
+    self->last_gone = mount;
+    self->gone_count++;
+}
+
+static void
+forget(mounts *self, netsnmp_mirror_mount *mount)
+{
+    leave_gone(self, mount);
+    netsnmp_btree_remove(self->trees[ALL_BY_INDEX], KEY(NULL, mount->index));
+    netsnmp_btree_remove(self->trees[BY_PATH], KEY(mount->path, mount->index));
+    if (mount->disk_index)
+        netsnmp_btree_remove(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX],
+                             KEY(NULL, mount->disk_index));
+    free(mount);
+}
+
+/* Returns 0 if none is due. */
+static int
+forget_oldest(mounts *self)
+{
+    if (!self->first_gone || (self->gone_count <= NETSNMP_MIRROR_MOST_GONE &&
+                              self->job.began < self->first_gone->gone_since +
+                              NETSNMP_MIRROR_GONE_TIME))
+        return 0;
+    forget(self, self->first_gone);
+    self->forgotten++;
+    return 1;
+}
+
+/* As in stock, even a mount that is not listed takes a number. */
+static int
+number_disk(mounts *self, netsnmp_mirror_mount *mount)
+{
+    if (!self->settings->all_disks || mount->disk_line)
+        return 1;
+    mount->disk_index = next_number(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX],
+                                    &self->last_disk_index);
+    return enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, mount->disk_index), mount);
+}
+
+/* NULL when out of memory. */
+static netsnmp_mirror_mount *
+add_path(mounts *self, const char *path)
+{
+    size_t          size = strlen(path) + 1;
+    netsnmp_mirror_mount *mount = calloc(1, sizeof(*mount) + size);
+
+    if (!mount)
+        return NULL;
+    mount->probe.path = memcpy(mount->path, path, size);
+    mount->index = next_number(self->trees[ALL_BY_INDEX], &self->last_index);
+    mount->ignored = (uint8_t) self->settings->ignores(path);
+    if (enter(self, ALL_BY_INDEX, KEY(NULL, mount->index), mount) &&
+        enter(self, BY_PATH, KEY(path, mount->index), mount))
+        return mount;
+    forget(self, mount);
+    return NULL;
+}
+
+static void
+drop_figures(mounts *self, netsnmp_mirror_mount *mount)
+{
+    if (self->prober)
+        netsnmp_mirror_probe_cancel(self->prober, &mount->probe);
+}
+
+static void
+take_off(mounts *self, netsnmp_mirror_mount *mount)
+{
+    if (!mount->device)
+        return;
+    drop_figures(self, mount);
+    netsnmp_btree_remove(self->trees[NETSNMP_MIRROR_BY_FS_INDEX], KEY(NULL, mount->index));
+    netsnmp_btree_remove(self->trees[BY_DEVICE], KEY(mount->device, mount->index));
+    SNMP_FREE(mount->device);
+    mount->traits.listed = 0;
+}
+
+/* Returns 0 when out of memory. */
+static int
+put_on(mounts *self, netsnmp_mirror_mount *mount, const netsnmp_mirror_mount_line *line)
+{
+    size_t          size = strlen(line->device) + 1;
+
+    mount->device = malloc(size);
+    if (!mount->device)
+        return 0;
+    memcpy(mount->device, line->device, size);
+    mount->identity = line->identity;
+    mount->absence_logged = 0;
+    mount->traits = mount->line_traits;
+    mount->probe.hazard = line->hazard;
+    if (enter(self, BY_DEVICE, KEY(mount->device, mount->index), mount) &&
+        (!mount->traits.listed ||
+         enter(self, NETSNMP_MIRROR_BY_FS_INDEX, KEY(NULL, mount->index), mount)))
+        return 1;
+    take_off(self, mount);
+    return 0;
+}
+
+/*
+ * Merging a list
+ */
+
+static void
+take_line(mounts *self, const netsnmp_mirror_mount_line *line)
+{
+    netsnmp_mirror_mount *mount = find_named(self, BY_PATH, line->path);
+    netsnmp_mirror_fs_traits traits;
+
+    if (!mount && (mount = add_path(self, line->path)) != NULL && !number_disk(self, mount)) {
+        forget(self, mount);
+        mount = NULL;
+    }
+    if (!mount) {
+        self->error = ENOMEM;
+        return;
+    }
+    leave_gone(self, mount);
+    self->settings->get_traits(line->type, &traits);
+    if (mount->line && line->covered && !mount->line->covered)
+        return;
+    /* In stock these two show through a mount on top. */
+    if (mount->line) {
+        traits.listed |= mount->line_traits.listed;
+        traits.remote |= mount->line_traits.remote;
+    }
+    mount->line = line;
+    mount->line_traits = traits;
+}
+
+static void
+update(mounts *self, netsnmp_mirror_mount *mount)
+{
+    const netsnmp_mirror_mount_line *line = mount->line;
+
+    mount->line = NULL;
+    if (!line) {
+        take_off(self, mount);
+        join_gone(self, mount);
+        return;
+    }
+    mount->read_only = line->read_only;
+    mount->covered = line->covered;
+    if (mount->device && mount->identity == line->identity &&
+        mount->probe.hazard == line->hazard &&
+        memcmp(&mount->traits, &mount->line_traits, sizeof(mount->traits)) == 0 &&
+        strcmp(mount->device, line->device) == 0)
+        return;
+    take_off(self, mount);
+    if (!put_on(self, mount, line))
+        self->error = ENOMEM;
+}
+
+/* Returns 0 when nothing is left to do. */
+static int
+merge_step(mounts *self)
+{
+    const record   *next;
+
+    if (forget_oldest(self))
+        return 1;
+    if (self->lines_taken < self->info.count) {
+        take_line(self, &self->info.lines[self->lines_taken++]);
+        return 1;
+    }
+    next = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], KEY(NULL, self->next_to_update), NULL);
+    if (!next)
+        return 0;
+    self->next_to_update = next->mount->index + 1;
+    update(self, next->mount);
+    return 1;
+}
+
+static void
+end_listing(mounts *self)
+{
+    netsnmp_mirror_netns *netns = self->follower.netns;
+    uint64_t        now = netsnmp_mirror_now();
+
+    netsnmp_mirror_mountinfo_clear(&self->info);
+    netsnmp_mirror_discard(netns, self->forgotten, NULL, NULL);
+    self->forgotten = 0;
+    self->listing = 0;
+    if (self->error) {
+        netsnmp_mirror_complain(netns, "cannot read", "the mounts", self->error);
+        self->changed = 1;
+        self->not_before = now + RETRY_PAUSE;
+    } else {
+        self->listed = now;
+        self->not_before = now + SNMP_MIN(COST_FACTOR * self->cost, MAX_AGE);
+    }
+    netsnmp_mirror_loop_progress(netns->loop);
+}
+
+static void
+merge(void *context)
+{
+    mounts         *self = context;
+    uint64_t        began = netsnmp_mirror_now(), now = began;
+    int             more = 1, steps;
+
+    while (more && now - began < NETSNMP_MIRROR_SLICE) {
+        for (steps = 0; more && steps < STEPS_BETWEEN_CLOCKS; steps++)
+            more = merge_step(self);
+        now = netsnmp_mirror_now();
+    }
+    self->cost += SNMP_MIN(now - began, NETSNMP_MIRROR_SLICE);
+    if (more)
+        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->merge_timer, 0);
+    else
+        end_listing(self);
+}
+
+static void
+read_list(void *context)
+{
+    mounts         *self = context;
+    uint64_t        began = netsnmp_mirror_thread_cpu();
+    struct stat     dates;
+
+    self->error = -netsnmp_mirror_mountinfo_read(&self->info);
+    self->dumped_coming = stat("/etc/dumpdates", &dates) == 0 && dates.st_size > 0;
+    self->cost = netsnmp_mirror_thread_cpu() - began;
+}
+
+static void
+begin_merge(void *context)
+{
+    mounts         *self = context;
+
+    self->dumped = self->dumped_coming;
+    self->lines_taken = 0;
+    self->next_to_update = 0;
+    if (self->error)
+        end_listing(self);
+    else
+        merge(self);
+}
+
+/*
+ * The configuration
+ */
+
+/* Stock numbers dskTable's rows anew each time. */
+static int
+apply_settings(mounts *self)
+{
+    const netsnmp_mirror_mount_settings *settings = self->settings;
+    netsnmp_btree  *disks = netsnmp_btree_create(sizeof(record), sizeof(((record *) 0)->key));
+    netsnmp_btree_cursor cursor;
+    const record   *at;
+    uint32_t        line;
+
+    if (!disks)
+        return 0;
+    netsnmp_btree_free(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX]);
+    self->trees[NETSNMP_MIRROR_BY_DISK_INDEX] = disks;
+    for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
+         at = netsnmp_btree_next(&cursor)) {
+        at->mount->disk_line = at->mount->disk_index = 0;
+        at->mount->ignored = (uint8_t) settings->ignores(at->mount->path);
+        if (at->mount->ignored || netsnmp_mirror_mount_skipped(at->mount))
+            drop_figures(self, at->mount);
+    }
+    self->last_disk_index = (uint32_t) settings->disk_count;
+    for (line = 1; line <= settings->disk_count; line++) {
+        const char     *path = settings->disks[line - 1].path;
+        netsnmp_mirror_mount *mount = find_named(self, BY_PATH, path);
+
+        if ((!mount && (mount = add_path(self, path)) == NULL) ||
+            !enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, line), mount))
+            return 0;
+        mount->disk_line = line;
+        leave_gone(self, mount);
+    }
+    for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
+         at = netsnmp_btree_next(&cursor))
+        if (!number_disk(self, at->mount))
+            return 0;
+    return 1;
+}
+
+static void
+refresh(void *follower)
+{
+    mounts         *self = follower;
+
+    if (!self->settings || self->edition == self->settings->edition)
+        return;
+    if (apply_settings(self))
+        self->edition = self->settings->edition;
+    else
+        netsnmp_mirror_out_of_memory(self->follower.netns);
+}
+
+/*
+ * Requests
+ */
+
+static mounts  *
+mounts_of(netsnmp_mirror_query *query)
+{
+    mounts         *self = netsnmp_mirror_follow(query->netns, &netsnmp_mirror_mounts, NULL);
+
+    query->failed |= !self;
+    return self;
+}
+
+/* NULL if the query waits or has failed. */
+static mounts  *
+current(netsnmp_mirror_query *query)
+{
+    mounts         *self = mounts_of(query);
+
+    if (!self || !self->settings)
+        return self;
+    if (self->edition != self->settings->edition) {
+        query->failed = 1;
+        return NULL;
+    }
+    /* A request that began before the list did needs no newer one. */
+    if (!self->listing && query->deadlines.began > self->job.began) {
+        if (query->now - self->checked >= CHECK_PAUSE) {
+            self->checked = query->now;
+            if (self->fd < 0)
+                self->fd = netsnmp_mirror_mountinfo_open();
+            self->changed |= netsnmp_mirror_mountinfo_changed(self->fd);
+        }
+        if ((self->changed || self->listed < netsnmp_mirror_oldest(query, MAX_AGE)) &&
+            query->now >= self->not_before) {
+            self->changed = 0;
+            self->listing = 1;
+            netsnmp_mirror_submit(query->netns, &self->job);
+        }
+    }
+    if (!self->listed) {
+        query->failed |= !self->listing || !netsnmp_mirror_wait_for_load(query);
+        return NULL;
+    }
+    return self->listing && netsnmp_mirror_wait_for_sample(query, self->job.began +
+                                                           NETSNMP_MIRROR_NEWER_SAMPLE_WAIT) ?
+        NULL : self;
+}
+
+/* A `disk' line gets its row whatever the type. */
+static int
+has_row(const netsnmp_mirror_mount *mount, int order)
+{
+    return mount->traits.listed ||
+        (order == NETSNMP_MIRROR_BY_DISK_INDEX && mount->disk_line && mount->device);
+}
+
+netsnmp_mirror_mount *
+netsnmp_mirror_mount_from(netsnmp_mirror_query *query, enum netsnmp_mirror_mount_order order,
+                          uint32_t *number)
+{
+    const mounts   *self = current(query);
+    netsnmp_btree_cursor cursor;
+    const record   *at =
+        self ? netsnmp_btree_seek(self->trees[order], KEY(NULL, *number), &cursor) : NULL;
+
+    for (; at && !has_row(at->mount, order); at = netsnmp_btree_next(&cursor))
+        if (at->mount->disk_line && !at->mount->absence_logged) {
+            at->mount->absence_logged = 1;
+            netsnmp_mirror_probe_log(&at->mount->probe, "is not there; ",
+                                     "its disk line has no row until it is");
+        }
+    if (!at)
+        return NULL;
+    *number = netsnmp_mirror_get32(at->key + 4);
+    return at->mount;
+}
+
+netsnmp_mirror_mount *
+netsnmp_mirror_mount_on(netsnmp_mirror_query *query, const char *device)
+{
+    const mounts   *self = current(query);
+
+    return self ? find_named(self, BY_DEVICE, device) : NULL;
+}
+
+int
+netsnmp_mirror_mount_skipped(const netsnmp_mirror_mount *mount)
+{
+    return mount->traits.remote &&
+        netsnmp_ds_get_boolean(NETSNMP_DS_APPLICATION_ID,
+                               NETSNMP_DS_AGENT_SKIPNFSINHOSTRESOURCES);
+}
+
+/* Asking an automounter would mount something. */
+static int
+may_ask(const netsnmp_mirror_mount *mount)
+{
+    return !mount->ignored && !mount->covered && !mount->traits.automounter &&
+        !netsnmp_mirror_mount_skipped(mount);
+}
+
+static int
+is_fresh(const netsnmp_mirror_query *query, const netsnmp_mirror_probe *probe)
+{
+    return probe->answered && probe->answered >= netsnmp_mirror_oldest(query, MAX_AGE);
+}
+
+static void
+ask_ahead(const netsnmp_mirror_query *query, mounts *self, int order, uint32_t number)
+{
+    netsnmp_btree_cursor cursor;
+    const record   *at = netsnmp_btree_seek(self->trees[order], KEY(NULL, number), &cursor);
+    int             left;
+
+    for (left = READ_AHEAD; at && left; left -= has_row(at->mount, order),
+         at = netsnmp_btree_next(&cursor))
+        if (has_row(at->mount, order) && may_ask(at->mount) &&
+            !is_fresh(query, &at->mount->probe))
+            netsnmp_mirror_probe_start(self->prober, &at->mount->probe);
+}
+
+static const netsnmp_mirror_space *
+if_known(const netsnmp_mirror_space *space)
+{
+    return space && space->block_size ? space : NULL;
+}
+
+const netsnmp_mirror_space *
+netsnmp_mirror_mount_space(netsnmp_mirror_query *query, netsnmp_mirror_mount *mount,
+                           enum netsnmp_mirror_mount_order order, uint32_t number)
+{
+    netsnmp_mirror_probe *probe = &mount->probe;
+    mounts         *self;
+
+    if (!may_ask(mount))
+        return NULL;
+    if (is_fresh(query, probe))
+        return if_known(&probe->space);
+    self = mounts_of(query);
+    if (self && !self->prober)
+        self->prober = netsnmp_mirror_prober_new(query->netns, self->settings->helper);
+    if (!self || !self->prober) {
+        query->failed = 1;
+        return NULL;
+    }
+    if (!probe->next && !probe->place) {
+        netsnmp_mirror_probe_start(self->prober, probe);
+        ask_ahead(query, self, order, number);
+    }
+    return if_known(netsnmp_mirror_probe_wait(self->prober, probe, query));
+}
+
+uint64_t
+netsnmp_mirror_space_kb(const netsnmp_mirror_space *space, uint64_t blocks)
+{
+    uint64_t        kb;
+
+    if (__builtin_mul_overflow(blocks / 1024, space->block_size, &kb) ||
+        __builtin_add_overflow(kb, blocks % 1024 * space->block_size / 1024, &kb))
+        return UINT64_MAX;
+    return kb;
+}
+
+int
+netsnmp_mirror_mounts_dumped(netsnmp_mirror_query *query)
+{
+    const mounts   *self = mounts_of(query);
+
+    return self && self->dumped;
+}
+
+/*
+ * The follower
+ */
+
+static void
+stop_probing(mounts *self)
+{
+    netsnmp_btree_cursor cursor;
+    const record   *at;
+
+    if (!self || !self->prober)
+        return;
+    for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
+         at = netsnmp_btree_next(&cursor))
+        drop_figures(self, at->mount);
+    netsnmp_mirror_prober_free(self->prober);
+    self->prober = NULL;
+}
+
+void
+netsnmp_mirror_mounts_stop(netsnmp_mirror_netns *netns)
+{
+    stop_probing(netsnmp_mirror_follower_of(netns, &netsnmp_mirror_mounts, NULL));
+}
+
+static int
+open_mounts(void *follower)
+{
+    mounts         *self = follower;
+    int             tree;
+
+    self->settings = self->follower.netns->settings->mounts;
+    self->fd = -1;
+    self->changed = 1;
+    self->job = NETSNMP_MIRROR_JOB(read_list, begin_merge, self);
+    self->merge_timer = NETSNMP_MIRROR_TIMER(merge, self);
+    for (tree = 0; tree < TREES; tree++) {
+        self->trees[tree] = netsnmp_btree_create(sizeof(record), sizeof(((record *) 0)->key));
+        if (!self->trees[tree])
+            return -1;
+    }
+    return 0;
+}
+
+static void
+close_mounts(void *follower)
+{
+    mounts         *self = follower;
+    netsnmp_btree_cursor cursor;
+    const record   *at = self->trees[ALL_BY_INDEX] ?
+        netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor) : NULL;
+    int             tree;
+
+    stop_probing(self);
+    for (; at; at = netsnmp_btree_next(&cursor)) {
+        free(at->mount->device);
+        free(at->mount);
+    }
+    for (tree = 0; tree < TREES; tree++)
+        netsnmp_btree_free(self->trees[tree]);
+    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->merge_timer);
+    netsnmp_mirror_mountinfo_clear(&self->info);
+    if (self->fd >= 0)
+        close(self->fd);
+}
+
+const netsnmp_mirror_follower_type netsnmp_mirror_mounts = {
+    .size = sizeof(mounts),
+    .open = open_mounts,
+    .close = close_mounts,
+    .refresh = refresh
+};

@@ -1,0 +1,54 @@
+#include <net-snmp/net-snmp-config.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "netlink-mirror/kernel/proc.h"
+#include "dpkg.h"
+
+/* Each line is "yes 1700000000 bash_5.2_amd64"; the time may be missing. */
+#define QUERY "dpkg-query --show --showformat " \
+    "'${Essential} ${db-fsys:Last-Modified} ${Package}_${Version}_${Architecture}\\n'"
+
+static int
+take_line(char *line, void *packages)
+{
+    const char     *time = strchr(line, ' '), *name = time ? strchr(time + 1, ' ') : NULL;
+    netsnmp_mirror_package *package;
+    uint8_t         number[4];
+
+    if (!name)
+        return -EBADMSG;
+    netsnmp_mirror_put32(number, (uint32_t) netsnmp_btree_size(packages) + 1);
+    package = netsnmp_btree_insert(packages, number, NULL);
+    if (!package)
+        return -ENOMEM;
+    package->essential = line[0] == 'y';
+    if (name > time + 1)
+        package->changed = (time_t) strtoull(time, NULL, 10);
+    snprintf(package->name, sizeof(package->name), "%.*s", (int) strcspn(name + 1, "\n"),
+             name + 1);
+    return 0;
+}
+
+static int
+read_packages(const netsnmp_mirror_reader *reader, void **contents)
+{
+    FILE           *output;
+    int             rc;
+
+    (void) reader;
+    *contents = netsnmp_btree_create(sizeof(netsnmp_mirror_package),
+                                     offsetof(netsnmp_mirror_package, name));
+    output = *contents ? popen(QUERY, "re") : NULL;
+    if (!output)
+        return errno ? -errno : -ENOMEM;
+    rc = netsnmp_mirror_take_lines(output, take_line, *contents);
+    pclose(output);
+    return rc;
+}
+
+const netsnmp_mirror_reader netsnmp_mirror_dpkg_packages =
+    { "dpkg's packages", read_packages, netsnmp_mirror_free_tree, 0 };

@@ -1,0 +1,212 @@
+/*
+ * hrSystemProcesses, and the columns of UCD-SNMP-MIB prTable that depend on a
+ * count.  Stock keeps the `proc' lines, and answers for the other columns.
+ */
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/data_access/swrun.h>
+
+#ifdef HAVE_PCRE_H
+#include <pcre.h>
+#endif
+
+#include "struct.h"
+#include "host/data_access/swrun.h"
+
+#include "tables.h"
+#include "netlink-mirror/request/front.h"
+
+#define COLUMN_SYSTEM_PROCESSES 6
+
+enum { COLUMN_COUNT = 5, COLUMN_ERROR_FLAG = 100, COLUMN_ERROR_MESSAGE };
+
+#if defined(USING_HOST_HR_SYSTEM_MODULE) || defined(USING_UCD_SNMP_PROC_MODULE)
+/* In stock, hrSWRunTable's cache serves the counts too. */
+static const netsnmp_mirror_process_list *
+processes_to_count(netsnmp_mirror_query *query, enum netsnmp_mirror_process_detail detail)
+{
+    const netsnmp_cache *cache = netsnmp_swrun_cache();
+
+    if (cache)
+        query->max_age = NETSNMP_MIRROR_SECONDS(SNMP_MAX(cache->timeout, 0));
+    return netsnmp_mirror_processes(query, detail);
+}
+#endif
+
+#ifdef USING_HOST_HR_SYSTEM_MODULE
+int             hrsys_counts_kthreads(void);
+
+static const oid system_group[] = { SNMP_OID_MIB2, 25, 1 };
+
+static int
+get_system_processes(netsnmp_mirror_query *query, const void *row, oid column,
+                     netsnmp_variable_list *var)
+{
+    int             all = hrsys_counts_kthreads();
+    const netsnmp_mirror_process_list *list =
+        processes_to_count(query, all ? NETSNMP_MIRROR_PIDS : NETSNMP_MIRROR_NAMES);
+
+    (void) row, (void) column;
+    if (!list)
+        return SNMP_ERR_GENERR;
+    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, all ? list->processes.count :
+                                       list->with_memory);
+}
+
+static const netsnmp_mirror_table system_processes = {
+    .name = "host/hr_system",
+    .entry = system_group,
+    .entry_length = OID_LENGTH(system_group),
+    .columns = NETSNMP_MIRROR_COLUMN(COLUMN_SYSTEM_PROCESSES),
+    .rows = &netsnmp_mirror_process_readers,
+    .seek = netsnmp_mirror_seek_scalar,
+    .get_column = get_system_processes
+};
+#endif                          /* USING_HOST_HR_SYSTEM_MODULE */
+
+#ifdef USING_UCD_SNMP_PROC_MODULE
+extern struct myproc *procwatch;
+
+static const oid watch_entry[] = { NETSNMP_UCDAVIS_MIB, NETSNMP_PROCMIBNUM, 1 };
+
+static const void *
+seek_watch(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+           netsnmp_mirror_index *found)
+{
+    const struct myproc *watch = procwatch;
+    uint32_t        least, index;
+
+    (void) query;
+    if (!netsnmp_mirror_index_least(from, &least))
+        return NULL;
+    for (index = 1; watch && index < least; index++)
+        watch = watch->next;
+    found->length = 0;
+    netsnmp_mirror_index_add(found, index);
+    return watch;
+}
+
+#ifdef HAVE_PCRE_H
+static long
+count_matching(netsnmp_mirror_query *query, const pcre *pattern)
+{
+    const netsnmp_mirror_process_list *list = processes_to_count(query, NETSNMP_MIRROR_COMMANDS);
+    char            line[sizeof(netsnmp_mirror_command)];
+    int             offsets[30];
+    long            count = 0;
+    size_t          i;
+
+    if (!list)
+        return -1;
+    for (i = 0; i < list->processes.count; i++) {
+        int             length = snprintf(line, sizeof(line), "%s %s", list->commands[i].path,
+                                          list->commands[i].parameters);
+
+        count += pcre_exec(pattern, NULL, line, length, 0, 0, offsets,
+                           sizeof(offsets) / sizeof(offsets[0])) > 0;
+    }
+    return count;
+}
+#endif
+
+/* With -1 the query waits or has failed. */
+static long
+count_watched(netsnmp_mirror_query *query, const struct myproc *watch)
+{
+    const netsnmp_mirror_process_list *list;
+
+#ifdef HAVE_PCRE_H
+    if (watch->regexp.regex_ptr)
+        return count_matching(query, watch->regexp.regex_ptr);
+#endif
+    list = processes_to_count(query, NETSNMP_MIRROR_NAMES);
+    return list ? (long) netsnmp_mirror_count_named(list, watch->name) : -1;
+}
+
+/* In stock's words, which managers match on.  Empty if the count is as it should be. */
+static void
+describe_fault(const struct myproc *watch, long count, char *text, size_t size)
+{
+    if (count < watch->min && count == 0)
+        snprintf(text, size, "No %s process running", watch->name);
+    else if (count < watch->min || (watch->max && count > watch->max))
+        snprintf(text, size, "Too %s %s running (# = %ld)",
+                 count < watch->min ? "few" : "many", watch->name, count);
+    else if (count && !watch->min && !watch->max)
+        snprintf(text, size, "%s process should not be running.", watch->name);
+    else
+        text[0] = '\0';
+}
+
+static int
+get_watch_column(netsnmp_mirror_query *query, const void *row, oid column,
+                 netsnmp_variable_list *var)
+{
+    long            count = count_watched(query, row);
+    char            fault[STRMAX + 64];
+
+    if (count < 0)
+        return SNMP_ERR_GENERR;
+    if (column == COLUMN_COUNT)
+        return netsnmp_mirror_set_integer(var, count);
+    describe_fault(row, count, fault, sizeof(fault));
+    if (column == COLUMN_ERROR_FLAG)
+        return netsnmp_mirror_set_integer(var, fault[0] != '\0');
+    return netsnmp_mirror_set_string(var, fault, strlen(fault));
+}
+
+static const netsnmp_mirror_table watch_counts = {
+    .name = "ucd-snmp/proc",
+    .entry = watch_entry,
+    .entry_length = OID_LENGTH(watch_entry),
+    .columns = NETSNMP_MIRROR_COLUMN(COLUMN_COUNT),
+    .rows = &netsnmp_mirror_process_readers,
+    .seek = seek_watch,
+    .get_column = get_watch_column
+};
+
+static const netsnmp_mirror_table watch_faults = {
+    .name = "ucd-snmp/proc",
+    .entry = watch_entry,
+    .entry_length = OID_LENGTH(watch_entry),
+    .columns = NETSNMP_MIRROR_COLUMNS(0, COLUMN_ERROR_MESSAGE - COLUMN_ERROR_FLAG),
+    .column_base = COLUMN_ERROR_FLAG,
+    .rows = &netsnmp_mirror_process_readers,
+    .seek = seek_watch,
+    .get_column = get_watch_column
+};
+#endif                          /* USING_UCD_SNMP_PROC_MODULE */
+
+static void
+free_stock_rows(netsnmp_cache *cache, void *magic)
+{
+    (void) cache, (void) magic;
+    netsnmp_swrun_container_free_items(netsnmp_swrun_container());
+}
+
+/* No table fills stock's cache now, but a dlmod module may: swrun.h is installed. */
+static void
+leave_cache_working(netsnmp_mirror_netns *netns, void *rows)
+{
+    (void) netns, (void) rows;
+    netsnmp_swrun_cache()->free_cache = free_stock_rows;
+}
+
+static const netsnmp_mirror_stock_module stock_processes = {
+    .start = leave_cache_working,
+    .keeps_cache = 1
+};
+
+const netsnmp_mirror_family_member netsnmp_mirror_process_tables[] = {
+    { &netsnmp_mirror_sw_run_table, &stock_processes },
+    { &netsnmp_mirror_sw_run_perf_table, &stock_processes },
+#ifdef USING_HOST_HR_SYSTEM_MODULE
+    { &system_processes, NULL },
+#endif
+#ifdef USING_UCD_SNMP_PROC_MODULE
+    { &watch_counts, NULL },
+    { &watch_faults, NULL },
+#endif
+    { NULL, NULL }
+};

@@ -1,0 +1,19 @@
+/*
+ * Saved aliases while the mirror is off.  Stock's ifXTable then holds the rows, and
+ * would restore a line by its ifIndex and forget which link it was for.
+ */
+#ifndef NETSNMP_MIRROR_SAVED_HOOKS_H
+#define NETSNMP_MIRROR_SAVED_HOOKS_H
+
+config_require(netlink-mirror/links/aliases/saved_line);
+
+#pragma GCC visibility push(hidden)
+
+/* Call it between stock's registration of the token and that of its callback. */
+void            netsnmp_mirror_keep_saved_links(netsnmp_container *container);
+/* Whether the save in progress has written this row already. */
+int             netsnmp_mirror_has_saved_row(oid if_index);
+
+#pragma GCC visibility pop
+
+#endif                          /* NETSNMP_MIRROR_SAVED_HOOKS_H */

@@ -1,0 +1,123 @@
+/*
+ * Qdiscs are only ever dumped.  The kernel answers a request for a single one with an
+ * announcement to all listeners, which a network manager would take for a change.
+ */
+#include <net-snmp/net-snmp-config.h>
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <linux/gen_stats.h>
+#include <linux/pkt_sched.h>
+#include <linux/rtnetlink.h>
+
+#include "netlink-mirror/kernel/attributes.h"
+#include "netlink-mirror/kernel/socket.h"
+#include "qdiscs.h"
+
+#define KEY_SIZE (offsetof(netsnmp_mirror_qdisc, hook) + 1)
+
+/* A parent's drops and backlog include its children's, and mq adds up all their counters. */
+static int
+take_qdisc(const struct nlmsghdr *message, void *tree)
+{
+    netsnmp_mirror_attributes found, statistics;
+    const struct tcmsg *header = netsnmp_mirror_split_message(message, sizeof(*header), &found);
+    netsnmp_mirror_qdisc qdisc, *kept;
+    struct gnet_stats_queue queue;
+
+    if (!header || message->nlmsg_type != RTM_NEWQDISC ||
+        (header->tcm_parent != TC_H_ROOT && header->tcm_parent != TC_H_INGRESS))
+        return 0;
+    memset(&qdisc, 0, sizeof(qdisc));
+    netsnmp_mirror_attribute_text(found.of[TCA_KIND], qdisc.kind, sizeof(qdisc.kind));
+    if (strcmp(qdisc.kind, "noqueue") == 0)
+        return 0;
+    netsnmp_mirror_put32(qdisc.link_key, (uint32_t) header->tcm_ifindex);
+    qdisc.hook = header->tcm_parent == TC_H_ROOT ?
+        NETSNMP_MIRROR_ROOT_HOOK : NETSNMP_MIRROR_INGRESS_HOOK;
+    netsnmp_mirror_split_nest(found.of[TCA_STATS2], &statistics);
+    netsnmp_mirror_attribute_copy(statistics.of[TCA_STATS_QUEUE], &queue, sizeof(queue));
+    qdisc.drops = queue.drops;
+    qdisc.overlimits = queue.overlimits;
+    qdisc.backlog_octets = queue.backlog;
+    qdisc.backlog_packets = queue.qlen;
+
+    kept = netsnmp_btree_insert(tree, &qdisc, NULL);
+    if (!kept)
+        return -ENOMEM;
+    *kept = qdisc;
+    return 0;
+}
+
+static int
+dump(netsnmp_btree *tree, size_t datagram_size)
+{
+    netsnmp_mirror_socket *sock;
+    netsnmp_mirror_request request;
+    int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
+
+    if (rc < 0)
+        return rc;
+    netsnmp_mirror_socket_limit(sock, datagram_size);
+    netsnmp_mirror_request_begin(&request, RTM_GETQDISC, 1, sizeof(struct tcmsg));
+    rc = netsnmp_mirror_socket_query(sock, &request, take_qdisc, tree);
+    netsnmp_mirror_socket_close(sock);
+    return rc;
+}
+
+static int
+note_deletion(const struct nlmsghdr *message, void *deleted)
+{
+    *(int *) deleted |= message->nlmsg_type == RTM_DELLINK;
+    return 0;
+}
+
+/* Since the last call.  Events that were lost, or are too many to read, may hold one. */
+static int
+any_link_went(netsnmp_mirror_socket *events)
+{
+    enum { MOST_EVENTS = 1024 };
+    int             deleted = 0, i;
+
+    for (i = 0; i < MOST_EVENTS; i++) {
+        int             rc = netsnmp_mirror_socket_events(events, note_deletion, &deleted);
+
+        if (rc == -EAGAIN)
+            return deleted;
+        deleted |= rc < 0;
+    }
+    return 1;
+}
+
+/*
+ * Older kernels resume a dump by counting links, so it silently skips one for each that
+ * was deleted meanwhile.  Then further passes, which pause at other links, fill the gaps.
+ */
+static int
+read_qdiscs(const netsnmp_mirror_reader *reader, void **contents)
+{
+    static const size_t datagram_sizes[] = { 32768, 28000, 23000 };
+    netsnmp_mirror_socket *events;
+    size_t          pass;
+    int             rc;
+
+    (void) reader;
+    *contents = netsnmp_btree_create(sizeof(netsnmp_mirror_qdisc), KEY_SIZE);
+    rc = *contents ? netsnmp_mirror_socket_open(&events, NETLINK_ROUTE) : -ENOMEM;
+    if (rc < 0)
+        return rc;
+    rc = netsnmp_mirror_socket_join(events, RTNLGRP_LINK);
+    for (pass = 0; rc == 0 && pass < sizeof(datagram_sizes) / sizeof(*datagram_sizes) &&
+         (pass == 0 || any_link_went(events)); pass++)
+        rc = dump(*contents, datagram_sizes[pass]);
+    netsnmp_mirror_socket_close(events);
+    /* A kernel without CONFIG_NET_SCHED has nothing to tell. */
+    return rc == -EOPNOTSUPP ? 0 : rc;
+}
+
+const netsnmp_mirror_reader netsnmp_mirror_qdiscs = {
+    .name = "the qdiscs",
+    .read = read_qdiscs,
+    .free = netsnmp_mirror_free_tree
+};

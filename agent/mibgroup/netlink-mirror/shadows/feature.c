@@ -1,0 +1,102 @@
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/agent/net-snmp-agent-includes.h>
+#include <net-snmp/agent/agent_callbacks.h>
+
+#include "feature.h"
+#include "netlink-mirror/module.h"
+
+/* A subagent registers column by column, and again each time that it connects. */
+static struct reported {
+    const netsnmp_mirror_table *table;
+    struct reported *next;
+} *reported;
+
+/* The link to the table's entry in that list, or the list's end. */
+static struct reported **
+place_of(const netsnmp_mirror_table *table)
+{
+    struct reported **place = &reported;
+
+    while (*place && (*place)->table != table)
+        place = &(*place)->next;
+    return place;
+}
+
+static void
+report(const netsnmp_mirror_table *table, const netsnmp_subtree *shadow)
+{
+    /* An override is labelled with its OID. */
+    const char     *who = netsnmp_find_handler_by_name(shadow->reginfo, "override") ?
+        "override" : shadow->label_a;
+    char            where[256] = "";
+    size_t          i, length = 0;
+
+    for (i = 0; i < shadow->namelen && length < sizeof(where); i++)
+        length += (size_t) snprintf(where + length, sizeof(where) - length,
+                                    ".%" NETSNMP_PRIo "u", shadow->name_a[i]);
+    /* After a comma, a subagent's label holds addresses in our memory. */
+    snmp_log(LOG_WARNING, "netlink mirror: %s is shadowed at %s by %.*s, "
+             "which answers in the mirror's place\n", table->name, where,
+             (int) strcspn(who, ","), who);
+}
+
+static void
+inspect(const netsnmp_mirror_table *table)
+{
+    const netsnmp_subtree *shadow = netsnmp_mirror_shadow_of(table);
+    struct reported **place = place_of(table), *entry = *place;
+
+    if (shadow && !entry) {
+        report(table, shadow);
+        *place = calloc(1, sizeof(**place));
+        if (*place)
+            (*place)->table = table;
+    } else if (!shadow && entry) {
+        *place = entry->next;
+        free(entry);
+    }
+}
+
+static int
+after_config(int major, int minor, void *server, void *client)
+{
+    const netsnmp_mirror_served *served;
+    size_t          i;
+
+    (void) major, (void) minor, (void) server, (void) client;
+    for (i = 0; (served = netsnmp_mirror_served_table(i)) != NULL; i++)
+        if (served->netns)
+            inspect(served->table);
+    return 0;
+}
+
+/* The registry is searched only for what lands on a table that is not reported yet. */
+static int
+after_registration(int major, int minor, void *server, void *client)
+{
+    const struct register_parameters *made = server;
+    const netsnmp_mirror_served *served;
+    size_t          i;
+
+    (void) major, (void) minor, (void) client;
+    if (made->contextName && made->contextName[0])
+        return 0;
+    for (i = 0; (served = netsnmp_mirror_served_table(i)) != NULL; i++)
+        if (served->netns &&
+            snmp_oidtree_compare(made->name, made->namelen, served->table->entry,
+                                 served->table->entry_length) == 0 &&
+            !*place_of(served->table))
+            inspect(served->table);
+    return 0;
+}
+
+void
+init_mirror_shadows(void)
+{
+    /* After the mirror's own, which takes the tables. */
+    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG,
+                              after_config, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
+    snmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_REGISTER_OID,
+                           after_registration, NULL);
+}
