@@ -2,13 +2,16 @@
 #ifndef _MIBGROUP_NETLINK_MIRROR_H
 #define _MIBGROUP_NETLINK_MIRROR_H
 
+config_require(netlink-mirror/descriptors);
 config_require(netlink-mirror/directives);
 
 #ifdef HAVE_LIBMNL
 config_require(if-mib/data_access/interface);
 config_require(netlink-mirror/module);
 
+config_require(netlink-mirror/base/launch);
 config_require(netlink-mirror/base/loop);
+config_require(netlink-mirror/base/survey);
 config_require(netlink-mirror/base/workers);
 
 config_require(netlink-mirror/model/batch);
@@ -43,6 +46,12 @@ config_require(netlink-mirror/netns/sampler);
 config_require(netlink-mirror/netns/snapshot);
 config_require(netlink-mirror/netns/sync);
 
+config_require(netlink-mirror/request/front);
+config_require(netlink-mirror/request/oid);
+config_require(netlink-mirror/request/parking);
+config_require(netlink-mirror/request/table);
+config_require(netlink-mirror/request/values);
+
 config_require(netlink-mirror/index/address_rows);
 config_require(netlink-mirror/index/addressed_links);
 config_require(netlink-mirror/index/ethtool_links);
@@ -52,16 +61,10 @@ config_require(netlink-mirror/index/if_rows);
 config_require(netlink-mirror/index/if_values);
 config_require(netlink-mirror/index/link_samples);
 config_require(netlink-mirror/index/link_set);
-config_require(netlink-mirror/request/oid);
 config_require(netlink-mirror/index/route_counts);
 config_require(netlink-mirror/index/route_detail);
 config_require(netlink-mirror/index/route_rows);
 
-config_require(netlink-mirror/request/parking);
-config_require(netlink-mirror/request/table);
-config_require(netlink-mirror/request/values);
-
-config_require(netlink-mirror/request/front);
 config_require(netlink-mirror/stock/links);
 #else
 config_require(netlink-mirror/unavailable);

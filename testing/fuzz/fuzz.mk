@@ -14,15 +14,15 @@ $(FUZZ)/objects/%.o: $(srcdir)/%.c $(srcdir)/testing/fuzz/fuzz.h $(MIRROR_HEADER
 	@mkdir -p $(@D)
 	@$(FUZZ_CC) -O1 $(MIRROR_CFLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
-$(FUZZ)/objects/testing/fuzz/fuzz_directives.o: \
-	$(addprefix $(srcdir)/$(MIRROR)/,directives.c links/exclude/patterns.c links/aliases/saved_line.c)
+$(FUZZ)/objects/testing/fuzz/fuzz_directives.o: $(srcdir)/$(MIRROR)/directives.c
 
-$(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,$(THREAD_SOURCES))
+$(FUZZ)/libfuzzed.a: $(patsubst %.c,$(FUZZ)/objects/%.o,snmplib/btree.c $(MIRROR_SOURCES))
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/objects/testing/fuzz/%.o $(FUZZ)/libfuzzed.a
-	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_WRAPS) $(MIRROR_LIBS)
+	@$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_WRAPS) \
+		-lnetsnmpmibs $(MIRROR_LIBS)
 
 $(FUZZ)/fuzz_snapshots: FUZZ_WRAPS = \
 	-Wl,--wrap=netsnmp_mirror_socket_query,--wrap=netsnmp_mirror_read_lines

@@ -4,45 +4,44 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "netlink-mirror/module.h"
-
-/* Made static, the registration drops out, and with it the need for the whole mirror. */
-#define netsnmp_mirror_register_directives unused_registration
-static void     unused_registration(void) __attribute__((unused));
-
-/* NOLINTBEGIN(bugprone-suspicious-include): the parsers are static, or hidden. */
+/* NOLINTNEXTLINE(bugprone-suspicious-include): its parsers are static. */
 #include "netlink-mirror/directives.c"
-#include "netlink-mirror/links/exclude/patterns.c"
-#include "netlink-mirror/links/aliases/saved_line.c"
-/* NOLINTEND(bugprone-suspicious-include) */
+#include "netlink-mirror/host/disks/stock_config.h"
+#include "netlink-mirror/links/aliases/saved_line.h"
+#include "netlink-mirror/links/exclude/patterns.h"
+#include "netlink-mirror/links/traps/line.h"
 
 #include "fuzz.h"
 
-/* Stands in for module.c. */
-const char *
-netsnmp_mirror_fallback_reason(void)
+/* Stock's tokens are left out, since their lines name files and peers. */
+static void
+parse_as_every_directive(const char *line)
 {
-    return NULL;
-}
+    const netsnmp_mirror_feature **feature;
+    const netsnmp_mirror_directive *directive;
 
-/* Stands in for stock's filters. */
-int
-netsnmp_mirror_stock_hides(const netsnmp_mirror_link *link)
-{
-    (void) link;
-    return 0;
+    NETSNMP_MIRROR_TELL_FEATURES(before_config, ());
+    for (feature = netsnmp_mirror_features; *feature; feature++)
+        for (directive = (*feature)->directives; directive && directive->token; directive++)
+            if (directive->usage) {
+                char           *copy = strdup(line);
+
+                assert(copy);
+                directive->parse(directive->token, copy);
+                free(copy);
+            }
 }
 
 static void
-check_exclude(char *line)
+check_exclude(const char *line)
 {
     const netsnmp_mirror_link link = { .name = "veth0", .kind = "veth" };
+    netsnmp_mirror_patterns patterns = { 0 };
 
-    parse_exclude("netlinkExclude", line);
-    assert(netsnmp_mirror_config.excludes_links == (excluded.count > 0));
-    assert(!hides(&link) || (netsnmp_mirror_config.excludes_links && strpbrk(line, "vV*?[")));
-    reset_exclude();
-    assert(!hides(&link));
+    if (line[0] && !netsnmp_mirror_patterns_add(&patterns, 0, line, strlen(line)))
+        assert(!netsnmp_mirror_patterns_match(&patterns, &link) || strpbrk(line, "vV*?["));
+    netsnmp_mirror_patterns_free(&patterns);
+    assert(!netsnmp_mirror_patterns_match(&patterns, &link));
 }
 
 /* What is read as a link's line is written so that it reads the same. */
@@ -86,20 +85,16 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reset_routes();
     parse_routes("netlinkRoutes", line);
     assert(!settings->routes_always || strpbrk(line, "wW"));
-    reset_detail();
-    parse_detail("netlinkDetail", line);
+    parse_as_every_directive(line);
     assert(!settings->detail || strpbrk(line, "fFsS"));
     assert(!NETSNMP_MIRROR_SHOWS(settings, ALL_TABLES) ||
            (NETSNMP_MIRROR_SHOWS(settings, ROUTES) && strcasestr(line, "allTables")));
     check_exclude(line);
     check_saved_line(line);
-    reset_disks();
-    parse_disks("netlinkDisks", line);
-    assert(!settings->all_disks || strpbrk(line, "aA"));
-    reset_traps();
-    parse_traps("netlinkLinkTraps", line);
-    assert(!settings->trap_rate || strpbrk(line, "yYtT123456789"));
-    assert(settings->trap_rate <= MAX_TRAP_RATE);
+    assert(!settings->excludes_links || strcasestr(line, "name") || strcasestr(line, "kind"));
+    assert(!netsnmp_mirror_disk_config.all || strpbrk(line, "aA"));
+    assert(!netsnmp_mirror_trap_rate || strpbrk(line, "yYtT123456789"));
+    assert(netsnmp_mirror_trap_rate <= 1000000);
     free(line);
     return 0;
 }

@@ -16,8 +16,8 @@ expect() {
     fi
 }
 
-expect "$1/agent/.libs/libnetsnmpmibs.so" mirror init_mirror_health netsnmp_mirror_main_loop
+expect "$1/agent/.libs/libnetsnmpmibs.so" mirror netsnmp_mirror_main_loop
 expect "$1/snmplib/.libs/libnetsnmp.so" '^netsnmp_btree_' \
     netsnmp_btree_create netsnmp_btree_free netsnmp_btree_size netsnmp_btree_find \
     netsnmp_btree_insert netsnmp_btree_remove netsnmp_btree_seek netsnmp_btree_next
-echo "The libraries export the B+-tree and the mirror's two entry points."
+echo "The libraries export the B+-tree and the mirror's entry point."

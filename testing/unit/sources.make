@@ -1,12 +1,14 @@
 # What unit.mk and fuzz.mk both compile, and how.
 
 MIRROR = agent/mibgroup/netlink-mirror
-mirror_sources = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/$(MIRROR)/,$(1))))
+mirror_files = $(patsubst $(srcdir)/%,%,$(sort $(shell find $(srcdir)/$(MIRROR) $(1))))
+MIRROR_SOURCES := $(call mirror_files,-name '*.c' ! -name unavailable.c)
+MIRROR_HEADERS := $(addprefix $(srcdir)/,include/net-snmp/library/btree.h \
+	$(call mirror_files,-name '*.h'))
 
 # What runs on the mirror's threads, and so must stand without Net-SNMP.
-THREAD_SOURCES = snmplib/btree.c $(call mirror_sources,base/workers.c model/*.c kernel/*.c host/*.c)
-MIRROR_HEADERS = $(srcdir)/include/net-snmp/library/btree.h \
-	$(wildcard $(srcdir)/$(MIRROR)/*.h $(srcdir)/$(MIRROR)/*/*.h)
+THREAD_SOURCES := snmplib/btree.c $(filter $(addprefix $(MIRROR)/,base/% model/% kernel/%),$(MIRROR_SOURCES)) \
+	$(call mirror_files,-path '*/read/*.c')
 MIRROR_CFLAGS = -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(srcdir)/include \
 	-I$(srcdir)/agent/mibgroup \
 	$(addprefix -isystem $(PATCHED_TREE)/,include agent agent/mibgroup snmplib) \

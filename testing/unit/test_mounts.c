@@ -117,7 +117,7 @@ setup(void **state)
     mount_settings = (netsnmp_mirror_mount_settings) {
         .edition = 1, .all_disks = 1, .ignores = ignores, .get_traits = get_traits
     };
-    settings.mounts = &mount_settings;
+    netsnmp_mirror_mount_config = &mount_settings;
     return rc;
 }
 

@@ -6,8 +6,7 @@ include $(srcdir)/testing/unit/sources.make
 
 UNIT = $(BUILD)/unit
 # The mirror's symbols are hidden, so the tests link its objects.
-UNIT_SOURCES = snmplib/btree.c \
-	$(call mirror_sources,*/*.c module.c directives.c contexts/feature.c) \
+UNIT_SOURCES = snmplib/btree.c $(MIRROR_SOURCES) \
 	$(filter-out testing/unit/test_%, \
 		$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/testing/unit/*.c)))
 UNIT_TESTS = $(patsubst $(srcdir)/testing/unit/%.c,$(UNIT)/%, \
@@ -27,7 +26,7 @@ $(UNIT)/plain/%.o: $(srcdir)/%.c $(MIRROR_HEADERS) | patched
 
 $(UNIT)/libunit.a: $(UNIT_SOURCES:%.c=$(UNIT)/sanitized/%.o)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(UNIT_TESTS): $(UNIT)/%: $(UNIT)/sanitized/testing/unit/%.o $(UNIT)/libunit.a
 	@$(CC) $(SANITIZERS) -o $@ $^ $(UNIT_LIBS)
@@ -43,7 +42,9 @@ check-unit: $(UNIT_TESTS) $(STRUCTURE_CHECKS)
 check-thread-symbols: $(THREAD_SOURCES:%.c=$(UNIT)/plain/%.o)
 	@$(srcdir)/testing/unit/thread_symbols.sh $^
 
-check-statics: $(patsubst %.c,$(UNIT)/plain/%.o,$(call mirror_sources,*/*.c))
+# State belongs to the entry points: the top folder, a feature's descriptor, and its hooks.
+check-statics: $(patsubst %.c,$(UNIT)/plain/%.o, \
+		$(call mirror_files,-mindepth 2 -name '*.c' ! -name feature.c ! -name hooks.c))
 	@$(srcdir)/testing/unit/statics.sh $^
 
 check-includes:

@@ -15,18 +15,8 @@
 #include "module.h"
 #include "netns/sampler.h"
 #include "stock/links.h"
-#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
-#include "links/interfaces/stock_rows.h"
-#endif
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-#include "host/scripts/hooks.h"
-#include "host/scripts/requests.h"
-#endif
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-#include "contexts/feature.h"
-#endif
 
-#if defined(USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE) || \
+#if defined(USING_NETLINK_MIRROR_HOST_SCRIPTS_FEATURE_MODULE) || \
     defined(USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE)
 #define SETS_CAN_WAIT 1
 #endif
@@ -40,7 +30,7 @@
 
 struct offer {
     netsnmp_mirror_served served;
-    int             (*is_wanted)(void);
+    const netsnmp_mirror_offered *offered;
     netsnmp_handler_registration *registration;
 };
 
@@ -51,6 +41,7 @@ static struct {
 
     netsnmp_mirror_loop loop;
     netsnmp_mirror_timer start_timer;
+    int             is_configured;
     int             serving;    /* the main loop has begun */
     netsnmp_mirror_netns *netns;
     netsnmp_mirror_parking parking;
@@ -58,9 +49,6 @@ static struct {
     size_t          front_count;
     struct offer    offers[MAX_TABLES];
     size_t          offer_count;
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-    netsnmp_mirror_scripts scripts;
-#endif
 } mirror = { .reason = "it has not been started" };
 
 /*
@@ -144,14 +132,11 @@ begin_serving(void *unused)
 static int
 may_overtake_set(netsnmp_agent_session *asp)
 {
+    const netsnmp_mirror_feature **feature;
     int             admitted = 0;
 
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-    admitted |= netsnmp_mirror_scripts_admit(&mirror.scripts, asp);
-#endif
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-    admitted |= netsnmp_mirror_contexts_admit(asp);
-#endif
+    for (feature = netsnmp_mirror_features; *feature; feature++)
+        admitted |= (*feature)->admits && (*feature)->admits(asp);
     return admitted;
 }
 #endif
@@ -164,9 +149,6 @@ open_instance(void)
     if (rc < 0)
         return rc;
     netsnmp_mirror_parking_open(&mirror.parking, &mirror.loop);
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-    netsnmp_mirror_scripts_open(&mirror.scripts, &mirror.parking);
-#endif
     mirror.netns = netsnmp_mirror_netns_new(&mirror.loop, &netsnmp_mirror_config);
     if (!mirror.netns || !netsnmp_mirror_follow(mirror.netns, &netsnmp_mirror_stock_names, NULL))
         return -ENOMEM;
@@ -230,6 +212,7 @@ netsnmp_mirror_get_state(netsnmp_mirror_state *state)
     state->hung_mounts = mirror.netns ? mirror.netns->hung_mounts : 0;
     for (store = 0; mirror.netns && store < NETSNMP_MIRROR_STORES; store++)
         netsnmp_mirror_get_status(mirror.netns, store, &state->stores[store]);
+    NETSNMP_MIRROR_TELL_FEATURES(report, (state));
 }
 
 /*
@@ -253,89 +236,38 @@ netsnmp_mirror_serve(const netsnmp_mirror_table *table,
     front->module = module;
 }
 
-/* These need no hook in stock's code, since finding its registrations is enough. */
 static void
-serve_families(void)
+add_offer(const netsnmp_mirror_offered *offered, const netsnmp_mirror_table *table)
 {
-    static const netsnmp_mirror_family_member *const families[] = {
-#ifdef USING_NETLINK_MIRROR_HOST_SOCKETS_FEATURE_MODULE
-        netsnmp_mirror_socket_tables,
-#endif
-#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_FEATURE_MODULE
-        netsnmp_mirror_mount_tables,
-#endif
-#ifdef USING_NETLINK_MIRROR_HOST_PROCESSES_FEATURE_MODULE
-        netsnmp_mirror_process_tables,
-#endif
-#ifdef USING_NETLINK_MIRROR_HOST_DISKS_FEATURE_MODULE
-        netsnmp_mirror_disk_tables,
-#endif
-#ifdef USING_NETLINK_MIRROR_HOST_PACKAGES_READ_DPKG_MODULE
-        netsnmp_mirror_package_tables,
-#endif
-        NULL
-    };
-    const netsnmp_mirror_family_member *member;
-    size_t          i;
-
-    for (i = 0; families[i]; i++)
-        for (member = families[i]; member->table; member++)
-            if (netsnmp_mirror_is_registered(member->table))
-                netsnmp_mirror_serve(member->table, member->module);
+    netsnmp_assert(mirror.offer_count < MAX_TABLES);
+    if (mirror.offer_count < MAX_TABLES)
+        mirror.offers[mirror.offer_count++] = (struct offer) {
+            .served = { .table = table, .parking = &mirror.parking }, .offered = offered
+        };
 }
 
-#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
-static int
-begin_saving(int major, int minor, void *server, void *client)
+static void
+add_tables_of(const netsnmp_mirror_feature *feature, int is_start)
 {
-    (void) major, (void) minor, (void) server, (void) client;
-    netsnmp_mirror_interfaces_saving(mirror.netns, 1);
-    return 0;
+    const netsnmp_mirror_fronted *fronted;
+    const netsnmp_mirror_offered *offered;
+    const netsnmp_mirror_table *table;
+
+    for (fronted = feature->fronted; fronted && fronted->table; fronted++)
+        if (netsnmp_mirror_is_registered(fronted->table))
+            netsnmp_mirror_serve(fronted->table, fronted->module);
+    for (offered = feature->offered; is_start && offered && offered->table; offered++) {
+        table = offered->table;
+        do
+            add_offer(offered, table++);
+        while (offered->is_array && table->name);
+    }
 }
 
-static int
-end_saving(int major, int minor, void *server, void *client)
+netsnmp_mirror_parking *
+netsnmp_mirror_host_parking(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
-    netsnmp_mirror_interfaces_saving(mirror.netns, 0);
-    return 0;
-}
-
-netsnmp_container *
-netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fadeout, const int *replace_old)
-{
-    netsnmp_container *container;
-
-    netsnmp_mirror_config.fadeout = fadeout;
-    netsnmp_mirror_config.replace_old = replace_old;
-    container =
-        netsnmp_mirror_active() ? netsnmp_mirror_take_interfaces(mirror.netns, cache) : NULL;
-    if (!container)
-        return NULL;
-    netsnmp_mirror_serve(&netsnmp_mirror_if_table, &netsnmp_mirror_stock_interfaces);
-    netsnmp_mirror_serve(&netsnmp_mirror_if_x_table, &netsnmp_mirror_stock_interfaces);
-    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_STORE_DATA, begin_saving,
-                              NULL, NETSNMP_CALLBACK_HIGHEST_PRIORITY);
-    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_STORE_DATA, end_saving,
-                              NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
-    return container;
-}
-#endif
-
-void
-netsnmp_mirror_offer(const netsnmp_mirror_table *table, int (*is_wanted)(void))
-{
-    struct offer   *offer = mirror.offers;
-
-    while (offer < mirror.offers + mirror.offer_count && offer->served.table != table)
-        offer++;
-    netsnmp_assert(offer < mirror.offers + MAX_TABLES);
-    if (offer == mirror.offers + MAX_TABLES)
-        return;
-    mirror.offer_count += !offer->served.table;
-    offer->served.table = table;
-    offer->served.parking = &mirror.parking;
-    offer->is_wanted = is_wanted;
+    return mirror.front_count && mirror.mode == ACTIVE ? &mirror.parking : NULL;
 }
 
 const netsnmp_mirror_served *
@@ -354,7 +286,8 @@ register_offers(void)
 
     for (offer = mirror.offers; offer < mirror.offers + mirror.offer_count; offer++) {
         netsnmp_mirror_served *served = &offer->served;
-        int             wanted = offer->is_wanted();
+        int             wanted =
+            offer->offered->opted_in ? *offer->offered->opted_in : offer->offered->is_wanted();
 
         served->netns = mirror.netns;
         if (wanted && served->table->rows)
@@ -404,24 +337,6 @@ front_again(void *follower)
     front_tables();
 }
 
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-/*
- * Scripts
- */
-
-netsnmp_mirror_scripts *
-netsnmp_mirror_attempting(void)
-{
-    return mirror.scripts.attempt ? &mirror.scripts : NULL;
-}
-
-void
-netsnmp_mirror_forget_last_command(void)
-{
-    netsnmp_mirror_scripts_clear_cache(&mirror.scripts);
-}
-#endif
-
 /*
  * The agent's life
  */
@@ -439,8 +354,8 @@ before_config(int major, int minor, void *server, void *client)
     return 0;
 }
 
-static int
-after_config(int major, int minor, void *server, void *client)
+static void
+serve_tables(void)
 {
     /* As a follower, so that it is tried again after a lack of memory. */
     static const netsnmp_mirror_follower_type fronts = {
@@ -449,19 +364,11 @@ after_config(int major, int minor, void *server, void *client)
     };
     unsigned        at_start = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES);
 
-    (void) major, (void) minor, (void) server, (void) client;
-    serve_families();
-    /* With no table to serve, as -I can have it, the mirror stays shut. */
-    if (!mirror.front_count || !netsnmp_mirror_active())
-        return 0;
     netsnmp_mirror_refresh(mirror.netns);
     netsnmp_mirror_follow(mirror.netns, &fronts, NULL);
     if (netsnmp_mirror_config.routes_always)
         at_start |= NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES);
     at_start &= front_tables();
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-    netsnmp_mirror_scripts_front(&mirror.scripts);
-#endif
     if (mirror.serving) {
         netsnmp_mirror_need(mirror.netns, at_start, 0);
     } else if (!mirror.start_timer.due) {
@@ -469,6 +376,23 @@ after_config(int major, int minor, void *server, void *client)
         mirror.start_timer = NETSNMP_MIRROR_TIMER(begin_serving, NULL);
         netsnmp_mirror_timer_set(&mirror.loop, &mirror.start_timer, 0);
     }
+}
+
+static int
+after_config(int major, int minor, void *server, void *client)
+{
+    const netsnmp_mirror_feature **feature;
+    int             is_start = !mirror.is_configured;
+
+    (void) major, (void) minor, (void) server, (void) client;
+    mirror.is_configured = 1;
+    NETSNMP_MIRROR_TELL_FEATURES(configure, (is_start));
+    for (feature = netsnmp_mirror_features; *feature; feature++)
+        add_tables_of(*feature, is_start);
+    /* With no table to serve, as -I can have it, the mirror stays shut. */
+    if (mirror.front_count && netsnmp_mirror_active())
+        serve_tables();
+    NETSNMP_MIRROR_TELL_FEATURES(serve, (is_start));
     return 0;
 }
 
@@ -477,15 +401,9 @@ static int
 before_reconfiguration(int major, int minor, void *server, void *client)
 {
     (void) major, (void) minor, (void) server, (void) client;
-    if (mirror.mode != ACTIVE)
-        return 0;
-    netsnmp_mirror_parking_clear(&mirror.parking);
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-    netsnmp_mirror_scripts_close(&mirror.scripts, 1);
-#endif
-#ifdef USING_NETLINK_MIRROR_LINKS_INTERFACES_STOCK_ROWS_MODULE
-    netsnmp_mirror_interfaces_reconfigure(mirror.netns);
-#endif
+    if (mirror.mode == ACTIVE)
+        netsnmp_mirror_parking_clear(&mirror.parking);
+    NETSNMP_MIRROR_TELL_FEATURES(before_reload, ());
     return 0;
 }
 
@@ -494,11 +412,10 @@ static int
 shut_down(int major, int minor, void *server, void *client)
 {
     (void) major, (void) minor, (void) server, (void) client;
-    if (mirror.mode == ACTIVE) {
+    if (mirror.mode == ACTIVE)
         netsnmp_mirror_parking_clear(&mirror.parking);
-#ifdef USING_NETLINK_MIRROR_HOST_SCRIPTS_HOOKS_MODULE
-        netsnmp_mirror_scripts_close(&mirror.scripts, 0);
-#endif
+    NETSNMP_MIRROR_TELL_FEATURES(stop, ());
+    if (mirror.mode == ACTIVE) {
         netsnmp_mirror_subscription_stop(mirror.netns->subscription);
         unregister_readfd(mirror.loop.fd);
         netsnmp_mirror_loop_close(&mirror.loop);
@@ -509,9 +426,11 @@ shut_down(int major, int minor, void *server, void *client)
 void
 netsnmp_mirror_setup(void)
 {
-    if (mirror.mode == NOT_SET_UP)
-        mirror.mode = UNDECIDED;
+    if (mirror.mode != NOT_SET_UP)
+        return;
+    mirror.mode = UNDECIDED;
     netsnmp_mirror_register_directives();
+    netsnmp_mirror_setup_features();
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
                            before_config, NULL);
     /* Last, since some of stock's tables register at this point. */

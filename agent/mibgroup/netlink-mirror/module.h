@@ -5,22 +5,21 @@
  *   base/     the clock, the event loop and the worker threads
  *   model/    records, their stores, and what an event means for them
  *   kernel/   sockets, parsers and dumps
- *   opener/   the process that keeps the privilege to enter namespaces
- *   host/     readers of sockets, mounts, processes and disks
  *   netns/    the instance: one namespace's stores, audits and samples
+ *   request/  the handler of every table, which parks requests and fronts stock's
  *   index/    which rows the stores make, in the order of their OIDs
- *   mib/      a file for each table, and the handler that parks requests
- *   stock/    all that touches stock's modules: SETs, persistence, traps
- *   context/  namespaces and VRFs as SNMP contexts
+ *   mib/      a file for each table of the stores
+ *   stock/    SETs, which stock's modules carry out
  *
- * This is the entry point, which stock's modules call.  Only the files beside
- * it hold variables of their own.
+ * Then comes this entry point, which stock's modules call.  Every other folder is
+ * a feature: see descriptors.h.
  */
 #ifndef NETSNMP_MIRROR_MODULE_H
 #define NETSNMP_MIRROR_MODULE_H
 
+#include "descriptors.h"
 #include "mib/tables.h"
-#include "request/front.h"
+#include "stock/modules.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -50,29 +49,19 @@ void            netsnmp_mirror_get_state(netsnmp_mirror_state *state);
 void            netsnmp_mirror_serve(const netsnmp_mirror_table *table,
                                      const netsnmp_mirror_stock_module *module);
 
-/*
- * Registers a read-only table that stock does not have, while the mirror is active
- * and is_wanted() holds.  That is asked whenever the configuration has been read.
- */
-void            netsnmp_mirror_offer(const netsnmp_mirror_table *table, int (*is_wanted)(void));
-
-/* The n'th table of those two kinds, whether or not it is registered; NULL after the last. */
+/* The n'th table, served or offered, whether or not it is registered; NULL after the last. */
 const netsnmp_mirror_served *netsnmp_mirror_served_table(size_t n);
 
-/*
- * If the mirror is active, takes over ifTable's cache and returns the
- * container to use; else returns NULL.  The settings are read when needed.
- */
-netsnmp_container *netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fadeout,
-                                                   const int *replace_old);
+/* NULL unless the mirror serves some table. */
+netsnmp_mirror_parking *netsnmp_mirror_host_parking(void);
 
 /* directives.c: what a build without libmnl has too. */
 
 extern netsnmp_mirror_settings netsnmp_mirror_config;
 
 void            netsnmp_mirror_register_directives(void);
-/* Sets *wanted from a line of yes or no.  A bad one is reported, and changes nothing. */
-void            netsnmp_mirror_parse_opt_in(const char *token, const char *line, int *wanted);
+/* For a line that has turned something on. */
+void            netsnmp_mirror_warn_unless_active(const char *token);
 /* The one line that says why the loaders serve. */
 void            netsnmp_mirror_log_fallback(const char *reason);
 

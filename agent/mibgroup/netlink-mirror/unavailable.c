@@ -29,6 +29,7 @@ void
 netsnmp_mirror_setup(void)
 {
     netsnmp_mirror_register_directives();
+    netsnmp_mirror_setup_features();
     snmp_register_callback(SNMP_CALLBACK_LIBRARY,
                            SNMP_CALLBACK_POST_PREMIB_READ_CONFIG, explain, NULL);
 }

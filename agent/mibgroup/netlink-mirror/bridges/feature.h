@@ -1,7 +1,4 @@
 /* netlinkBridges: BRIDGE-MIB, Q-BRIDGE-MIB and IEEE8023-LAG-MIB. */
-#ifndef NETSNMP_MIRROR_MIRROR_BRIDGES_H
-#define NETSNMP_MIRROR_MIRROR_BRIDGES_H
-
 config_require(netlink-mirror);
 #ifdef HAVE_LIBMNL
 config_require(netlink-mirror/bridges/read/switch_state);
@@ -12,11 +9,3 @@ config_require(netlink-mirror/bridges/fdb_tables);
 config_require(netlink-mirror/bridges/lag_tables);
 config_require(netlink-mirror/bridges/vlan_tables);
 #endif
-
-#pragma GCC visibility push(hidden)
-
-void            init_mirror_bridges(void);
-
-#pragma GCC visibility pop
-
-#endif                          /* NETSNMP_MIRROR_MIRROR_BRIDGES_H */

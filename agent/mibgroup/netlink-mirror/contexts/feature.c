@@ -19,7 +19,6 @@
 #include "snmpd.h"
 
 #include "trees.h"
-#include "feature.h"
 #include "netlink-mirror/module.h"
 #include "opener/server.h"
 #include "netlink-mirror/stock/words.h"
@@ -36,7 +35,6 @@ static struct {
     netsnmp_mirror_context_options options;     /* as read */
     unsigned        creations;
     netsnmp_mirror_sinks sinks;
-    int             is_configured;      /* so the privilege may be gone */
     int             were_closed, were_unheard;  /* as the log last said */
 
     netsnmp_mirror_opener_rights rights;
@@ -129,20 +127,12 @@ parse_creations(const char *token, char *line)
                              NETSNMP_MIRROR_MAX_NAMESPACES, line);
 }
 
-int
-netsnmp_mirror_contexts_admit(const netsnmp_agent_session *asp)
+static int
+admits(const netsnmp_agent_session *asp)
 {
     return netsnmp_mirror_control_admits(&contexts.control, asp);
 }
 #endif
-
-static void
-reset_directives(void)
-{
-    contexts.options = (netsnmp_mirror_context_options) { .row_limit = DEFAULT_ROW_LIMIT };
-    contexts.creations = 0;
-    netsnmp_mirror_sinks_clear(&contexts.sinks);
-}
 
 /*
  * Starting
@@ -292,7 +282,7 @@ static void
 log_what_reaches_nobody(void)
 {
     int             are_closed = !netsnmp_mirror_any_context_is_open();
-    int             are_unheard = netsnmp_mirror_config.trap_rate && !contexts.sinks.by_context;
+    int             are_unheard = netsnmp_mirror_config.queue_link_trap && !contexts.sinks.by_context;
 
     if (are_closed && !contexts.were_closed)
         snmp_log(LOG_WARNING, "netlink mirror: no line opens a namespace or VRF; end an rouser or "
@@ -300,7 +290,7 @@ log_what_reaches_nobody(void)
     if (are_unheard && !contexts.were_unheard)
         snmp_log(LOG_NOTICE, "netlink mirror: no netlinkContextSink asks for the link traps of a "
                  "namespace or VRF\n");
-    if (contexts.sinks.by_context && !netsnmp_mirror_config.trap_rate)
+    if (contexts.sinks.by_context && !netsnmp_mirror_config.queue_link_trap)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkContextSink has no effect without "
                  "netlinkLinkTraps\n");
     contexts.were_closed = are_closed;
@@ -327,15 +317,13 @@ serve(void)
 #endif
 }
 
-static int
-after_config(int major, int minor, void *server, void *client)
+static void
+after_config(int is_start)
 {
-    int             is_start = !contexts.is_configured, error = 0;
+    int             error = 0;
     int             is_wanted = contexts.options.named || contexts.options.vrfs;
     netsnmp_mirror_context_options options;
 
-    (void) major, (void) minor, (void) server, (void) client;
-    contexts.is_configured = 1;
     if (!is_wanted)
         netsnmp_mirror_drop_star_rows();
     if (!is_wanted && contexts.sinks.by_context)
@@ -346,11 +334,11 @@ after_config(int major, int minor, void *server, void *client)
     if (is_wanted && !contexts.trees.directory && (obstacle() || (error = start()) != 0)) {
         snmp_log(LOG_ERR, "netlink mirror: no contexts are served: %s\n",
                  error ? strerror(error) : obstacle());
-        return 0;
+        return;
     }
     options = options_in_force();
     if (!contexts.trees.directory)
-        return 0;
+        return;
     netsnmp_mirror_directory_configure(contexts.trees.directory, &options);
     if (options.named || options.vrfs)
         serve();
@@ -361,62 +349,65 @@ after_config(int major, int minor, void *server, void *client)
         netsnmp_mirror_timer_set(&contexts.loop, &contexts.start_timer, 0);
     else
         allow_workers(contexts.loop.workers);
-    return 0;
 }
 
-static int
-stop_serving(int major, int minor, void *server, void *client)
+static void
+stop_serving(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
     if (!contexts.trees.directory)
-        return 0;
+        return;
     netsnmp_mirror_parking_clear(&contexts.parking);
     netsnmp_context_hooks.stand_in = NULL;
-    return 0;
 }
 
 /* By now the agent has ended every delegated request. */
-static int
-before_config(int major, int minor, void *server, void *client)
+static void
+before_config(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
 #ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
     netsnmp_mirror_control_unregister(&contexts.control);
 #endif
     netsnmp_mirror_trees_clear(&contexts.trees);
-    return 0;
+    contexts.options = (netsnmp_mirror_context_options) { .row_limit = DEFAULT_ROW_LIMIT };
+    contexts.creations = 0;
+    netsnmp_mirror_sinks_clear(&contexts.sinks);
 }
 
-static int
-shut_down(int major, int minor, void *server, void *client)
+static void
+stop(void)
 {
-    stop_serving(major, minor, server, client);
+    stop_serving();
     if (contexts.trees.directory) {
         unregister_readfd(contexts.loop.fd);
         netsnmp_mirror_loop_close(&contexts.loop);
     }
-    return 0;
 }
 
-void
-init_mirror_contexts(void)
+static void
+setup(void)
 {
-    register_app_config_handler("netlinkNamespaces", parse_namespaces, reset_directives,
-                                "no|named|all");
-    register_app_config_handler("netlinkVrfs", parse_vrfs, NULL, "yes|no");
-    register_app_config_handler("netlinkContextRows", parse_rows, NULL, "ROWS");
-    register_app_config_handler("netlinkContextProcesses", parse_processes, NULL, "yes|no");
-    register_app_config_handler("netlinkContextSink", parse_sink, NULL, NETSNMP_MIRROR_SINK_USAGE);
     netsnmp_context_hooks.star_has_row = 1;
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-    register_app_config_handler("netlinkCreateNamespaces", parse_creations, NULL, "no|MAXIMUM");
-#endif
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG, before_config,
-                           NULL);
-    /* After the mirror's own, which settles what the default context has. */
-    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG, after_config,
-                              NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
-    netsnmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_PRE_UPDATE_CONFIG,
-                              stop_serving, NULL, NETSNMP_CALLBACK_HIGHEST_PRIORITY);
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL);
 }
+
+const netsnmp_mirror_feature netsnmp_mirror_contexts_feature = {
+    .name = "mirror_contexts",
+    .directives = (const netsnmp_mirror_directive[]) {
+        { .token = "netlinkNamespaces", .usage = "no|named|all", .parse = parse_namespaces },
+        { .token = "netlinkVrfs", .usage = "yes|no", .parse = parse_vrfs },
+        { .token = "netlinkContextRows", .usage = "ROWS", .parse = parse_rows },
+        { .token = "netlinkContextProcesses", .usage = "yes|no", .parse = parse_processes },
+        { .token = "netlinkContextSink", .usage = NETSNMP_MIRROR_SINK_USAGE, .parse = parse_sink },
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+        { .token = "netlinkCreateNamespaces", .usage = "no|MAXIMUM", .parse = parse_creations },
+#endif
+        { 0 }
+    },
+    .setup = setup,
+    .before_config = before_config,
+    .serve = after_config,
+    .before_reload = stop_serving,
+    .stop = stop,
+#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
+    .admits = admits
+#endif
+};

@@ -1,7 +1,4 @@
 /* Network namespaces and VRFs as SNMP contexts. */
-#ifndef NETSNMP_MIRROR_MIRROR_CONTEXTS_H
-#define NETSNMP_MIRROR_MIRROR_CONTEXTS_H
-
 config_require(netlink-mirror);
 config_require(netlink-mirror/contexts/read/vrf);
 config_require(netlink-mirror/contexts/opener/confinement);
@@ -20,14 +17,3 @@ config_require(netlink-mirror/contexts/names);
 config_require(netlink-mirror/contexts/sinks);
 config_require(netlink-mirror/contexts/tables);
 config_require(netlink-mirror/contexts/trees);
-
-#pragma GCC visibility push(hidden)
-
-void            init_mirror_contexts(void);
-
-/* Whether a request may pass a SET that waits for a namespace to be made or destroyed. */
-int             netsnmp_mirror_contexts_admit(const netsnmp_agent_session *asp);
-
-#pragma GCC visibility pop
-
-#endif                          /* NETSNMP_MIRROR_MIRROR_CONTEXTS_H */

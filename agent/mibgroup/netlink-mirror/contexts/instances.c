@@ -4,7 +4,7 @@
 
 #include "read/vrf.h"
 #include "ip_statistics.h"
-#include "netlink-mirror/links/interfaces/stock_rows.h"
+#include "netlink-mirror/index/if_rows.h"
 #include "netlink-mirror/stock/links.h"
 #include "directory.h"
 
@@ -56,16 +56,15 @@ netsnmp_mirror_links_changed_at(const netsnmp_mirror_netns *netns)
                                                               NULL))->last;
 }
 
-#ifdef USING_NETLINK_MIRROR_LINKS_TRAPS_LINE_MODULE
 static void
 status_changed(void *any_netns, const netsnmp_mirror_if_row *row, int oper_status)
 {
     netsnmp_mirror_netns *netns = any_netns;
     const instance *self = (const instance *) netns->place;
 
-    if (netns->syncs[NETSNMP_MIRROR_LINKS].loaded &&
+    if (netns->syncs[NETSNMP_MIRROR_LINKS].loaded && netns->settings->queue_link_trap &&
         netsnmp_mirror_sends_traps(self->directory, &self->name))
-        netsnmp_mirror_queue_link_trap(netns, row, oper_status);
+        netns->settings->queue_link_trap(netns, row, oper_status);
 }
 
 static void
@@ -79,14 +78,11 @@ table_changed(u_long uptime)
 {
     (void) uptime;
 }
-#endif
 
 static int
 follow_links(netsnmp_mirror_netns *netns)
 {
     netsnmp_mirror_interfaces *rows = netsnmp_mirror_follow(netns, &netsnmp_mirror_if_rows, NULL);
-
-#ifdef USING_NETLINK_MIRROR_LINKS_TRAPS_LINE_MODULE
     static const netsnmp_mirror_if_listener listener = {
         status_changed, row_removed, table_changed
     };
@@ -95,7 +91,6 @@ follow_links(netsnmp_mirror_netns *netns)
         rows->listener = &listener;
         rows->context = netns;
     }
-#endif
     return rows && netsnmp_mirror_follow(netns, &link_changes_type, NULL);
 }
 

@@ -21,7 +21,7 @@ typedef netsnmp_mirror_directory directory;
 int
 netsnmp_mirror_sends_traps(const directory *self, const netsnmp_mirror_context_name *name)
 {
-    return self->host->settings->trap_rate && self->sinks->by_context &&
+    return self->host->settings->queue_link_trap && self->sinks->by_context &&
         (!name || netsnmp_mirror_sinks_want(self->sinks, name->text));
 }
 

@@ -3,13 +3,13 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "mib.h"
-#include "feature.h"
+#include "hooks.h"
 #include "netlink-mirror/module.h"
 
 static netsnmp_mirror_health health = { .get_state = netsnmp_mirror_get_state };
 
-void
-init_mirror_health(void)
+static void
+setup(void)
 {
     netsnmp_mirror_health_register(&health);
 }
@@ -19,3 +19,8 @@ netsnmp_mirror_main_loop(int busy)
 {
     netsnmp_mirror_health_time_loop(&health, busy);
 }
+
+const netsnmp_mirror_feature netsnmp_mirror_health_feature = {
+    .name = "mirror_health",
+    .setup = setup
+};

@@ -7,16 +7,13 @@
 #include <linux/if_addr.h>
 
 #include "mibII/mibII_common.h"
+#include "if-mib/data_access/interface_private.h"
 #include "ip-mib/ipAddressPrefixTable/ipAddressPrefixTable_constants.h"
 #include "ip-mib/ipAddressTable/ipAddressTable_constants.h"
 #include "util_funcs.h"
 
 #include "../index/address_rows.h"
 #include "tables.h"
-
-#ifdef NETSNMP_ENABLE_IPV6
-extern prefix_cbx *prefix_head_list;
-#endif
 
 static const oid address_entry[] = { 1, 3, 6, 1, 2, 1, 4, 34, 1 };
 static const oid prefix_entry[] = { 1, 3, 6, 1, 2, 1, 4, 32, 1 };

@@ -1,4 +1,4 @@
-/* Every table.  Each has a file here, which the patch of its stock module brings. */
+/* The tables of the stores.  Each has a file here, which the patch of its stock module brings. */
 #ifndef NETSNMP_MIRROR_TABLES_H
 #define NETSNMP_MIRROR_TABLES_H
 
@@ -9,7 +9,6 @@
 extern const netsnmp_mirror_table
     /* IF-MIB */
     netsnmp_mirror_if_table, netsnmp_mirror_if_x_table,
-    netsnmp_mirror_if_stack_table, netsnmp_mirror_if_stack_last_change,
     /* IP-MIB and RFC1213-MIB */
     netsnmp_mirror_ip_addr_table, netsnmp_mirror_ip_address_table,
     netsnmp_mirror_ip_address_prefix_table, netsnmp_mirror_scope_zone_table,
@@ -20,17 +19,11 @@ extern const netsnmp_mirror_table
     /* IP-FORWARD-MIB */
     netsnmp_mirror_inet_cidr_route_table, netsnmp_mirror_inet_cidr_route_number,
     netsnmp_mirror_ip_cidr_route_table, netsnmp_mirror_ip_cidr_route_number,
-    /* TCP-MIB and UDP-MIB */
-    netsnmp_mirror_tcp_conn_table, netsnmp_mirror_tcp_connection_table,
-    netsnmp_mirror_tcp_listener_table, netsnmp_mirror_udp_table,
-    netsnmp_mirror_udp_endpoint_table,
     /* IPV6-MIB */
     netsnmp_mirror_ipv6_if_number, netsnmp_mirror_ipv6_if_table,
     netsnmp_mirror_ipv6_if_stats_table,
     /* EtherLike-MIB: until Net-SNMP 5.9.4, and from 5.9.5 */
-    netsnmp_mirror_dot3_from_ethtool, netsnmp_mirror_dot3_from_netlink,
-    /* HOST-RESOURCES-MIB, in stock/ */
-    netsnmp_mirror_hr_device_table, netsnmp_mirror_hr_network_table;
+    netsnmp_mirror_dot3_from_ethtool, netsnmp_mirror_dot3_from_netlink;
 
 #pragma GCC visibility pop
 

@@ -48,13 +48,14 @@ enum {
     NETSNMP_MIRROR_EXCLUDED = 2 /* by netlinkExclude, from all */
 };
 
+struct netsnmp_mirror_if_row;
+struct netsnmp_mirror_netns;
+
 typedef struct netsnmp_mirror_settings {
     int             enabled;    /* netlinkMirror, as it was at start-up */
     int             routes_always;      /* netlinkRoutes */
     unsigned        detail;     /* netlinkDetail */
     int             excludes_links;     /* there is a netlinkExclude line */
-    int             all_disks;  /* netlinkDisks */
-    unsigned long   trap_rate;  /* netlinkLinkTraps: a second, or 0 */
     /* A 32-bit kernel, on which some drivers' counters wrap at 2^32. */
     int             narrow_counters;
 
@@ -70,11 +71,9 @@ typedef struct netsnmp_mirror_settings {
                                   netsnmp_mirror_link_traits *traits);
     /* An allocated ifDescr, or NULL where it is the link's name. */
     char           *(*describe)(const netsnmp_mirror_link *link);
-
-    /* NULL unless stock's module for file systems has been started. */
-    const struct netsnmp_mirror_mount_settings *mounts;
-    /* Only its `count' and `listed' are set.  NULL without a `diskio' line. */
-    const struct netsnmp_mirror_disk_io_choice *diskio_lines;
+    /* NULL where link traps are sent as stock sends them. */
+    void            (*queue_link_trap)(struct netsnmp_mirror_netns *netns,
+                                       const struct netsnmp_mirror_if_row *row, int oper_status);
 } netsnmp_mirror_settings;
 
 #endif                          /* NETSNMP_MIRROR_SETTINGS_H */

@@ -40,23 +40,6 @@ typedef struct netsnmp_mirror_stock_module {
     int             keeps_cache;
 } netsnmp_mirror_stock_module;
 
-/* Each has a file here. */
-extern const netsnmp_mirror_stock_module netsnmp_mirror_stock_interfaces,
-    netsnmp_mirror_stock_ipv4_interfaces, netsnmp_mirror_stock_ipv6_interfaces,
-    netsnmp_mirror_stock_ip_if_stats, netsnmp_mirror_stock_addresses,
-    netsnmp_mirror_stock_neighbours, netsnmp_mirror_stock_inet_cidr_routes,
-    netsnmp_mirror_stock_ip_cidr_routes, netsnmp_mirror_stock_devices;
-
-/* A family of the host's tables is a list of these, which ends with a NULL table. */
-typedef struct netsnmp_mirror_family_member {
-    const netsnmp_mirror_table *table;
-    const netsnmp_mirror_stock_module *module;  /* or NULL */
-} netsnmp_mirror_family_member;
-
-extern const netsnmp_mirror_family_member netsnmp_mirror_socket_tables[],
-    netsnmp_mirror_mount_tables[], netsnmp_mirror_process_tables[],
-    netsnmp_mirror_disk_tables[], netsnmp_mirror_package_tables[];
-
 /* Whether a stock module has registered the table. */
 int             netsnmp_mirror_is_registered(const netsnmp_mirror_table *table);
 

@@ -3,7 +3,6 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include <net-snmp/agent/agent_callbacks.h>
 
-#include "feature.h"
 #include "netlink-mirror/module.h"
 
 /* A subagent registers column by column, and again each time that it connects. */
@@ -58,17 +57,16 @@ inspect(const netsnmp_mirror_table *table)
     }
 }
 
-static int
-after_config(int major, int minor, void *server, void *client)
+static void
+inspect_all(int is_start)
 {
     const netsnmp_mirror_served *served;
     size_t          i;
 
-    (void) major, (void) minor, (void) server, (void) client;
+    (void) is_start;
     for (i = 0; (served = netsnmp_mirror_served_table(i)) != NULL; i++)
         if (served->netns)
             inspect(served->table);
-    return 0;
 }
 
 /* The registry is searched only for what lands on a table that is not reported yet. */
@@ -91,12 +89,15 @@ after_registration(int major, int minor, void *server, void *client)
     return 0;
 }
 
-void
-init_mirror_shadows(void)
+static void
+setup(void)
 {
-    /* After the mirror's own, which takes the tables. */
-    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG,
-                              after_config, NULL, NETSNMP_CALLBACK_LOWEST_PRIORITY);
     snmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_REGISTER_OID,
                            after_registration, NULL);
 }
+
+const netsnmp_mirror_feature netsnmp_mirror_shadows_feature = {
+    .name = "mirror_shadows",
+    .setup = setup,
+    .serve = inspect_all
+};

@@ -10,7 +10,7 @@
 #include "ip-mib/ipAddressTable/ipAddressTable.h"
 
 #include "../index/address_rows.h"
-#include "../request/front.h"
+#include "modules.h"
 
 static void
 lend(const netsnmp_mirror_loan *loan)

@@ -8,7 +8,7 @@
 #include "ip-mib/ipIfStatsTable/ipIfStatsTable_interface.h"
 
 #include "../index/if_kept.h"
-#include "../request/front.h"
+#include "modules.h"
 
 static void
 link_changed(void *follower, const void *old, void *new)

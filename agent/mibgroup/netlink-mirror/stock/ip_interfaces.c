@@ -9,7 +9,7 @@
 #include "if-mib/ifTable/ifTable.h"
 
 #include "../index/addressed_links.h"
-#include "../request/front.h"
+#include "modules.h"
 
 #if defined(USING_IP_MIB_IPV4INTERFACETABLE_IPV4INTERFACETABLE_MODULE) || \
     defined(USING_IP_MIB_IPV6INTERFACETABLE_IPV6INTERFACETABLE_MODULE)

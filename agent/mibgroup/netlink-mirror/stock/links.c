@@ -7,9 +7,9 @@
 
 #include "mibII/mibII_common.h"
 #include "if-mib/data_access/interface_ioctl.h"
+#include "if-mib/data_access/interface_private.h"
 #include "if-mib/ifTable/ifTable_constants.h"
 
-#include "hooks.h"
 #include "links.h"
 
 int

@@ -5,7 +5,7 @@
 
 #include "ip-mib/inetNetToMediaTable/inetNetToMediaTable.h"
 
-#include "../request/front.h"
+#include "modules.h"
 
 /* Stock refuses every SET, but how depends on whether the row exists. */
 static void

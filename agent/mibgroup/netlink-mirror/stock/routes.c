@@ -7,7 +7,7 @@
 #include <linux/rtnetlink.h>
 
 #include "../index/route_rows.h"
-#include "../request/front.h"
+#include "modules.h"
 
 /* NULL when out of memory. */
 static netsnmp_route_entry *

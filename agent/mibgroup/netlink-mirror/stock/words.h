@@ -39,4 +39,38 @@ netsnmp_mirror_parse_switch(const char *token, const char *line, int *value)
     return read;
 }
 
+/* 0 or 1 for the first or second word; else reports the line and gives -1. */
+static inline int
+netsnmp_mirror_parse_choice(const char *token, const char *line, const char *first,
+                            const char *second)
+{
+    char            word[32];
+
+    netsnmp_mirror_only_word(line, word, sizeof(word));
+    if (!strcasecmp(word, first))
+        return 0;
+    if (!strcasecmp(word, second))
+        return 1;
+    netsnmp_config_error("%s takes %s or %s, not \"%s\"", token, first, second,
+                         line);
+    return -1;
+}
+
+/* Finds the next word of a list, and returns its length: 0 at the end or at a comment. */
+static inline size_t
+netsnmp_mirror_next_word(const char **word, size_t last_length)
+{
+    static const char separators[] = " \t\r\n\v\f,\"'";
+
+    *word += last_length;
+    *word += strspn(*word, separators);
+    return **word == '#' ? 0 : strcspn(*word, separators);
+}
+
+static inline int
+netsnmp_mirror_is_word(const char *word, size_t length, const char *name)
+{
+    return strlen(name) == length && strncasecmp(word, name, length) == 0;
+}
+
 #endif                          /* NETSNMP_MIRROR_WORDS_H */

@@ -16,8 +16,7 @@
 #include "host/hr_device.h"
 
 #include "netlink-mirror/index/if_rows.h"
-#include "netlink-mirror/mib/tables.h"
-#include "netlink-mirror/request/front.h"
+#include "tables.h"
 #if defined(USING_NETLINK_MIRROR_HOST_DISKS_FEATURE_MODULE) && defined(USING_HOST_HR_DISK_MODULE)
 #define SERVES_DISKS
 #include "netlink-mirror/host/disks/hr_disk_tables.h"

@@ -1,125 +1,125 @@
-/* Stock's modules read the directives about disks; this hands them to the readers. */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "netlink-mirror/module.h"
+#include "netlink-mirror/stock/words.h"
 #include "disk_io_table.h"
-#include "netlink-mirror/request/front.h"
 #include "hr_disk_tables.h"
+#include "stock_config.h"
+
+struct netsnmp_mirror_disk_config netsnmp_mirror_disk_config;
 
 #ifdef USING_UCD_SNMP_DISKIO_MODULE
+#include "ucd-snmp/diskio.h"
+
+/* Returns -1 when out of memory.  Of two names for one device, the first stands. */
 static int
-is_set(int flag)
+list_device(const char *name, dev_t device)
 {
-    return netsnmp_ds_get_boolean(NETSNMP_DS_APPLICATION_ID, flag);
+    netsnmp_mirror_disk_io_choice *lines = netsnmp_mirror_disk_config.lines, *grown;
+    size_t          count = lines ? lines->count : 0, i;
+    char            stat_path[sizeof(lines->listed[0].stat_path)];
+
+    snprintf(stat_path, sizeof(stat_path), "/sys/dev/block/%u:%u/stat", major(device),
+             minor(device));
+    for (i = 0; i < count; i++)
+        if (strcmp(lines->listed[i].stat_path, stat_path) == 0)
+            return 0;
+    grown = realloc(lines, NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count + 1));
+    if (!grown)
+        return -1;
+    netsnmp_mirror_disk_config.lines = lines = grown;
+    lines->count = count + 1;
+    memset(&lines->listed[count], 0, sizeof(lines->listed[count]));
+    strlcpy(lines->listed[count].name, name, sizeof(lines->listed[count].name));
+    strlcpy(lines->listed[count].stat_path, stat_path, sizeof(stat_path));
+    return 0;
 }
 
+/* "diskio PATH|DEVICE", with stock's complaints. */
 static void
-start_disk_io(netsnmp_mirror_netns *netns, void *rows)
+parse_diskio(const char *token, char *text)
 {
-    const netsnmp_mirror_disk_io_choice *lines = netns->settings->diskio_lines;
-    size_t          count = lines ? lines->count : 0;
-    netsnmp_mirror_disk_io_choice *choice = calloc(1, NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count));
+    char            word[1024], path[sizeof("/dev/") + sizeof(word)];
+    struct stat     node;
 
-    if (!choice) {
-        netsnmp_mirror_out_of_memory(netns);
+    (void) token;
+    copy_nword(text, word, sizeof(word));
+    if (strcmp(word, "none") == 0)
         return;
-    }
-    choice->without_floppies = is_set(NETSNMP_DS_AGENT_DISKIO_NO_FD);
-    choice->without_loops = is_set(NETSNMP_DS_AGENT_DISKIO_NO_LOOP);
-    choice->without_ram = is_set(NETSNMP_DS_AGENT_DISKIO_NO_RAM);
-#ifdef NETSNMP_DS_AGENT_DISKIO_NO_MD
-    choice->without_raids = is_set(NETSNMP_DS_AGENT_DISKIO_NO_MD);
-#endif
-#ifdef NETSNMP_DS_AGENT_DISKIO_NO_NBD
-    choice->without_network_disks = is_set(NETSNMP_DS_AGENT_DISKIO_NO_NBD);
-#endif
-    choice->count = count;
-    if (count)
-        memcpy(choice->listed, lines->listed, count * sizeof(lines->listed[0]));
-    netsnmp_mirror_disk_io_start(rows, choice);
-}
-
-static const netsnmp_mirror_stock_module stock_disk_io = { .start = start_disk_io };
-#endif                          /* USING_UCD_SNMP_DISKIO_MODULE */
-
-#ifdef USING_HOST_HR_DISK_MODULE
-/* Stock's numbers come in 16 groups.  The fourth is for floppies, which it never lists. */
-enum { IDE_GROUP, SCSI_GROUP, RAID_GROUP, FIRST_LVM_GROUP = 4 };
-
-#define GROUP_SIZE 16
-
-/* Whether an `ignoredisk' line matches. */
-int             match_disk_config(const char *path);
-/* A group's path, or NULL.  From FIRST_LVM_GROUP on, each is a volume found at start-up. */
-const char     *hr_disk_group_path(int group);
-
-/* An ignored disk must not even be opened. */
-static void
-add_candidate(netsnmp_mirror_disk_search *search, enum netsnmp_mirror_disk_kind kind,
-              unsigned number, const char *path)
-{
-    struct netsnmp_mirror_disk_candidate *candidate = &search->candidates[search->count];
-
-    candidate->kind = kind;
-    candidate->number = number;
-    if (!match_disk_config(path) &&
-        strlcpy(candidate->path, path, sizeof(candidate->path)) < sizeof(candidate->path))
-        search->count++;
-}
-
-static void
-add_group(netsnmp_mirror_disk_search *search, enum netsnmp_mirror_disk_kind kind,
-          unsigned group, const char *prefix, char first, char last)
-{
-    char            path[16];
-    int             i;
-
-    for (i = 0; i <= last - first; i++) {
-        snprintf(path, sizeof(path), "%s%c", prefix, first + i);
-        add_candidate(search, kind, group * GROUP_SIZE + i, path);
-    }
-}
-
-static void
-add_volumes(netsnmp_mirror_disk_search *search)
-{
-    const char     *path;
-    int             group;
-
-    for (group = FIRST_LVM_GROUP; (path = hr_disk_group_path(group)) != NULL; group++)
-        add_candidate(search, NETSNMP_MIRROR_LVM_DISK, group * GROUP_SIZE, path);
-}
-
-static void
-start_host_disks(netsnmp_mirror_netns *netns, void *rows)
-{
-    netsnmp_mirror_disk_search *search = calloc(1, sizeof(*search));
-
-    if (!search) {
-        netsnmp_mirror_out_of_memory(netns);
+    snprintf(path, sizeof(path), "%s%s", word[0] == '/' ? "" : "/dev/", word);
+    if (stat(path, &node) != 0)
+        config_perror("diskio path does not exist.");
+    else if (!S_ISBLK(node.st_mode))
+        config_perror("diskio path is not a device.");
+    else if (list_device(strrchr(path, '/') + 1, node.st_rdev) != 0)
+        config_perror("out of memory");
+    else
         return;
-    }
-    search->all = netns->settings->all_disks;
-    add_group(search, NETSNMP_MIRROR_IDE_DISK, IDE_GROUP, "/dev/hd", 'a', 'l');
-    add_group(search, NETSNMP_MIRROR_SCSI_DISK, SCSI_GROUP, "/dev/sd", 'a', 'p');
-    add_group(search, NETSNMP_MIRROR_RAID_DISK, RAID_GROUP, "/dev/md", '0', '3');
-    add_volumes(search);
-    netsnmp_mirror_host_disks_start(rows, search, match_disk_config);
+    netsnmp_config_error("\tignoring:  %s", word);
 }
 
-static const netsnmp_mirror_stock_module stock_host_disks = { .start = start_host_disks };
-#endif                          /* USING_HOST_HR_DISK_MODULE */
+static int
+serves_disk_io(void)
+{
+    return netsnmp_mirror_is_registered(&netsnmp_mirror_disk_io_table) && netsnmp_mirror_active();
+}
 
-const netsnmp_mirror_family_member netsnmp_mirror_disk_tables[] = {
+/* Stock would read every disk's figures every five seconds. */
+static void
+stop_stock_sampling(int is_start)
+{
+    if (is_start && serves_disk_io())
+        snmp_alarm_unregister_callback(devla_getstats);
+}
+#endif
+
+static void
+parse_disks(const char *token, char *line)
+{
+    int             value = netsnmp_mirror_parse_choice(token, line, "stock", "all");
+
+    if (value >= 0)
+        netsnmp_mirror_disk_config.all = value;
+    if (value > 0)
+        netsnmp_mirror_warn_unless_active(token);
+}
+
+static void
+reset_directives(void)
+{
+    netsnmp_mirror_disk_config.all = 0;
+    SNMP_FREE(netsnmp_mirror_disk_config.lines);
+}
+
+static const netsnmp_mirror_fronted fronted[] = {
 #ifdef USING_UCD_SNMP_DISKIO_MODULE
-    { &netsnmp_mirror_disk_io_table, &stock_disk_io },
+    { &netsnmp_mirror_disk_io_table, &netsnmp_mirror_stock_disk_io },
 #endif
 #ifdef USING_HOST_HR_DISK_MODULE
-    { &netsnmp_mirror_hr_disk_table, &stock_host_disks },
+    { &netsnmp_mirror_hr_disk_table, &netsnmp_mirror_stock_disks },
 #ifdef USING_HOST_HR_PARTITION_MODULE
     { &netsnmp_mirror_hr_partition_table, NULL },
 #endif
 #endif
     { NULL, NULL }
+};
+
+const netsnmp_mirror_feature netsnmp_mirror_disks_feature = {
+    .directives = (const netsnmp_mirror_directive[]) {
+        { .token = "netlinkDisks", .usage = "stock|all", .parse = parse_disks },
+#ifdef USING_UCD_SNMP_DISKIO_MODULE
+        { .token = "diskio", .parse = parse_diskio, .is_ours = serves_disk_io },
+#endif
+        { 0 }
+    },
+    .fronted = fronted,
+    .before_config = reset_directives,
+#ifdef USING_UCD_SNMP_DISKIO_MODULE
+    .configure = stop_stock_sampling
+#endif
 };

@@ -3,7 +3,6 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "tables.h"
-#include "netlink-mirror/request/front.h"
 #include "devices.h"
 
 int
@@ -25,13 +24,3 @@ netsnmp_mirror_mount_of_device(netsnmp_mirror_query *query, const char *device_p
     }
     return 1;
 }
-
-const netsnmp_mirror_family_member netsnmp_mirror_mount_tables[] = {
-#ifdef USING_HOST_HRH_STORAGE_MODULE
-    { &netsnmp_mirror_hr_storage_table, NULL },
-#endif
-    { &netsnmp_mirror_hr_fs_table, NULL },
-    { &netsnmp_mirror_dsk_table, NULL },
-    { &netsnmp_mirror_dsk_errors, NULL },
-    { NULL, NULL }
-};

@@ -35,7 +35,7 @@ static const void *
 seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
      netsnmp_mirror_index *found)
 {
-    const netsnmp_mirror_mount_settings *settings = query->netns->settings->mounts;
+    const netsnmp_mirror_mount_settings *settings = netsnmp_mirror_mount_config;
 
     /* With no such directive there is nothing to read the mounts for. */
     if (!settings || (!settings->disk_count && !settings->all_disks))
@@ -44,9 +44,9 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 }
 
 static netsnmp_mirror_disk_limits
-limits_of(const netsnmp_mirror_query *query, const netsnmp_mirror_mount *mount)
+limits_of(const netsnmp_mirror_mount *mount)
 {
-    const netsnmp_mirror_mount_settings *settings = query->netns->settings->mounts;
+    const netsnmp_mirror_mount_settings *settings = netsnmp_mirror_mount_config;
     const netsnmp_mirror_disk_limits for_all = { -1, settings->all_disks_percent };
 
     return mount->disk_line ? settings->disks[mount->disk_line - 1].limits : for_all;
@@ -127,7 +127,7 @@ get_figure(netsnmp_mirror_query *query, const netsnmp_mirror_mount_row *row, oid
     case COLUMN_USED_HIGH:
         return set_half(var, space, space->used, column == COLUMN_USED_HIGH);
     default:
-        return get_error(row->mount, limits_of(query, row->mount), space, column, var);
+        return get_error(row->mount, limits_of(row->mount), space, column, var);
     }
 }
 
@@ -145,10 +145,10 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
     case COLUMN_DEVICE:
         return netsnmp_mirror_set_string(var, row->mount->device, strlen(row->mount->device));
     case COLUMN_MINIMUM:
-        return netsnmp_mirror_set_integer(var, (long) SNMP_MIN(limits_of(query, row->mount).kb,
+        return netsnmp_mirror_set_integer(var, (long) SNMP_MIN(limits_of(row->mount).kb,
                                                                INT32_MAX));
     case COLUMN_MIN_PERCENT:
-        return netsnmp_mirror_set_integer(var, limits_of(query, row->mount).percent);
+        return netsnmp_mirror_set_integer(var, limits_of(row->mount).percent);
     default:
         return get_figure(query, row, column, var);
     }

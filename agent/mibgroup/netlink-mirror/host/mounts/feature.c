@@ -34,6 +34,7 @@ typedef struct ignored {
 } ignored;
 
 static netsnmp_mirror_mount_settings settings = { .helper = -1 };
+const netsnmp_mirror_mount_settings *netsnmp_mirror_mount_config;
 static ignored *ignored_mounts;
 static int      (*stock_type_of)(char *name);
 
@@ -229,26 +230,17 @@ netsnmp_mirror_look_up_device(const char *device, long *fs_index, long *size_kb)
  * The agent's life
  */
 
-/* After stock has registered its own, so that both modes follow one list. */
 static int
-register_ignoremount(int major, int minor, void *server, void *client)
+knows_mounts(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
-    snmpd_register_config_handler("ignoremount", parse_ignoremount, reset_directives,
-                                  "[-r] path");
-    return 0;
+    return netsnmp_mirror_mount_config != NULL;
 }
 
-/* These replace stock's parsers, whose text differs too much between versions for a hook. */
 static int
-register_disks(int major, int minor, void *server, void *client)
+serves_disks(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
-    if (netsnmp_mirror_is_registered(&netsnmp_mirror_dsk_table) && netsnmp_mirror_active()) {
-        snmpd_register_config_handler("disk", parse_disk, NULL, NULL);
-        snmpd_register_config_handler("includeAllDisks", parse_all_disks, NULL, NULL);
-    }
-    return 0;
+    return knows_mounts() && netsnmp_mirror_is_registered(&netsnmp_mirror_dsk_table) &&
+        netsnmp_mirror_active();
 }
 
 static int
@@ -262,27 +254,21 @@ serves_sizes(void)
 }
 
 /* snmpd changes its user once, after it has first read its configuration. */
-static int
-start_helper(int major, int minor, void *server, void *client)
+static void
+start_helper(int is_start)
 {
-    static int      done;
     int             uid = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
     int             gid = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
 
-    (void) major, (void) minor, (void) server, (void) client;
-    if (!done && uid > 0 && geteuid() == 0 && serves_sizes())
+    if (is_start && knows_mounts() && uid > 0 && geteuid() == 0 && serves_sizes())
         settings.helper = netsnmp_mirror_start_statfs_helper((uid_t) uid, (gid_t) SNMP_MAX(gid, 0));
-    done = 1;
-    return 0;
 }
 
-static int
-shut_down(int major, int minor, void *server, void *client)
+static void
+stop(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
     if (netsnmp_mirror_instance())
         netsnmp_mirror_mounts_stop(netsnmp_mirror_instance());
-    return 0;
 }
 
 void
@@ -291,14 +277,30 @@ netsnmp_mirror_setup_mounts(int (*type_of)(char *name))
     stock_type_of = type_of;
     settings.get_traits = get_traits;
     settings.ignores = netsnmp_mirror_ignores_mount;
-    netsnmp_mirror_config.mounts = &settings;
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_PREMIB_READ_CONFIG,
-                           register_ignoremount, NULL);
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_PRE_READ_CONFIG,
-                           register_disks, NULL);
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG, start_helper,
-                           NULL);
-    /* Last, since ending the parked requests can start calls. */
-    netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, shut_down, NULL,
-                              NETSNMP_CALLBACK_LOWEST_PRIORITY);
+    netsnmp_mirror_mount_config = &settings;
 }
+
+static const netsnmp_mirror_fronted fronted[] = {
+#ifdef USING_HOST_HRH_STORAGE_MODULE
+    { &netsnmp_mirror_hr_storage_table, NULL },
+#endif
+    { &netsnmp_mirror_hr_fs_table, NULL },
+    { &netsnmp_mirror_dsk_table, NULL },
+    { &netsnmp_mirror_dsk_errors, NULL },
+    { NULL, NULL }
+};
+
+const netsnmp_mirror_feature netsnmp_mirror_mounts_feature = {
+    .directives = (const netsnmp_mirror_directive[]) {
+        /* With or without the mirror, so that both follow one list. */
+        { .token = "ignoremount", .usage = "[-r] path", .parse = parse_ignoremount,
+          .is_ours = knows_mounts },
+        { .token = "disk", .parse = parse_disk, .is_ours = serves_disks },
+        { .token = "includeAllDisks", .parse = parse_all_disks, .is_ours = serves_disks },
+        { 0 }
+    },
+    .fronted = fronted,
+    .before_config = reset_directives,
+    .configure = start_helper,
+    .stop = stop
+};

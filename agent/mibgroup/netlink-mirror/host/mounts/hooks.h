@@ -1,11 +1,11 @@
 /*
- * The entry point of the family of mounts, which stock's modules call.  In a build
- * without the family each call does nothing, so they need no conditions.
+ * What stock's modules for file systems call.  In a build without
+ * the feature each call does nothing, so they need no conditions.
  */
 #ifndef NETSNMP_MIRROR_MOUNT_HOOKS_H
 #define NETSNMP_MIRROR_MOUNT_HOOKS_H
 
-#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_HOOKS_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_FEATURE_MODULE
 
 #pragma GCC visibility push(hidden)
 

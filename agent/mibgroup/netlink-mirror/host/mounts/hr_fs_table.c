@@ -37,7 +37,7 @@ get_backup_date(netsnmp_mirror_query *query, const netsnmp_mirror_mount *mount, 
 
     /* Stock's function opens a file each time. */
     if (netsnmp_mirror_mounts_dumped(query))
-        date = query->netns->settings->mounts->when_dumped(mount->path, partial, &size);
+        date = netsnmp_mirror_mount_config->when_dumped(mount->path, partial, &size);
     return netsnmp_mirror_set_string(var, date, size);
 }
 

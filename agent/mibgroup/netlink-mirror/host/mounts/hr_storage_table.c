@@ -140,7 +140,7 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, mount->index + NETSNMP_MIRROR_STORAGE_OFFSET);
     case COLUMN_TYPE:
-        if (mount->traits.remote && !query->netns->settings->mounts->remote_is_fixed)
+        if (mount->traits.remote && !netsnmp_mirror_mount_config->remote_is_fixed)
             return set_type(var, STORAGE_NETWORK_DISK);
         return set_type(var, STORAGE_FIXED_DISK);
     case COLUMN_DESCR:

@@ -636,7 +636,7 @@ open_mounts(void *follower)
     mounts         *self = follower;
     int             tree;
 
-    self->settings = self->follower.netns->settings->mounts;
+    self->settings = netsnmp_mirror_mount_config;
     self->fd = -1;
     self->changed = 1;
     self->job = NETSNMP_MIRROR_JOB(read_list, begin_merge, self);

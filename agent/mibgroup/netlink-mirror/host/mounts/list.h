@@ -48,6 +48,9 @@ typedef struct netsnmp_mirror_mount_settings {
     u_char         *(*when_dumped)(const char *path, int partial, size_t *size);
 } netsnmp_mirror_mount_settings;
 
+/* NULL unless stock's module for file systems has been started. */
+extern const netsnmp_mirror_mount_settings *netsnmp_mirror_mount_config;
+
 typedef struct netsnmp_mirror_mount {
     uint32_t        index;      /* hrFSIndex */
     uint32_t        disk_index; /* under includeAllDisks, or 0 */

@@ -33,9 +33,7 @@ netsnmp_mirror_seek_mount(netsnmp_mirror_query *query, enum netsnmp_mirror_mount
 }
 
 extern const netsnmp_mirror_table netsnmp_mirror_hr_fs_table,
-    netsnmp_mirror_dsk_table, netsnmp_mirror_dsk_errors,
-    /* In stock/ */
-    netsnmp_mirror_hr_storage_table;
+    netsnmp_mirror_dsk_table, netsnmp_mirror_dsk_errors, netsnmp_mirror_hr_storage_table;
 
 #pragma GCC visibility pop
 

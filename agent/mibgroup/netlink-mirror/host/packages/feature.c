@@ -6,7 +6,7 @@
 
 #include "read/dpkg.h"
 #include "netlink-mirror/netns/snapshot.h"
-#include "netlink-mirror/request/front.h"
+#include "netlink-mirror/descriptors.h"
 
 netsnmp_feature_require(date_n_time);
 
@@ -69,7 +69,9 @@ static const netsnmp_mirror_table table = {
     .get_column = get_column
 };
 
-const netsnmp_mirror_family_member netsnmp_mirror_package_tables[] = {
+static const netsnmp_mirror_fronted fronted[] = {
     {&table, NULL},
     {NULL, NULL}
 };
+
+const netsnmp_mirror_feature netsnmp_mirror_packages_feature = { .fronted = fronted };

@@ -1,10 +1,5 @@
 /* extend, exec, sh, pass, pass_persist and procfix, without the agent waiting. */
-#ifndef _MIBGROUP_NETLINK_MIRROR_SCRIPTS_H
-#define _MIBGROUP_NETLINK_MIRROR_SCRIPTS_H
-
-#ifdef HAVE_LIBMNL
 config_require(netlink-mirror);
-config_require(netlink-mirror/base/launch);
 config_require(netlink-mirror/host/scripts/read/programs);
 config_require(netlink-mirror/host/scripts/child);
 config_require(netlink-mirror/host/scripts/runner);
@@ -12,6 +7,3 @@ config_require(netlink-mirror/host/scripts/agent_queue);
 config_require(netlink-mirror/host/scripts/journal);
 config_require(netlink-mirror/host/scripts/hooks);
 config_require(netlink-mirror/host/scripts/requests);
-#endif
-
-#endif                          /* _MIBGROUP_NETLINK_MIRROR_SCRIPTS_H */

@@ -9,11 +9,11 @@ struct netsnmp_extend_s;
 struct netsnmp_mirror_scripts;
 
 /*
- * The first argument of those below, from module.c.  NULL unless the caller runs
+ * The first argument of those below.  NULL unless the caller runs
  * within an attempt: it must then run the script itself.
  */
 struct netsnmp_mirror_scripts *netsnmp_mirror_attempting(void);
-/* For versionClearCache, at any time.  Also from module.c. */
+/* For versionClearCache, at any time. */
 void            netsnmp_mirror_forget_last_command(void);
 
 /* As run_exec_command() or run_shell_command(). */

@@ -3,8 +3,8 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "netlink-mirror/mib/tables.h"
-#include "netlink-mirror/request/front.h"
+#include "tables.h"
+#include "netlink-mirror/descriptors.h"
 
 #if defined(USING_TCP_MIB_TCPCONNECTIONTABLE_TCPCONNECTIONTABLE_MODULE) && \
     !defined(NETSNMP_NO_WRITE_SUPPORT)
@@ -34,7 +34,7 @@ static const netsnmp_mirror_stock_module connections = { .lend = lend };
 static const netsnmp_mirror_stock_module connections = { .lend = NULL };
 #endif
 
-const netsnmp_mirror_family_member netsnmp_mirror_socket_tables[] = {
+static const netsnmp_mirror_fronted fronted[] = {
     {&netsnmp_mirror_tcp_conn_table, NULL},
     {&netsnmp_mirror_tcp_connection_table, &connections},
     {&netsnmp_mirror_tcp_listener_table, NULL},
@@ -42,3 +42,5 @@ const netsnmp_mirror_family_member netsnmp_mirror_socket_tables[] = {
     {&netsnmp_mirror_udp_endpoint_table, NULL},
     {NULL, NULL}
 };
+
+const netsnmp_mirror_feature netsnmp_mirror_sockets_feature = { .fronted = fronted };

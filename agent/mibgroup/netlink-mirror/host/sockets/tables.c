@@ -11,7 +11,7 @@
 
 #include "read/socket_list.h"
 #include "netlink-mirror/netns/snapshot.h"
-#include "netlink-mirror/mib/tables.h"
+#include "tables.h"
 
 enum {
     CONN_STATE = 1,

@@ -15,16 +15,6 @@ struct batch {
     char            text[65536];
 };
 
-int
-netsnmp_mirror_take_saved_rows(netsnmp_mirror_netns *netns)
-{
-    netsnmp_mirror_stock_rows *rows = netsnmp_mirror_stock_rows_of(netns);
-
-    if (rows && !rows->saved && netsnmp_mirror_is_registered(&netsnmp_mirror_if_x_table))
-        rows->saved = netsnmp_mirror_follow(netns, &netsnmp_mirror_saved_links, NULL);
-    return rows && rows->saved;
-}
-
 void
 netsnmp_mirror_read_saved_row(netsnmp_mirror_netns *netns, const char *line)
 {
@@ -101,8 +91,8 @@ add_row(struct batch *batch, netsnmp_mirror_stock_rows *rows, const netsnmp_mirr
     add_line(batch, row->link->if_index, &link);
 }
 
-void
-netsnmp_mirror_write_saved_rows(netsnmp_mirror_stock_rows *rows)
+static void
+write_rows(netsnmp_mirror_stock_rows *rows)
 {
     const netsnmp_mirror_if_row *row;
     netsnmp_btree_cursor cursor;
@@ -116,4 +106,18 @@ netsnmp_mirror_write_saved_rows(netsnmp_mirror_stock_rows *rows)
         if (!row->fading && netsnmp_mirror_stock_row_was_set(rows, row))
             add_row(&batch, rows, row);
     flush(&batch);
+}
+
+void
+netsnmp_mirror_take_saved_rows(netsnmp_mirror_netns *netns)
+{
+    static const netsnmp_mirror_saver saver = {
+        netsnmp_mirror_saved_hold, netsnmp_mirror_saved_restore, write_rows
+    };
+    netsnmp_mirror_stock_rows *rows = netsnmp_mirror_stock_rows_of(netns);
+
+    if (rows && !rows->saved && netsnmp_mirror_is_registered(&netsnmp_mirror_if_x_table)) {
+        rows->saved = netsnmp_mirror_follow(netns, &netsnmp_mirror_saved_links, NULL);
+        rows->saver = &saver;
+    }
 }

@@ -2,21 +2,16 @@
 #ifndef NETSNMP_MIRROR_STOCK_SAVED_ROWS_H
 #define NETSNMP_MIRROR_STOCK_SAVED_ROWS_H
 
-config_require(netlink-mirror/links/aliases/saved_links);
-config_require(netlink-mirror/links/interfaces/stock_rows);
-config_require(netlink-mirror/links/aliases/saved_line);
-
 #include "saved_links.h"
 #include "netlink-mirror/links/interfaces/stock_rows.h"
 
 #pragma GCC visibility push(hidden)
 
-/* Returns 0, and leaves the file to stock, unless the instance serves ifXTable. */
-int             netsnmp_mirror_take_saved_rows(netsnmp_mirror_netns *netns);
+/* Leaves the file to stock unless the instance serves ifXTable. */
+void            netsnmp_mirror_take_saved_rows(netsnmp_mirror_netns *netns);
 
 /* line is what follows the token. */
 void            netsnmp_mirror_read_saved_row(netsnmp_mirror_netns *netns, const char *line);
-void            netsnmp_mirror_write_saved_rows(netsnmp_mirror_stock_rows *rows);
 
 #pragma GCC visibility pop
 

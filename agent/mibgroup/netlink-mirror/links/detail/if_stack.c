@@ -7,7 +7,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "netlink-mirror/index/if_detail.h"
-#include "netlink-mirror/mib/tables.h"
+#include "if_stack.h"
 
 #define COLUMN_IFSTACKSTATUS 3
 #define COLUMN_IFSTACKLASTCHANGE 6

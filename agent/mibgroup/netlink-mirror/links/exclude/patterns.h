@@ -2,9 +2,6 @@
 #ifndef NETSNMP_MIRROR_IF_PATTERNS_H
 #define NETSNMP_MIRROR_IF_PATTERNS_H
 
-/* For netlinkDetail, whose reader of lists netlinkExclude shares. */
-config_require(netlink-mirror/links/detail/if_stack);
-
 #include "netlink-mirror/model/records.h"
 
 #pragma GCC visibility push(hidden)

@@ -4,9 +4,6 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "stock_rows.h"
-#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
-#include "netlink-mirror/links/aliases/saved_rows.h"
-#endif
 
 /* It remembers an index, not a place, and so survives changes. */
 struct iterator {
@@ -76,12 +73,10 @@ for_each(netsnmp_container *container, netsnmp_container_obj_func *visit, void *
     const netsnmp_mirror_if_row *row;
     void           *stock;
 
-#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
     if (rows->saving && rows->saved) {
-        netsnmp_mirror_write_saved_rows(rows);
+        rows->saver->write(rows);
         return;
     }
-#endif
     rows->kept |= !rows->saving;
     for (row = netsnmp_mirror_if_row_from(rows->interfaces, 0, &cursor); row;
          row = netsnmp_btree_next(&cursor))

@@ -5,15 +5,13 @@
 #include <errno.h>
 #include <net/if.h>
 
+#include "if-mib/data_access/interface_private.h"
 #include "if-mib/ifTable/ifTable.h"
+#include "if-mib/ifTable/ifTable_data_access.h"
 
 #include "netlink-mirror/index/if_detail.h"
 #include "netlink-mirror/request/front.h"
-#include "netlink-mirror/stock/hooks.h"
 #include "stock_rows.h"
-#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
-#include "netlink-mirror/links/aliases/saved_rows.h"
-#endif
 
 #define SWEEP_DELAY NETSNMP_MIRROR_SECONDS(60)
 
@@ -240,14 +238,11 @@ netsnmp_mirror_send_link_trap(uint32_t if_index, int admin_status,
 static void
 status_changed(void *follower, const netsnmp_mirror_if_row *row, int oper_status)
 {
-#ifdef USING_NETLINK_MIRROR_LINKS_TRAPS_LINE_MODULE
-    if (netsnmp_mirror_queue_link_trap(((stock_rows *) follower)->follower.netns, row,
-                                       oper_status))
-        return;
-#else
-    (void) follower;
-#endif
-    if (netsnmp_mirror_if_trap_enable(row) == TV_TRUE)
+    netsnmp_mirror_netns *netns = ((stock_rows *) follower)->follower.netns;
+
+    if (netns->settings->queue_link_trap)
+        netns->settings->queue_link_trap(netns, row, oper_status);
+    else if (netsnmp_mirror_if_trap_enable(row) == TV_TRUE)
         netsnmp_mirror_send_link_trap(netsnmp_mirror_get32(row->key), row->admin_status,
                                       oper_status);
 }
@@ -260,10 +255,8 @@ row_removed(void *follower, uint32_t if_index)
     uint8_t         key[4];
     made_row       *made;
 
-#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
     if (self->saved)
-        netsnmp_mirror_saved_hold(self->saved, netsnmp_mirror_if_row_at(self->interfaces, if_index));
-#endif
+        self->saver->hold(self->saved, netsnmp_mirror_if_row_at(self->interfaces, if_index));
     netsnmp_mirror_put32(key, if_index);
     made = netsnmp_btree_find(self->made, key);
     if (made) {
@@ -316,10 +309,8 @@ finish_restoring(netsnmp_mirror_netns *netns, void *rows)
     (void) rows;
     stock_rows_of(netns)->restoring = 0;
     sweep(stock_rows_of(netns));
-#ifdef USING_NETLINK_MIRROR_LINKS_ALIASES_SAVED_ROWS_MODULE
     if (stock_rows_of(netns)->saved)
-        netsnmp_mirror_saved_restore(stock_rows_of(netns)->saved);
-#endif
+        stock_rows_of(netns)->saver->restore(stock_rows_of(netns)->saved);
 }
 
 void

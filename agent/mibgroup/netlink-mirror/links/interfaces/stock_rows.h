@@ -5,11 +5,8 @@
 #ifndef NETSNMP_MIRROR_STOCK_INTERFACES_H
 #define NETSNMP_MIRROR_STOCK_INTERFACES_H
 
-config_require(netlink-mirror);
-config_require(netlink-mirror/mib/if_table);
-config_require(netlink-mirror/links/interfaces/container);
-
 #include "netlink-mirror/index/if_rows.h"
+#include "netlink-mirror/request/front.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -23,7 +20,18 @@ typedef struct netsnmp_mirror_stock_rows {
     int             restoring;  /* or read */
     netsnmp_mirror_timer sweep_timer;
     struct netsnmp_mirror_saved *saved; /* NULL where stock's code saves the rows */
+    const struct netsnmp_mirror_saver *saver;   /* goes with it */
 } netsnmp_mirror_stock_rows;
+
+typedef struct netsnmp_mirror_saver {
+    /* The row is about to go. */
+    void            (*hold)(struct netsnmp_mirror_saved *saved, const netsnmp_mirror_if_row *row);
+    /* The persistent file has been read, or is being written. */
+    void            (*restore)(struct netsnmp_mirror_saved *saved);
+    void            (*write)(netsnmp_mirror_stock_rows *rows);
+} netsnmp_mirror_saver;
+
+extern const netsnmp_mirror_stock_module netsnmp_mirror_stock_interfaces;
 
 /* NULL if this agent has no ifTable. */
 netsnmp_mirror_stock_rows *netsnmp_mirror_stock_rows_of(const netsnmp_mirror_netns *netns);
@@ -36,7 +44,7 @@ void            netsnmp_mirror_interfaces_reconfigure(netsnmp_mirror_netns *netn
 /* That file is about to be written, or has been. */
 void            netsnmp_mirror_interfaces_saving(netsnmp_mirror_netns *netns, int saving);
 
-/* For if_container.c.  NULL if there is no such row, or no memory for it. */
+/* For container.c.  NULL if there is no such row, or no memory for it. */
 void           *netsnmp_mirror_stock_row(netsnmp_mirror_stock_rows *self,
                                          const netsnmp_mirror_if_row *row);
 /* Whether a SET has the row, or has left a value in it. */
@@ -44,13 +52,9 @@ int             netsnmp_mirror_stock_row_was_set(const netsnmp_mirror_stock_rows
                                                  const netsnmp_mirror_if_row *row);
 void            netsnmp_mirror_stock_rows_free(netsnmp_mirror_stock_rows *self);
 
-/* if_container.c.  Rows can be found and visited, but not inserted or removed. */
+/* container.c.  Rows can be found and visited, but not inserted or removed. */
 netsnmp_container *netsnmp_mirror_if_container_new(netsnmp_mirror_stock_rows *rows);
 
-/* link_traps.c.  Returns 0 unless netlinkLinkTraps is on, and takes care of it. */
-int             netsnmp_mirror_queue_link_trap(netsnmp_mirror_netns *netns,
-                                               const netsnmp_mirror_if_row *row,
-                                               int oper_status);
 /* Sends linkUp or linkDown, with ifTable's own sender. */
 void            netsnmp_mirror_send_link_trap(uint32_t if_index, int admin_status,
                                               int oper_status);

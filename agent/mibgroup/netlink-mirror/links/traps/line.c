@@ -10,6 +10,7 @@
 #include <errno.h>
 
 #include "netlink-mirror/links/interfaces/stock_rows.h"
+#include "line.h"
 
 /* How far the pace may catch up after a late start, and how long at a time. */
 #define BURST NETSNMP_MIRROR_MS(10)
@@ -101,7 +102,7 @@ static void
 send_due(void *follower)
 {
     line           *self = follower;
-    unsigned long   rate = self->follower.netns->settings->trap_rate;
+    unsigned long   rate = netsnmp_mirror_trap_rate;
     uint64_t        now = netsnmp_mirror_now(), deadline = now + SENDING_TIME;
 
     while (!rate && self->head)
@@ -156,7 +157,7 @@ static const netsnmp_mirror_follower_type line_type = {
     .close = close_line
 };
 
-int
+void
 netsnmp_mirror_queue_link_trap(netsnmp_mirror_netns *netns,
                                const netsnmp_mirror_if_row *row, int oper_status)
 {
@@ -165,13 +166,13 @@ netsnmp_mirror_queue_link_trap(netsnmp_mirror_netns *netns,
     int             created = 0;
     line           *self;
 
-    if (!netns->settings->trap_rate || netsnmp_mirror_if_trap_enable(row) == TV_FALSE)
-        return netns->settings->trap_rate != 0;
+    if (netsnmp_mirror_if_trap_enable(row) == TV_FALSE)
+        return;
     self = netsnmp_mirror_follow(netns, &line_type, NULL);
     waiter = self ? netsnmp_btree_insert(self->waiting, &if_index, &created) : NULL;
     if (!waiter) {
         netsnmp_mirror_complain(netns, "cannot queue", "a link trap", ENOMEM);
-        return 1;
+        return;
     }
     waiter->last.admin = row->admin_status;
     waiter->last.oper = (uint8_t) oper_status;
@@ -184,5 +185,4 @@ netsnmp_mirror_queue_link_trap(netsnmp_mirror_netns *netns,
         drop_oldest_deleted(self);
     if (!self->timer.due)
         netsnmp_mirror_timer_set(netns->loop, &self->timer, 0);
-    return 1;
 }

@@ -15,7 +15,7 @@
 #include "host/data_access/swrun.h"
 
 #include "tables.h"
-#include "netlink-mirror/request/front.h"
+#include "netlink-mirror/descriptors.h"
 
 #define COLUMN_SYSTEM_PROCESSES 6
 
@@ -35,7 +35,7 @@ processes_to_count(netsnmp_mirror_query *query, enum netsnmp_mirror_process_deta
 #endif
 
 #ifdef USING_HOST_HR_SYSTEM_MODULE
-int             hrsys_counts_kthreads(void);
+#include "host/hr_system.h"
 
 static const oid system_group[] = { SNMP_OID_MIB2, 25, 1 };
 
@@ -66,7 +66,7 @@ static const netsnmp_mirror_table system_processes = {
 #endif                          /* USING_HOST_HR_SYSTEM_MODULE */
 
 #ifdef USING_UCD_SNMP_PROC_MODULE
-extern struct myproc *procwatch;
+#include "ucd-snmp/proc.h"
 
 static const oid watch_entry[] = { NETSNMP_UCDAVIS_MIB, NETSNMP_PROCMIBNUM, 1 };
 
@@ -198,7 +198,7 @@ static const netsnmp_mirror_stock_module stock_processes = {
     .keeps_cache = 1
 };
 
-const netsnmp_mirror_family_member netsnmp_mirror_process_tables[] = {
+static const netsnmp_mirror_fronted fronted[] = {
     { &netsnmp_mirror_sw_run_table, &stock_processes },
     { &netsnmp_mirror_sw_run_perf_table, &stock_processes },
 #ifdef USING_HOST_HR_SYSTEM_MODULE
@@ -210,3 +210,5 @@ const netsnmp_mirror_family_member netsnmp_mirror_process_tables[] = {
 #endif
     { NULL, NULL }
 };
+
+const netsnmp_mirror_feature netsnmp_mirror_processes_feature = { .fronted = fronted };

@@ -7,7 +7,7 @@
 #include "if-mib/ifTable/ifTable.h"
 
 #include "saved_line.h"
-#include "without_mirror.h"
+#include "hooks.h"
 
 /* A line that names its link. */
 struct line {
@@ -94,8 +94,8 @@ look_for_link(struct line *line)
         put_values(row, &line->link.values);
 }
 
-static void
-read_line(const char *token, char *text)
+void
+netsnmp_mirror_read_saved_link(const char *text)
 {
     netsnmp_mirror_saved_link link = { .absent_since = 0 };
     uint32_t        if_index;
@@ -104,7 +104,7 @@ read_line(const char *token, char *text)
     struct line    *line;
 
     if (fault) {
-        netsnmp_config_error("this %s line is ignored: %s", token, fault);
+        netsnmp_config_error("this ifXTable line is ignored: %s", fault);
     } else if (!link.identity.name[0]) {
         if ((row = row_at(if_index)) == NULL)
             return;
@@ -117,21 +117,19 @@ read_line(const char *token, char *text)
         if ((line = netsnmp_btree_insert(lines, &link.identity, NULL)) != NULL)
             line->link = link;
         else
-            netsnmp_config_error("this %s line is ignored: out of memory", token);
+            netsnmp_config_error("this ifXTable line is ignored: out of memory");
     }
 }
 
-static int
-restore_lines(int major, int minor, void *server, void *client)
+void
+netsnmp_mirror_restore_saved_links(void)
 {
     netsnmp_btree_cursor at;
     struct line    *line;
 
-    (void) major, (void) minor, (void) server, (void) client;
     for (line = netsnmp_btree_seek(lines, NULL, &at); line; line = netsnmp_btree_next(&at))
         if (!line->if_index)
             look_for_link(line);
-    return 0;
 }
 
 /* Takes the row's values, which are all that is left once its link has gone. */
@@ -186,14 +184,12 @@ write_lines(int major, int minor, void *server, void *client)
     return 0;
 }
 
-static int
-free_lines(int major, int minor, void *server, void *client)
+void
+netsnmp_mirror_free_saved_links(void)
 {
-    (void) major, (void) minor, (void) server, (void) client;
     netsnmp_btree_free(lines);
     netsnmp_btree_free(taken);
     lines = taken = NULL;
-    return 0;
 }
 
 int
@@ -210,14 +206,15 @@ netsnmp_mirror_keep_saved_links(netsnmp_container *container)
     lines = netsnmp_btree_create(sizeof(struct line), sizeof(netsnmp_mirror_identity));
     taken = netsnmp_btree_create(sizeof(oid), sizeof(oid));
     if (!lines || !taken) {
-        free_lines(0, 0, NULL, NULL);
+        netsnmp_mirror_free_saved_links();
         return;
     }
     rows = container;
-    /* If the mirror serves the table, it takes the token later, and no line comes here. */
-    register_config_handler(NULL, "ifXTable", read_line, NULL, NULL);
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_READ_CONFIG,
-                           restore_lines, NULL);
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_STORE_DATA, write_lines, NULL);
-    snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, free_lines, NULL);
+}
+
+int
+netsnmp_mirror_keeps_saved_links(void)
+{
+    return lines != NULL;
 }

@@ -5,14 +5,18 @@
 #ifndef NETSNMP_MIRROR_SAVED_HOOKS_H
 #define NETSNMP_MIRROR_SAVED_HOOKS_H
 
-config_require(netlink-mirror/links/aliases/saved_line);
-
 #pragma GCC visibility push(hidden)
 
 /* Call it between stock's registration of the token and that of its callback. */
 void            netsnmp_mirror_keep_saved_links(netsnmp_container *container);
 /* Whether the save in progress has written this row already. */
 int             netsnmp_mirror_has_saved_row(oid if_index);
+
+/* For feature.c.  The others need the first to be true. */
+int             netsnmp_mirror_keeps_saved_links(void);
+void            netsnmp_mirror_read_saved_link(const char *text);
+void            netsnmp_mirror_restore_saved_links(void);
+void            netsnmp_mirror_free_saved_links(void);
 
 #pragma GCC visibility pop
 

@@ -1,0 +1,3 @@
+/* hrDeviceTable and hrNetworkTable. */
+config_require(netlink-mirror);
+config_require(netlink-mirror/host/devices/tables);

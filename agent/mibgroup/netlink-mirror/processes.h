@@ -1,0 +1,4 @@
+/* The feature's name for configure. */
+#ifdef HAVE_LIBMNL
+config_require(netlink-mirror/host/processes/feature);
+#endif
