@@ -214,3 +214,9 @@ release_jobs(void)
         job->began = began;
     }
 }
+
+/* Stock's would read the links of the machine that runs the test. */
+void
+__wrap_netsnmp_access_interface_init(void)
+{
+}

@@ -6,12 +6,6 @@
 
 #include "agent_global_vars.h"
 
-/* Stock's would read the links of the machine that runs the test. */
-void
-__wrap_netsnmp_access_interface_init(void)
-{
-}
-
 static void
 terminate(void)
 {

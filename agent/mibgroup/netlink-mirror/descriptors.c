@@ -9,10 +9,6 @@
 #include "module.h"
 #include "stock/words.h"
 
-#define FEATURE(folder) extern const netsnmp_mirror_feature netsnmp_mirror_##folder##_feature;
-NETSNMP_MIRROR_BUILT_FEATURES
-#undef FEATURE
-
 #define FEATURE(folder) &netsnmp_mirror_##folder##_feature,
 const netsnmp_mirror_feature *netsnmp_mirror_features[] = { NETSNMP_MIRROR_BUILT_FEATURES NULL };
 

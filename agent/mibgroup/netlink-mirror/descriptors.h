@@ -60,6 +60,10 @@ typedef struct netsnmp_mirror_feature {
     int             (*admits)(const netsnmp_agent_session *asp);
 } netsnmp_mirror_feature;
 
+#define FEATURE(folder) extern const netsnmp_mirror_feature netsnmp_mirror_##folder##_feature;
+NETSNMP_MIRROR_BUILT_FEATURES
+#undef FEATURE
+
 /* Those that are built and that -I leaves in, then NULL. */
 extern const netsnmp_mirror_feature *netsnmp_mirror_features[];
 
