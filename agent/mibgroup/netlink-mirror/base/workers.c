@@ -32,7 +32,7 @@ struct netsnmp_mirror_workers {
     pthread_mutex_t lock;       /* of the rest */
     pthread_cond_t  work, all_done;
     job_list        queued, finished;
-    unsigned        unfinished;
+    unsigned        unfinished, running_beside;
     int             stopping;
 };
 
@@ -64,10 +64,19 @@ run(netsnmp_mirror_workers *workers, netsnmp_mirror_job *job)
     job_place = NULL;
     pthread_mutex_lock(&workers->lock);
     append(&workers->finished, job);
+    workers->running_beside -= job->beside != NULL;
     if (--workers->unfinished == 0)
         pthread_cond_signal(&workers->all_done);
-    pthread_mutex_unlock(&workers->lock);
+    /* Under the lock, since nobody joins a thread beside the pool before freeing that. */
     eventfd_write(workers->fd, 1);
+    pthread_mutex_unlock(&workers->lock);
+}
+
+static void    *
+work_beside(void *job)
+{
+    run(((netsnmp_mirror_job *) job)->beside, job);
+    return NULL;
 }
 
 static void    *
@@ -167,13 +176,22 @@ int
 netsnmp_mirror_workers_submit(netsnmp_mirror_workers *workers,
                               netsnmp_mirror_job *job)
 {
+    pthread_t       thread;
     unsigned        needed;
     int             rc = 0;
 
     job->pending = 1;
     job->began = netsnmp_mirror_now();
     pthread_mutex_lock(&workers->lock);
-    needed = ++workers->unfinished;
+    needed = ++workers->unfinished - workers->running_beside;
+    job->beside = job->may_hang && workers->allowed ? workers : NULL;
+    if (job->beside && netsnmp_mirror_start_thread(&thread, NULL, work_beside, job) == 0) {
+        workers->running_beside++;
+        pthread_mutex_unlock(&workers->lock);
+        pthread_detach(thread);
+        return 0;
+    }
+    job->beside = NULL;
     pthread_mutex_unlock(&workers->lock);
     if (workers->allowed && needed > workers->thread_count &&
         workers->thread_count < (workers->shared ? MAX_SHARED_THREADS : MAX_THREADS)) {

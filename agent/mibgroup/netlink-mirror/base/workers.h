@@ -27,8 +27,11 @@ typedef struct netsnmp_mirror_job {
     void           *context;
     const netsnmp_mirror_place *place;  /* or NULL */
     unsigned       *count;      /* lowered just before done, unless NULL */
+    /* Then it gets a thread beside the pool's, and its owner bounds the number of such jobs. */
+    int             may_hang;
     int             pending;
     uint64_t        began;
+    struct netsnmp_mirror_workers *beside;      /* while it has that thread */
     struct netsnmp_mirror_job *next;
 } netsnmp_mirror_job;
 #define NETSNMP_MIRROR_JOB(on_worker, afterwards, argument) \
