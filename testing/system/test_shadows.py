@@ -72,3 +72,16 @@ def test_a_subagent_is_logged_once_however_often_it_registers(host, agents):
     [(table, oid, who)] = shadows(master)
     assert (table, oid) == ("ifTable", str(mib.ifMtu(1)))
     assert re.fullmatch(r"AgentX subagent \d+", who)
+
+
+def test_every_table_that_the_mirror_has_is_put_in_front_of_stocks(agent):
+    agent.value(mib.sysUpTime(0))
+    assert agent.log_lines("nothing is registered as") == []
+
+
+def test_a_table_that_is_registered_under_another_name_is_logged(agents):
+    agent = agents.start("pass .1.3.6.1.2.1.6.13 /bin/true", args=["-I", "-tcpTable"])
+    agent.value(mib.sysUpTime(0))
+    assert re.findall(r"nothing is registered as (\S+), so (\S+) answers", agent.log) == [
+        ("tcpTable", "pass")
+    ]

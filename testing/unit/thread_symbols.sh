@@ -7,7 +7,7 @@ set -eu
 
 allowed='
     mnl_.* pthread_.* sig(fill|empty)set
-    malloc calloc realloc free malloc_trim mallopt qsort bsearch
+    malloc calloc realloc free malloc_trim qsort bsearch
     mem(chr|cmp|cpy|move|set) bcmp str(chr|cmp|ncmp|len|nlen|spn|str) (__isoc23_)?strtou?l
     htons ntohs socket setsockopt getsockopt send recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir

@@ -246,6 +246,17 @@ add_offer(const netsnmp_mirror_offered *offered, const netsnmp_mirror_table *tab
         };
 }
 
+/* Stock's tables are found by name, so a new one upstream would bring back the slow code. */
+static void
+notice_renaming(const netsnmp_mirror_table *table)
+{
+    const netsnmp_subtree *stranger = netsnmp_mirror_stranger_in(table);
+
+    if (stranger && netsnmp_mirror_active())
+        snmp_log(LOG_WARNING, "netlink mirror: nothing is registered as %s, so %s answers "
+                 "in the mirror's place\n", table->name, stranger->label_a);
+}
+
 static void
 add_tables_of(const netsnmp_mirror_feature *feature, int is_start)
 {
@@ -256,6 +267,8 @@ add_tables_of(const netsnmp_mirror_feature *feature, int is_start)
     for (fronted = feature->fronted; fronted && fronted->table; fronted++)
         if (netsnmp_mirror_is_registered(fronted->table))
             netsnmp_mirror_serve(fronted->table, fronted->module);
+        else if (is_start)
+            notice_renaming(fronted->table);
     for (offered = feature->offered; is_start && offered && offered->table; offered++) {
         table = offered->table;
         do
@@ -383,10 +396,13 @@ after_config(int major, int minor, void *server, void *client)
 {
     const netsnmp_mirror_feature **feature;
     int             is_start = !mirror.is_configured;
+    size_t          i;
 
     (void) major, (void) minor, (void) server, (void) client;
     mirror.is_configured = 1;
     NETSNMP_MIRROR_TELL_FEATURES(configure, (is_start));
+    for (i = 0; is_start && i < mirror.front_count; i++)
+        notice_renaming(mirror.fronts[i].served.table);
     for (feature = netsnmp_mirror_features; *feature; feature++)
         add_tables_of(*feature, is_start);
     /* With no table to serve, as -I can have it, the mirror stays shut. */

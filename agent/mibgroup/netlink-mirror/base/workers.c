@@ -17,7 +17,6 @@
 #define MAX_THREADS 32
 #define MAX_SHARED_THREADS 8
 #define STACK_SIZE ((size_t) 256 * 1024)
-#define LARGE_BLOCK (512 * 1024)
 #define EXIT_WAIT NETSNMP_MIRROR_MS(400)
 
 typedef struct job_list {
@@ -153,11 +152,6 @@ void
 netsnmp_mirror_workers_allow(netsnmp_mirror_workers *workers)
 {
     workers->allowed = 1;
-#ifdef __GLIBC__
-    /* Left to itself glibc raises these, until each worker keeps tens of megabytes. */
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, LARGE_BLOCK);
-#endif
 }
 
 int

@@ -3,6 +3,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../base/hash.h"
 #include "if_kept.h"
 #include "route_rows.h"
 
@@ -45,7 +46,7 @@ digest_row(route_count *self, size_t n, const netsnmp_mirror_route_row *row)
     view->make_index(row, &index);
     for (i = 0; i < index.length; i++)
         ids[i] = (uint32_t) index.id[i];
-    self->digests[n] = netsnmp_mirror_digest(0, ids, index.length * sizeof(ids[0]));
+    self->digests[n] = netsnmp_mirror_hash(0, ids, index.length * sizeof(ids[0]));
 }
 
 static void

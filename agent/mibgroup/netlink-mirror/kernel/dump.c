@@ -256,18 +256,47 @@ wait_for_rtnl(netsnmp_mirror_socket *sock)
     return rc == -ENODEV || rc == -EMSGSIZE ? 0 : rc;
 }
 
+/* Each pass pauses at other objects.  A link can fill the largest datagram by itself. */
+static int
+open_for_pass(netsnmp_mirror_socket **sock, unsigned pass, int of_links)
+{
+    int             rc = netsnmp_mirror_socket_open(sock, NETLINK_ROUTE);
+
+    if (rc == 0 && pass && !of_links)
+        netsnmp_mirror_socket_limit(*sock, LARGEST_DATAGRAM - pass * (size_t) DATAGRAM_STEP);
+    return rc;
+}
+
+int
+netsnmp_mirror_dump_whole(netsnmp_mirror_request *request, netsnmp_mirror_message_fn *take,
+                          void *context, int (*may_have_skipped)(void *), void *witness)
+{
+    int             of_links = ((struct nlmsghdr *) request)->nlmsg_type == RTM_GETLINK;
+    int             rc = 0, again = 1;
+    unsigned        pass;
+
+    for (pass = 0; again && pass < NETSNMP_MIRROR_MAX_PASSES; pass++) {
+        netsnmp_mirror_socket *sock;
+
+        rc = open_for_pass(&sock, pass, of_links);
+        if (rc == 0)
+            rc = netsnmp_mirror_socket_query(sock, request, take, context);
+        again = rc == 0 && (may_have_skipped ? may_have_skipped(witness) :
+                            netsnmp_mirror_socket_interrupted(sock));
+        netsnmp_mirror_socket_close(sock);
+    }
+    return rc;
+}
+
 void
 netsnmp_mirror_dump_read(netsnmp_mirror_dump *dump)
 {
     uint64_t        cpu = netsnmp_mirror_thread_cpu();
     netsnmp_mirror_socket *sock;
-    int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
+    int             rc = open_for_pass(&sock, dump->passes, dump->store == NETSNMP_MIRROR_LINKS);
 
     if (rc == 0 && dump->store == NETSNMP_MIRROR_FDB)
         netsnmp_mirror_socket_limit(sock, FDB_DATAGRAM + dump->passes * (size_t) FDB_DATAGRAM_STEP);
-    else if (rc == 0 && dump->passes && dump->store != NETSNMP_MIRROR_LINKS)
-        netsnmp_mirror_socket_limit(sock, LARGEST_DATAGRAM -
-                                    dump->passes * (size_t) DATAGRAM_STEP);
     dump->passes++;
     dump->interrupted = 0;
     if (rc == 0)

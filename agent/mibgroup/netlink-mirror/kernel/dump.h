@@ -10,8 +10,12 @@
 #define NETSNMP_MIRROR_DUMP_H
 
 #include "parse.h"
+#include "socket.h"
 
 #pragma GCC visibility push(hidden)
+
+/* A dump skips objects while others come and go, so it is read up to this many times. */
+#define NETSNMP_MIRROR_MAX_PASSES 3
 
 typedef struct netsnmp_mirror_dump {
     int             store;
@@ -48,6 +52,14 @@ int             netsnmp_mirror_kernel_has_ipv6(void);
 
 /* Whether the change can make the kernel lose its place in a dump. */
 int             netsnmp_mirror_disturbs_dump(const netsnmp_mirror_event *event);
+
+/*
+ * The same for a reader that keeps its own records.  The dump is repeated while
+ * may_have_skipped(witness) holds; with NULL, while the kernel says that it was disturbed.
+ */
+int             netsnmp_mirror_dump_whole(netsnmp_mirror_request *request,
+                                          netsnmp_mirror_message_fn *take, void *context,
+                                          int (*may_have_skipped)(void *), void *witness);
 
 #pragma GCC visibility pop
 

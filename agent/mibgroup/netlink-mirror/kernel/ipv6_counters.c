@@ -1,10 +1,8 @@
 #include <net-snmp/net-snmp-config.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "ipv6_counters.h"
 #include "proc.h"
@@ -83,21 +81,14 @@ netsnmp_mirror_parse_snmp6(const char *text, size_t size,
 }
 
 /* A link that has gone, or has no IPv6, leaves the counters zero. */
-/* Takes a descriptor, or the negative errno value of opening it. */
 static int
 read_file(int fd, netsnmp_mirror_ipv6_counters *to)
 {
     char            text[TEXT_SIZE];
-    ssize_t         size;
+    int             size = netsnmp_mirror_read_start(fd, text, sizeof(text));
 
-    memset(to, 0, sizeof(*to));
-    if (fd < 0)
-        return fd == -ENOENT ? 0 : fd;
-    size = read(fd, text, sizeof(text));
-    close(fd);
-    if (size > 0)
-        netsnmp_mirror_parse_snmp6(text, (size_t) size, to);
-    return 0;
+    netsnmp_mirror_parse_snmp6(text, size < 0 ? 0 : (size_t) size, to);
+    return fd < 0 && fd != -ENOENT ? fd : 0;
 }
 
 static int
@@ -121,37 +112,26 @@ fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
 }
 
 static int
+take_file(const char *name, int directory, void *samples)
+{
+    netsnmp_mirror_ipv6_counters counters, *kept;
+    int             fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
+    int             rc = read_file(fd < 0 ? -errno : fd, &counters);
+
+    if (rc < 0 || !counters.if_index)
+        return rc;
+    kept = netsnmp_mirror_samples_add(samples, (uint32_t) counters.if_index, NULL);
+    if (kept)
+        *kept = counters;
+    return kept ? 0 : -ENOMEM;
+}
+
+static int
 fetch_all(netsnmp_mirror_socket *unused, netsnmp_mirror_samples *samples)
 {
-    int             fd = netsnmp_mirror_open_proc(NETSNMP_MIRROR_SNMP6_DIRECTORY);
-    DIR            *directory = fd < 0 ? NULL : fdopendir(fd);
-    netsnmp_mirror_ipv6_counters counters, *kept;
-    const struct dirent *file;
-    int             rc = 0;
-
     (void) unused;
-    if (fd < 0)
-        return fd;
-    if (!directory) {
-        close(fd);
-        return -ENOMEM;
-    }
-    while (rc == 0 && (file = readdir(directory)) != NULL) {
-        if (file->d_type == DT_DIR)
-            continue;
-        fd = openat(dirfd(directory), file->d_name, O_RDONLY | O_CLOEXEC);
-        rc = read_file(fd < 0 ? -errno : fd, &counters);
-        if (rc < 0 || !counters.if_index)
-            continue;
-        kept = netsnmp_mirror_samples_add(samples, (uint32_t) counters.if_index,
-                                          NULL);
-        if (kept)
-            *kept = counters;
-        else
-            rc = -ENOMEM;
-    }
-    closedir(directory);
-    return rc;
+    return netsnmp_mirror_list_directory(netsnmp_mirror_open_proc(NETSNMP_MIRROR_SNMP6_DIRECTORY),
+                                         take_file, samples);
 }
 
 const netsnmp_mirror_source netsnmp_mirror_snmp6_files = {

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "../base/hash.h"
 #include "abi.h"
 #include "attributes.h"
 #include "parse.h"
@@ -14,8 +15,7 @@ mix(uint32_t digest, const struct nlattr *attribute)
 {
     if (!attribute)
         return digest;
-    return (uint32_t) netsnmp_mirror_digest(digest, attribute,
-                                            attribute->nla_len);
+    return (uint32_t) netsnmp_mirror_hash(digest, attribute, attribute->nla_len);
 }
 
 /* A zeroed hop at the end of the path, or NULL when there is no more room. */

@@ -1,39 +1,99 @@
 #include <net-snmp/net-snmp-config.h>
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "../base/workers.h"
 #include "proc.h"
 
 int
+netsnmp_mirror_open_file(const char *path)
+{
+    int             fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    return fd < 0 ? -errno : fd;
+}
+
+int
 netsnmp_mirror_open_proc(const char *path)
 {
     const netsnmp_mirror_place *place = netsnmp_mirror_job_place();
-    int             fd;
 
-    if (netsnmp_mirror_is_foreign(place))
-        return place->open_file(place, path);
-    fd = open(path, O_RDONLY | O_CLOEXEC);
-    return fd < 0 ? -errno : fd;
+    return netsnmp_mirror_is_foreign(place) ? place->open_file(place, path) :
+        netsnmp_mirror_open_file(path);
+}
+
+int
+netsnmp_mirror_read_start(int fd, char *text, size_t size)
+{
+    int             length = fd;
+
+    if (fd >= 0) {
+        length = (int) read(fd, text, size - 1);
+        if (length < 0)
+            length = -errno;
+        close(fd);
+    }
+    text[length < 0 ? 0 : length] = '\0';
+    return length;
+}
+
+int
+netsnmp_mirror_list_directory(int fd, netsnmp_mirror_name_fn *take, void *context)
+{
+    DIR            *directory = fd < 0 ? NULL : fdopendir(fd);
+    const struct dirent *entry;
+    int             rc = fd < 0 ? fd : directory ? 0 : -errno;
+
+    while (rc == 0 && directory) {
+        errno = 0;
+        if ((entry = readdir(directory)) == NULL) {
+            rc = -errno;
+            break;
+        }
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            rc = take(entry->d_name, fd, context);
+    }
+    if (directory)
+        closedir(directory);
+    else if (fd >= 0)
+        close(fd);
+    return rc;
+}
+
+struct pid_taker {
+    netsnmp_mirror_pid_fn *take;
+    void           *context;
+};
+
+static int
+take_pid(const char *name, int directory, void *context)
+{
+    const struct pid_taker *taker = context;
+    uint32_t        pid = (uint32_t) strtoul(name, NULL, 10);
+
+    (void) directory;
+    return pid ? taker->take(pid, taker->context) : 0;
+}
+
+int
+netsnmp_mirror_list_pids(netsnmp_mirror_pid_fn *take, void *context)
+{
+    struct pid_taker taker = { take, context };
+
+    return netsnmp_mirror_list_directory(netsnmp_mirror_open_file("/proc"), take_pid, &taker);
 }
 
 int
 netsnmp_mirror_read_proc(const char *path, char text[NETSNMP_MIRROR_PROC_FILE_SIZE])
 {
-    int             fd = netsnmp_mirror_open_proc(path);
-    ssize_t         size;
-
-    if (fd < 0)
-        return 0;
-    size = read(fd, text, NETSNMP_MIRROR_PROC_FILE_SIZE - 1);
-    close(fd);
-    if (size > 0)
-        text[size] = '\0';
-    return size > 0;
+    return netsnmp_mirror_read_start(netsnmp_mirror_open_proc(path), text,
+                                     NETSNMP_MIRROR_PROC_FILE_SIZE) > 0;
 }
 
 int

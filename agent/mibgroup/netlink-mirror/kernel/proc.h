@@ -1,17 +1,33 @@
-/* Files under /proc, as they are in the place of the job that reads them. */
+/* Files under /proc and /sys. */
 #ifndef NETSNMP_MIRROR_PROC_H
 #define NETSNMP_MIRROR_PROC_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 #pragma GCC visibility push(hidden)
 
 #define NETSNMP_MIRROR_PROC_FILE_SIZE 128
 
-/* A descriptor for reading, or a negative errno value. */
+/* A descriptor for the file as it is in the job's place, or a negative errno value. */
 int             netsnmp_mirror_open_proc(const char *path);
+/* The same for a file that is the host's wherever the job is. */
+int             netsnmp_mirror_open_file(const char *path);
 
-/* Reads the start of one as a string.  Returns 0 if there is no such file. */
+/* These two take such a result, close it, and return a negative errno value on failure. */
+
+/* Makes a string of the file's start, which is empty on failure.  Returns its length. */
+int             netsnmp_mirror_read_start(int fd, char *text, size_t size);
+
+/* Gets each name but . and .. in turn.  A result other than 0 ends the listing. */
+typedef int     netsnmp_mirror_name_fn(const char *name, int directory, void *context);
+int             netsnmp_mirror_list_directory(int fd, netsnmp_mirror_name_fn *take, void *context);
+
+/* Lists the ids of the host's processes in the same way. */
+typedef int     netsnmp_mirror_pid_fn(uint32_t pid, void *context);
+int             netsnmp_mirror_list_pids(netsnmp_mirror_pid_fn *take, void *context);
+
+/* Reads the start of a file in the job's place.  Returns 0 if there is no such file. */
 int             netsnmp_mirror_read_proc(const char *path,
                                          char text[NETSNMP_MIRROR_PROC_FILE_SIZE]);
 /* The same for one that holds a decimal number. */

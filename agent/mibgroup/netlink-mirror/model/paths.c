@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "../base/hash.h"
 #include "paths.h"
 
 /* The path follows in memory. */
@@ -159,7 +160,7 @@ static struct shared *
 find_or_add(netsnmp_mirror_paths *paths, const netsnmp_mirror_path *like)
 {
     size_t          size = NETSNMP_MIRROR_PATH_SIZE(like);
-    uint64_t        digest = netsnmp_mirror_digest(0, like, size);
+    uint64_t        digest = netsnmp_mirror_hash(0, like, size);
     netsnmp_btree_cursor cursor;
     struct entry   *entry = first_entry(paths->by_digest, digest, &cursor);
     struct shared  *shared;

@@ -2,17 +2,6 @@
 
 #include "records.h"
 
-uint64_t
-netsnmp_mirror_digest(uint64_t seed, const void *data, size_t size)
-{
-    const uint8_t  *bytes = data;
-    size_t          i;
-
-    for (i = 0; i < size; i++)
-        seed = (seed ^ bytes[i]) * UINT64_C(0x100000001b3) + 1;
-    return seed;
-}
-
 const netsnmp_mirror_layout *
 netsnmp_mirror_layout_of(int store)
 {

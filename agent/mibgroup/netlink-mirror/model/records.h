@@ -218,10 +218,6 @@ netsnmp_mirror_get32(const uint8_t *key)
         (uint32_t) key[2] << 8 | key[3];
 }
 
-/* FNV-1a, continuing from seed. */
-uint64_t        netsnmp_mirror_digest(uint64_t seed, const void *data,
-                                      size_t size);
-
 /* Where the parts of an object end.  A forwarding entry is all facts. */
 typedef struct netsnmp_mirror_layout {
     size_t          key;

@@ -15,7 +15,6 @@
 
 #include "netns.h"
 
-#define MAX_PASSES 3
 #define MAX_EVENT_BYTES ((size_t) 64 * 1024 * 1024)
 /* These keep a host that never calms down from spending a core on dumps. */
 #define LONGEST_PAUSE NETSNMP_MIRROR_MS(500)
@@ -362,7 +361,7 @@ end_pass(netsnmp_mirror_sync *sync)
         end_dump(sync, rows_in(sync->netns, sync->store));
         if (error)
             fail(sync, "cannot read", error);
-    } else if (sync->disturbed && !one_pass && sync->dump->passes < MAX_PASSES) {
+    } else if (sync->disturbed && !one_pass && sync->dump->passes < NETSNMP_MIRROR_MAX_PASSES) {
         begin_pass(sync);
     } else {
         begin_merge(sync);

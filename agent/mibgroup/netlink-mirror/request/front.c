@@ -257,6 +257,17 @@ netsnmp_mirror_is_registered(const netsnmp_mirror_table *table)
     return visit_registrations(table, NULL);
 }
 
+const netsnmp_subtree *
+netsnmp_mirror_stranger_in(const netsnmp_mirror_table *table)
+{
+    const netsnmp_subtree *range = netsnmp_subtree_find_first("");
+
+    while (range && !(range->reginfo && range->reginfo->rootoid_len + 1 >= table->entry_length &&
+                      overlaps(range->reginfo, table)))
+        range = range->next;
+    return netsnmp_mirror_is_registered(table) ? NULL : range;
+}
+
 static int
 is_ours(const netsnmp_handler_registration *reginfo)
 {

@@ -43,6 +43,9 @@ typedef struct netsnmp_mirror_stock_module {
 /* Whether a stock module has registered the table. */
 int             netsnmp_mirror_is_registered(const netsnmp_mirror_table *table);
 
+/* Where none has, a registration that answers for the table under another name, or NULL. */
+const netsnmp_subtree *netsnmp_mirror_stranger_in(const netsnmp_mirror_table *table);
+
 /* A registration of another's that answers for some of the table, or NULL. */
 const netsnmp_subtree *netsnmp_mirror_shadow_of(const netsnmp_mirror_table *table);
 

@@ -6,69 +6,10 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "netlink-mirror/kernel/abi.h"
 #include "netlink-mirror/kernel/attributes.h"
-#include "netlink-mirror/kernel/socket.h"
+#include "netlink-mirror/kernel/dump.h"
 #include "switch_state.h"
-
-/* A dump skips links while others come and go, so it may be read again. */
-#define MAX_PASSES 3
-
-/* As in kernel/abi.h: what older headers lack. */
-enum {
-    ABI_IFLA_INFO_SLAVE_KIND = 4,
-    ABI_IFLA_INFO_SLAVE_DATA = 5,
-
-    ABI_IFLA_BR_FORWARD_DELAY = 1,
-    ABI_IFLA_BR_HELLO_TIME = 2,
-    ABI_IFLA_BR_MAX_AGE = 3,
-    ABI_IFLA_BR_AGEING_TIME = 4,
-    ABI_IFLA_BR_STP_STATE = 5,
-    ABI_IFLA_BR_PRIORITY = 6,
-    ABI_IFLA_BR_VLAN_FILTERING = 7,
-    ABI_IFLA_BR_ROOT_ID = 10,
-    ABI_IFLA_BR_ROOT_PORT = 12,
-    ABI_IFLA_BR_ROOT_PATH_COST = 13,
-    ABI_BR_KERNEL_STP = 1,
-
-    ABI_IFLA_BRPORT_STATE = 1,
-    ABI_IFLA_BRPORT_PRIORITY = 2,
-    ABI_IFLA_BRPORT_COST = 3,
-    ABI_IFLA_BRPORT_ROOT_ID = 13,
-    ABI_IFLA_BRPORT_BRIDGE_ID = 14,
-    ABI_IFLA_BRPORT_DESIGNATED_PORT = 15,
-    ABI_IFLA_BRPORT_DESIGNATED_COST = 16,
-    ABI_IFLA_BRPORT_NO = 18,
-    ABI_BR_STATE_DISABLED = 0,
-
-    ABI_RTEXT_FILTER_BRVLAN_COMPRESSED = 1 << 2,
-    ABI_IFLA_BRIDGE_VLAN_INFO = 2,
-    ABI_BRIDGE_VLAN_INFO_PVID = 1 << 1,
-    ABI_BRIDGE_VLAN_INFO_UNTAGGED = 1 << 2,
-    ABI_BRIDGE_VLAN_INFO_RANGE_BEGIN = 1 << 3,
-
-    ABI_IFLA_BOND_MODE = 1,
-    ABI_IFLA_BOND_AD_INFO = 23,
-    ABI_IFLA_BOND_AD_ACTOR_SYS_PRIO = 24,
-    ABI_IFLA_BOND_AD_ACTOR_SYSTEM = 26,
-    ABI_BOND_MODE_8023AD = 4,
-
-    ABI_IFLA_BOND_AD_INFO_AGGREGATOR = 1,
-    ABI_IFLA_BOND_AD_INFO_ACTOR_KEY = 3,
-    ABI_IFLA_BOND_AD_INFO_PARTNER_KEY = 4,
-    ABI_IFLA_BOND_AD_INFO_PARTNER_MAC = 5,
-
-    ABI_IFLA_BOND_SLAVE_STATE = 1,
-    ABI_IFLA_BOND_SLAVE_MII_STATUS = 2,
-    ABI_IFLA_BOND_SLAVE_AD_AGGREGATOR_ID = 6,
-    ABI_IFLA_BOND_SLAVE_AD_ACTOR_OPER_PORT_STATE = 7,
-    ABI_IFLA_BOND_SLAVE_AD_PARTNER_OPER_PORT_STATE = 8,
-    ABI_BOND_STATE_ACTIVE = 0,
-    ABI_BOND_LINK_UP = 0
-};
-
-struct abi_bridge_vlan_info {
-    uint16_t        flags, vid;
-};
 
 /* Fills a field from the attribute of that type; 0 if it is absent. */
 #define TAKE(found, type, field) \
@@ -219,17 +160,15 @@ widen_designated_cost(netsnmp_mirror_bridge_port *port, const netsnmp_mirror_bri
 }
 
 static int
-read_links(netsnmp_mirror_socket *sock, netsnmp_mirror_switch_state *state)
+read_links(netsnmp_mirror_switch_state *state)
 {
     netsnmp_mirror_bridge_port *port;
     netsnmp_mirror_request request;
     netsnmp_btree_cursor cursor;
-    int             rc, passes = 0;
+    int             rc;
 
     netsnmp_mirror_request_link(&request, 0, 0);
-    do
-        rc = netsnmp_mirror_socket_query(sock, &request, take_link, state);
-    while (rc == 0 && netsnmp_mirror_socket_interrupted(sock) && ++passes < MAX_PASSES);
+    rc = netsnmp_mirror_dump_whole(&request, take_link, state, NULL, NULL);
 
     for (port = netsnmp_btree_seek(state->bridge_ports, NULL, &cursor); port;
          port = netsnmp_btree_next(&cursor)) {
@@ -328,8 +267,9 @@ some_bridge_filters(const netsnmp_mirror_switch_state *state)
 
 /* The kernel does not say when this dump was disturbed. */
 static int
-some_port_was_skipped(const netsnmp_mirror_switch_state *state)
+some_port_was_skipped(void *context)
 {
+    const netsnmp_mirror_switch_state *state = context;
     netsnmp_btree_cursor cursor;
     const netsnmp_mirror_bridge_port *port =
         netsnmp_btree_seek(state->bridge_ports, NULL, &cursor);
@@ -367,19 +307,17 @@ list_vlans(netsnmp_mirror_switch_state *state)
 }
 
 static int
-read_vlans(netsnmp_mirror_socket *sock, netsnmp_mirror_switch_state *state)
+read_vlans(netsnmp_mirror_switch_state *state)
 {
     const uint32_t  mask = ABI_RTEXT_FILTER_BRVLAN_COMPRESSED;
     netsnmp_mirror_request request;
     struct ifinfomsg *header =
         netsnmp_mirror_request_begin(&request, RTM_GETLINK, 1, sizeof(*header));
-    int             rc, passes = 0;
+    int             rc;
 
     header->ifi_family = AF_BRIDGE;
     netsnmp_mirror_request_put(&request, IFLA_EXT_MASK, &mask, sizeof(mask));
-    do
-        rc = netsnmp_mirror_socket_query(sock, &request, take_vlans, state);
-    while (rc == 0 && some_port_was_skipped(state) && ++passes < MAX_PASSES);
+    rc = netsnmp_mirror_dump_whole(&request, take_vlans, state, some_port_was_skipped, state);
     return rc == 0 ? list_vlans(state) : rc;
 }
 
@@ -407,7 +345,6 @@ static int
 read_state(const netsnmp_mirror_reader *reader, void **contents)
 {
     netsnmp_mirror_switch_state *state = calloc(1, sizeof(*state));
-    netsnmp_mirror_socket *sock;
     int             rc;
 
     (void) reader;
@@ -427,13 +364,8 @@ read_state(const netsnmp_mirror_reader *reader, void **contents)
         !state->vlan_ranges || !state->vlans)
         return -ENOMEM;
 
-    rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
-    if (rc == 0)
-        rc = read_links(sock, state);
-    if (rc == 0 && some_bridge_filters(state))
-        rc = read_vlans(sock, state);
-    netsnmp_mirror_socket_close(sock);
-    return rc;
+    rc = read_links(state);
+    return rc == 0 && some_bridge_filters(state) ? read_vlans(state) : rc;
 }
 
 const netsnmp_mirror_reader netsnmp_mirror_switch_reader = {

@@ -12,7 +12,7 @@
 #include <linux/rtnetlink.h>
 
 #include "netlink-mirror/kernel/attributes.h"
-#include "netlink-mirror/kernel/socket.h"
+#include "netlink-mirror/kernel/dump.h"
 #include "qdiscs.h"
 
 #define KEY_SIZE (offsetof(netsnmp_mirror_qdisc, hook) + 1)
@@ -51,22 +51,6 @@ take_qdisc(const struct nlmsghdr *message, void *tree)
 }
 
 static int
-dump(netsnmp_btree *tree, size_t datagram_size)
-{
-    netsnmp_mirror_socket *sock;
-    netsnmp_mirror_request request;
-    int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
-
-    if (rc < 0)
-        return rc;
-    netsnmp_mirror_socket_limit(sock, datagram_size);
-    netsnmp_mirror_request_begin(&request, RTM_GETQDISC, 1, sizeof(struct tcmsg));
-    rc = netsnmp_mirror_socket_query(sock, &request, take_qdisc, tree);
-    netsnmp_mirror_socket_close(sock);
-    return rc;
-}
-
-static int
 note_deletion(const struct nlmsghdr *message, void *deleted)
 {
     *(int *) deleted |= message->nlmsg_type == RTM_DELLINK;
@@ -75,7 +59,7 @@ note_deletion(const struct nlmsghdr *message, void *deleted)
 
 /* Since the last call.  Events that were lost, or are too many to read, may hold one. */
 static int
-any_link_went(netsnmp_mirror_socket *events)
+any_link_went(void *events)
 {
     enum { MOST_EVENTS = 1024 };
     int             deleted = 0, i;
@@ -90,16 +74,12 @@ any_link_went(netsnmp_mirror_socket *events)
     return 1;
 }
 
-/*
- * Older kernels resume a dump by counting links, so it silently skips one for each that
- * was deleted meanwhile.  Then further passes, which pause at other links, fill the gaps.
- */
+/* Older kernels resume by counting links, and silently skip one for each that has gone. */
 static int
 read_qdiscs(const netsnmp_mirror_reader *reader, void **contents)
 {
-    static const size_t datagram_sizes[] = { 32768, 28000, 23000 };
+    netsnmp_mirror_request request;
     netsnmp_mirror_socket *events;
-    size_t          pass;
     int             rc;
 
     (void) reader;
@@ -108,9 +88,9 @@ read_qdiscs(const netsnmp_mirror_reader *reader, void **contents)
     if (rc < 0)
         return rc;
     rc = netsnmp_mirror_socket_join(events, RTNLGRP_LINK);
-    for (pass = 0; rc == 0 && pass < sizeof(datagram_sizes) / sizeof(*datagram_sizes) &&
-         (pass == 0 || any_link_went(events)); pass++)
-        rc = dump(*contents, datagram_sizes[pass]);
+    netsnmp_mirror_request_begin(&request, RTM_GETQDISC, 1, sizeof(struct tcmsg));
+    if (rc == 0)
+        rc = netsnmp_mirror_dump_whole(&request, take_qdisc, *contents, any_link_went, events);
     netsnmp_mirror_socket_close(events);
     /* A kernel without CONFIG_NET_SCHED has nothing to tell. */
     return rc == -EOPNOTSUPP ? 0 : rc;

@@ -15,6 +15,7 @@
 #include <linux/fs.h>
 #include <linux/hdreg.h>
 
+#include "netlink-mirror/kernel/proc.h"
 #include "block_devices.h"
 #include "netlink-mirror/base/survey.h"
 
@@ -272,18 +273,12 @@ static char    *
 read_attribute(const char *directory, const char *name, char text[ATTRIBUTE_SIZE])
 {
     char            path[PATH_MAX];
-    ssize_t         length = 0;
-    int             fd;
+    int             length;
 
     print(path, sizeof(path), "%s/%s", directory, name);
-    fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        length = read(fd, text, ATTRIBUTE_SIZE - 1);
-        close(fd);
-    }
+    length = netsnmp_mirror_read_start(netsnmp_mirror_open_file(path), text, ATTRIBUTE_SIZE);
     if (length > 0 && text[length - 1] == '\n')
-        length--;
-    text[length > 0 ? length : 0] = '\0';
+        text[length - 1] = '\0';
     return text;
 }
 

@@ -4,12 +4,11 @@
  */
 #include <net-snmp/net-snmp-config.h>
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "netlink-mirror/kernel/proc.h"
 #include "process_list.h"
 
 /* As proc_pid_stat(5) numbers them. */
@@ -25,19 +24,15 @@ static size_t
 read_file(netsnmp_mirror_question *question, const char *name, char *text, size_t size)
 {
     char            path[48];
-    ssize_t         length;
-    int             fd;
+    int             length;
 
     snprintf(path, sizeof(path), "/proc/%u/%s", question->key, name);
-    fd = open(path, O_RDONLY | O_CLOEXEC);
-    length = fd < 0 ? -1 : read(fd, text, size - 2);
+    length = netsnmp_mirror_read_start(netsnmp_mirror_open_file(path), text, size - 1);
     if (length < 0) {
-        question->error = netsnmp_mirror_shortage(errno);
+        question->error = netsnmp_mirror_shortage(-length);
         length = 0;
     }
-    if (fd >= 0)
-        close(fd);
-    text[length] = text[length + 1] = '\0';
+    text[length + 1] = '\0';
     return (size_t) length;
 }
 
@@ -117,28 +112,13 @@ read_command(void *record)
 }
 
 static int
-list_pids(netsnmp_mirror_array *processes)
+add_process(uint32_t pid, void *processes)
 {
-    DIR            *directory = opendir("/proc");
-    const struct dirent *entry;
-    int             rc;
+    netsnmp_mirror_process *process = netsnmp_mirror_array_add(processes, sizeof(*process));
 
-    if (!directory)
-        return -netsnmp_mirror_shortage(errno);
-    for (errno = 0; (entry = readdir(directory)) != NULL; errno = 0) {
-        uint32_t        pid = (uint32_t) strtoul(entry->d_name, NULL, 10);
-        netsnmp_mirror_process *process;
-
-        if (!pid)
-            continue;
-        process = netsnmp_mirror_array_add(processes, sizeof(*process));
-        if (!process)
-            break;
+    if (process)
         process->question.key = pid;
-    }
-    rc = entry ? -ENOMEM : -errno;
-    closedir(directory);
-    return rc;
+    return process ? 0 : -ENOMEM;
 }
 
 static int
@@ -197,11 +177,11 @@ read_processes(const netsnmp_mirror_reader *reader, void **contents)
 {
     const netsnmp_mirror_process_reader *self = (const netsnmp_mirror_process_reader *) reader;
     netsnmp_mirror_process_list *list = calloc(1, sizeof(*list));
-    int             rc = list ? list_pids(&list->processes) : -ENOMEM;
+    int             rc = list ? netsnmp_mirror_list_pids(add_process, &list->processes) : -ENOMEM;
 
     *contents = list;
     if (rc < 0 || !list || reader->variant == NETSNMP_MIRROR_PIDS)
-        return rc;
+        return -netsnmp_mirror_shortage(-rc);
     rc = add_stats(list, self->stat_survey);
     if (rc < 0)
         return rc;

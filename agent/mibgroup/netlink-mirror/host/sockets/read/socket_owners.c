@@ -1,6 +1,5 @@
 #include <net-snmp/net-snmp-config.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 #include <sys/syscall.h>
 
+#include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/model/records.h"
 #include "socket_owners.h"
 
@@ -71,7 +71,7 @@ netsnmp_mirror_owner_of(const netsnmp_btree *owners, uint32_t inode)
 
 /* The highest id comes first: of a socket's holders, stock names that one. */
 static int
-add_process(netsnmp_btree *processes, uint32_t pid)
+add_process(uint32_t pid, void *processes)
 {
     uint8_t         key[4];
 
@@ -126,26 +126,7 @@ search_process(search *self, uint32_t pid)
         }
     }
     close(directory);
-    return rc == 0 && seen >= self->depth ? add_process(self->deeper, pid) : rc;
-}
-
-static int
-list_processes(netsnmp_btree *processes)
-{
-    DIR            *proc = opendir("/proc");
-    const struct dirent *entry;
-    int             rc = 0;
-
-    if (!proc)
-        return -errno;
-    while (rc == 0 && (entry = readdir(proc)) != NULL) {
-        uint32_t        pid = (uint32_t) strtoul(entry->d_name, NULL, 10);
-
-        if (pid)
-            rc = add_process(processes, pid);
-    }
-    closedir(proc);
-    return rc;
+    return rc == 0 && seen >= self->depth ? add_process(pid, self->deeper) : rc;
 }
 
 static int
@@ -158,7 +139,7 @@ static int
 search_host(search *self)
 {
     netsnmp_btree  *processes = netsnmp_btree_create(4, 4);
-    int             rc = processes ? list_processes(processes) : -ENOMEM;
+    int             rc = processes ? netsnmp_mirror_list_pids(add_process, processes) : -ENOMEM;
 
     for (; rc == 0 && netsnmp_btree_size(processes); self->depth *= DEPTH_STEP) {
         netsnmp_btree_cursor cursor;
