@@ -12,7 +12,8 @@ ours = $(patsubst $(srcdir)/%,%,$(sort $(shell find $(wildcard $(addprefix $(src
 # Net-SNMP's clib and cagentlib tests are the bodies of a main() that its harness supplies.
 LINT_C = $(filter-out %_clib.c %_cagentlib.c,$(call ours,agent snmplib testing,*.c))
 LINT_HEADERS = $(call ours,agent snmplib include testing,*.h)
-LINT_SHELL = bootstrap .ci/run $(call ours,testing tools,*.sh) \
+LINT_SHELL = bootstrap .ci/run $(call ours,packaging testing tools,*.sh) \
+	packaging/debian/postinst packaging/debian/postrm \
 	$(call ours,testing/fulltests,*_build) $(call ours,testing/fulltests,*_run)
 LINT_TYPED = $(filter-out %/conftest.py,$(foreach file,$(call ours,tools testing,*.py), \
 	$(if $(filter test_%,$(notdir $(file))),,$(file))))
@@ -33,6 +34,7 @@ lint-python: $(RUFF)
 	cd $(srcdir) && $(RUFF) check --quiet . && $(RUFF) format --quiet --check .
 	@echo mypy --strict
 	@cd $(srcdir) && $(PYTHON) -m mypy --cache-dir=$(TOP)/mypy $(LINT_TYPED)
+	@cd $(srcdir) && $(PYTHON) -m mypy --cache-dir=$(TOP)/mypy --python-version=3.9 -p driver
 
 lint-c: patched
 	@$(MAKE) --no-print-directory --keep-going -j$(JOBS) -Otarget $(LINT_C:%=$(BUILD)/lint/%.o)

@@ -5,12 +5,29 @@ import shutil
 import sys
 from collections.abc import Callable
 
-from . import deb, dist, export, fit, patches, products, rebase, refresh, rpm, series, sources
+from . import (
+    deb,
+    dist,
+    export,
+    fit,
+    package,
+    patches,
+    products,
+    rebase,
+    refresh,
+    repository,
+    rpm,
+    series,
+    sources,
+)
 from .run import Failure, locked, main, say, shown
 from .settings import Settings
 from .tree import Tree
 
-_TAKEN = ("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb", "rpm")
+_TAKEN = (
+    *("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb", "rpm"),
+    *("package", "package-source", "package-work", "repository", "timer"),
+)
 
 
 def _variant(settings: Settings, name: str, wanted: str, *flags: str) -> None:
@@ -32,13 +49,14 @@ def _tree(settings: Settings) -> None:
 
 
 def _clean(settings: Settings) -> None:
-    """All but the downloads and a rebase, unless a tree holds edits."""
+    """All but the downloads, a rebase and a repository, unless a tree holds edits."""
     top = settings.top
     for directory in (top / "edit", *top.glob("tree/*/"), *top.glob("*/tree/*/")):
         if directory.is_dir():
             Tree(directory).remove()
     for entry in top.glob("*/"):
-        if entry.is_dir() and entry not in (settings.downloads, top / "rebase"):
+        published = [*entry.glob("published"), *entry.glob("repository/published")]
+        if entry.is_dir() and entry not in (settings.downloads, top / "rebase") and not published:
             shutil.rmtree(entry)
 
 
@@ -60,6 +78,8 @@ _COMMANDS: dict[str, Callable[..., object]] = {
     "series": lambda settings, *names: export.export(settings, list(names)),
     "fit": fit.write,
     "rebase": rebase.rebase,
+    "package": package.command,
+    "repository": repository.command,
     "deb": deb.build,
     "rpm": rpm.build,
     "dist": dist.write,

@@ -101,12 +101,15 @@ class Build:
             return False
         self._configure()
         self._drop_stale_objects()
-        self.make("compile", f"-j{self.settings.jobs}")
+        self.make_products()
         for line in self.warnings():
             if self._is_ours(line.partition(":")[0]):
                 say(f"    {line}")
         compiled.renew()
         return True
+
+    def make_products(self) -> None:
+        self.make("compile", f"-j{self.settings.jobs}")
 
     def make(self, what: str, *arguments: str) -> None:
         makefile = (self.directory / "Makefile").read_text()

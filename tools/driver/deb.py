@@ -1,8 +1,6 @@
 """The distribution's own source package, rebuilt with the series after Debian's."""
 
-import email.utils
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -10,10 +8,8 @@ from pathlib import Path
 from . import deb_metadata, debian, export, fit, release, sources
 from .run import Failure, attempt, output, say, shown, step
 from .settings import SUITES, Settings
-from .store import AUTHOR, text
+from .store import text
 
-# Above the version itself and its rebuilds (+b1), below its next update (+deb12u1, .1).
-SUFFIX = "+custom.dense1"
 _MASQUERADE = Path("/usr/lib/ccache")
 
 
@@ -46,7 +42,10 @@ def build(settings: Settings) -> None:
     new_files = [path for patch in everything if patch.name in names for path in patch.new_files]
     copying = (settings.repository / "COPYING").read_text()
     notices.write_text(deb_metadata.copyright_(notices.read_text(), copying, new_files))
-    stock_version = _add_changelog_entry(tree, release.name_and_version(settings.repository))
+    stop = (settings.repository / "packaging/systemd/stop.conf").read_text()
+    unit = tree / "debian/snmpd.service"
+    unit.write_text(f"{unit.read_text()}\n{stop}")
+    stock_version = _add_changelog_entry(tree, settings.repository)
 
     if (unmet := attempt(["dpkg-checkbuilddeps"], tree)).returncode:
         raise Failure(text(unmet.stderr).strip())
@@ -69,16 +68,17 @@ def build(settings: Settings) -> None:
     _explain(directory, stock_version)
 
 
-def _add_changelog_entry(tree: Path, patch_set: str) -> str:
+def suffix(repository: Path) -> str:
+    return deb_metadata.MARK + release.package_version(repository)
+
+
+def _add_changelog_entry(tree: Path, repository: Path) -> str:
     """Returns the version that it succeeds."""
     version = text(output(["dpkg-parsechangelog", "-SVersion"], tree)).strip()
+    change = f"Apply the series of {release.name_and_version(repository)}, and build with libmnl."
+    entry = deb_metadata.changelog("net-snmp", version + suffix(repository), change)
     changelog = tree / "debian/changelog"
-    entry = (
-        f"net-snmp ({version}{SUFFIX}) UNRELEASED; urgency=medium\n\n"
-        f"  * Apply the series of {patch_set}, and build with libmnl.\n\n"
-        f" -- {AUTHOR[0]} <{AUTHOR[1]}>  {email.utils.formatdate(localtime=True)}\n\n"
-    )
-    changelog.write_bytes(entry.encode() + changelog.read_bytes())
+    changelog.write_bytes(f"{entry}\n".encode() + changelog.read_bytes())
     return version
 
 
@@ -87,12 +87,8 @@ def _explain(directory: Path, stock_version: str) -> None:
     names = sorted(file.name.partition("_")[0] for file in directory.glob("*.deb"))
     pins = (f"{name}={stock_version}" for name in names)
     replace = "apt-get install --only-upgrade --no-remove --allow-change-held-packages"
-    # Most of the agent is in the library's package.
-    agent = " ".join(name for name in names if re.fullmatch(r"snmpd|libsnmp\d\w*", name))
     say(f"The packages are in {shown(directory)}. To replace those that are installed:")
     say(f"  {replace} {shlex.quote(str(directory))}/*.deb")
-    say("Debian's next update would replace them. To keep them until you have rebuilt:")
-    say(f"  apt-mark hold {agent}")
     say("To go back:")
-    say(f"  apt-mark unhold {agent}")
     say(f"  {replace} --allow-downgrades {' '.join(pins)}")
+    say("Debian's next update replaces them. For a package that lasts: ./bootstrap package")

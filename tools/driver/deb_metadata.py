@@ -1,9 +1,13 @@
-"""What the series adds to debian/control and debian/copyright."""
+"""What the series adds to debian/control, debian/copyright and debian/changelog."""
 
+import email.utils
 import re
 
 from .run import Failure
+from .store import AUTHOR
 
+# Above the version itself and its rebuilds (+b1), below its next update (+deb12u1, .1).
+MARK = "+custom.dense"
 _LIBMNL = "libmnl-dev [linux-any],"
 
 
@@ -32,3 +36,10 @@ def copyright_(stock: str, copying: str, files: list[str]) -> str:
         *(f" {line or '.'}" for line in terms.splitlines()),
     ]
     return f"{stock.rstrip()}\n\n" + "".join(f"{line}\n" for line in lines)
+
+
+def changelog(source: str, version: str, change: str) -> str:
+    return (
+        f"{source} ({version}) UNRELEASED; urgency=medium\n\n  * {change}\n\n"
+        f" -- {AUTHOR[0]} <{AUTHOR[1]}>  {email.utils.formatdate(localtime=True)}\n"
+    )

@@ -67,51 +67,70 @@ def source_package(settings: Settings, suite: str) -> Path:
     return next(directory.glob("*.dsc"))
 
 
+def newest_source(settings: Settings, suite: str) -> Path:
+    """The .dsc that the mirror offers now. The lists and files are kept, so asking is cheap."""
+    state = settings.top / "package-source" / suite
+    try:
+        _apt_get(settings, suite, ["source", "--download-only", "net-snmp"], state)
+    except Failure as failure:
+        raise Failure(f"{failure}\nTo build from a source package of your own, add DSC=PATH") from None
+    query = [*_apt(state), "source", "--print-uris", "-qq", "net-snmp"]
+    listing = output(query, state / "parts").decode()
+    return state / "files" / str(re.findall(r"(?m)^\S+ (\S+\.dsc) ", listing)[0])
+
+
 def download(
     settings: Settings, suite: str, request: list[str], to: Path, architecture: str | None = None
 ) -> None:
-    """Run apt-get with lists of its own: of sources, or of one architecture's binaries.
+    """Get sources, or one architecture's binaries. `to` appears whole or not at all."""
+    with tempfile.TemporaryDirectory(dir=to.parent) as scratch:
+        _apt_get(settings, suite, request, Path(scratch), architecture)
+        shutil.rmtree(to, ignore_errors=True)
+        Path(scratch, "files").rename(to)
 
-    apt checks the archive's signature and the files' sums. `to` appears whole or not at all.
-    """
+
+def _apt(state: Path, architecture: str | None = None) -> list[str]:
+    return [
+        "apt-get",
+        f"-oDir::Etc::SourceList={state}/sources.list",
+        f"-oDir::Etc::SourceParts={state}/parts",
+        f"-oDir::State::Lists={state}/lists",
+        f"-oDir::Cache={state}/cache",
+        "-oAPT::Get::AllowUnauthenticated=false",
+        "-oAcquire::AllowInsecureRepositories=false",
+        "-oAcquire::Retries=2",
+        *([f"-oAPT::Architectures::={architecture}"] if architecture else []),
+    ]
+
+
+def _apt_get(
+    settings: Settings, suite: str, request: list[str], state: Path, architecture: str | None = None
+) -> None:
+    """Run apt-get in state/files, with lists of its own. It checks the signature and the sums."""
     keyring = Path(f"/usr/share/keyrings/{_vendor(suite)}-archive-keyring.gpg")
     if not shutil.which("apt-get") or not keyring.exists():
         raise Failure(f"cannot download from {suite} without apt-get and {keyring}.")
     kind = "deb" if architecture else "deb-src"
-    with tempfile.TemporaryDirectory(dir=to.parent) as name:
-        scratch = Path(name)
-        for part in ("lists/partial", "cache", "parts", "files"):
-            (scratch / part).mkdir(parents=True)
-        (scratch / "sources.list").write_text(
-            "".join(
-                f"{kind} [signed-by={keyring}] {uri} {release} main\n"
-                for uri, release in archives(suite)
-            )
+    for part in ("lists/partial", "cache", "parts", "files"):
+        (state / part).mkdir(parents=True, exist_ok=True)
+    (state / "sources.list").write_text(
+        "".join(
+            f"{kind} [signed-by={keyring}] {uri} {release} main\n"
+            for uri, release in archives(suite)
         )
-        apt = [
-            "apt-get",
-            f"-oDir::Etc::SourceList={scratch}/sources.list",
-            f"-oDir::Etc::SourceParts={scratch}/parts",
-            f"-oDir::State::Lists={scratch}/lists",
-            f"-oDir::Cache={scratch}/cache",
-            "-oAPT::Get::AllowUnauthenticated=false",
-            "-oAcquire::AllowInsecureRepositories=false",
-            "-oAcquire::Retries=2",
-            *([f"-oAPT::Architectures::={architecture}"] if architecture else []),
-        ]
-        log = settings.top / f"logs/download-{suite}.log"
-        step(f"downloading {suite}'s index", [*apt, "update", "--error-on=any"], log)
-        try:
-            step(f"downloading {suite}'s {request[-1]}", [*apt, *request], log, scratch / "files")
-        except Failure:
-            if not _NOT_FOUND.search(log.read_text(errors="replace")):
-                raise
-            raise Failure(
-                f"the mirror lists {suite}'s {request[-1]} in its index, but does not have the "
-                f"files. The log is {shown(log)}"
-            ) from None
-        shutil.rmtree(to, ignore_errors=True)
-        (scratch / "files").rename(to)
+    )
+    apt = _apt(state, architecture)
+    log = settings.top / f"logs/download-{suite}.log"
+    step(f"downloading {suite}'s index", [*apt, "update", "--error-on=any"], log)
+    try:
+        step(f"downloading {suite}'s {request[-1]}", [*apt, *request], log, state / "files")
+    except Failure:
+        if not _NOT_FOUND.search(log.read_text(errors="replace")):
+            raise
+        raise Failure(
+            f"the mirror lists {suite}'s {request[-1]} in its index, but does not have the "
+            f"files. The log is {shown(log)}"
+        ) from None
 
 
 def unpack(dsc: Path, directory: Path, debian_patches: bool = True) -> None:

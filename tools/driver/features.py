@@ -26,6 +26,6 @@ def shortfall(tree: Path) -> str:
         return ""
     return textwrap.fill(
         f"Unlike Debian's package, this build lacks: {', '.join(missing)}. "
-        "docs/packaging.md has the flags that add them; make deb keeps them all.",
+        "docs/packaging.md has the flags that add them; make package keeps them all.",
         width=80,
     )

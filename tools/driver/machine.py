@@ -17,6 +17,10 @@ def is_like(distribution: str) -> bool:
     return distribution in f"{_fact('ID')} {_fact('ID_LIKE')}".split()
 
 
+def uses_dpkg() -> bool:
+    return is_like("debian") or is_like("ubuntu")
+
+
 def suite() -> str:
     """The release of Debian or Ubuntu whose packages it uses, or nothing on any other system."""
     if is_like("ubuntu"):

@@ -1,5 +1,7 @@
 """The files under patches/, their overrides, and the new files that each brings."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase

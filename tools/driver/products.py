@@ -24,6 +24,11 @@ def whole_series(settings: Settings) -> list[Patch]:
     return series_
 
 
+def feature_flags(settings: Settings) -> list[str]:
+    """The user's flags, for a build whose directories are not theirs to choose."""
+    return [flag for flag in settings.flags if not _DIRECTORY_FLAG.match(flag)]
+
+
 def in_place(
     settings: Settings, name: str, wanted: list[Patch], extra_flags: Sequence[str] = ()
 ) -> Build:
@@ -32,7 +37,7 @@ def in_place(
     flags = [
         "--disable-manuals",
         "--disable-scripts",
-        *(flag for flag in settings.flags if not _DIRECTORY_FLAG.match(flag)),
+        *feature_flags(settings),
         *extra_flags,
         f"--prefix={prefix}",
         f"--with-persistent-directory={prefix}/var",
@@ -42,8 +47,7 @@ def in_place(
         source, fitted = _prepare(build, wanted)
         build.compile()
         _stage(build, prefix)
-        lacking = "".join(f"{patch}: {why}\n" for patch, why in fitted.lacking.items())
-        (prefix / "left-out").write_text(lacking)
+        (prefix / "left-out").write_text(left_out(fitted))
     say(f"{shown(prefix)}: {source} with {len(fitted.patches)} patches")
     return build
 
@@ -58,6 +62,10 @@ def install(settings: Settings, destdir: str) -> None:
         build.make("install", "install", f"DESTDIR={root}")
     say(f"installed {source}; the files are listed in {shown(build.log('install'))}")
     say_shortfall(build)
+
+
+def left_out(fitted: fit.Fit) -> str:
+    return "".join(f"{patch}: {why}\n" for patch, why in fitted.lacking.items())
 
 
 def say_shortfall(build: Build) -> None:

@@ -1,5 +1,7 @@
 """Bringing edits in a patched tree back to patches/ and to our own files."""
 
+from __future__ import annotations
+
 import json
 import shutil
 from dataclasses import replace

@@ -17,6 +17,11 @@ def name_and_version(repository: Path) -> str:
     return f"{found[1]} {found[2]}"
 
 
+def package_version(repository: Path) -> str:
+    """For dpkg and rpm, to which a tilde says that 3.0.pre1 comes before 3.0."""
+    return re.sub(r"[.-]?(pre|rc)", r"~\1", name_and_version(repository).split()[1])
+
+
 def header(repository: Path) -> bytes:
     template = (repository / HEADER).read_text()
     return template.replace("@PACKAGE_STRING@", name_and_version(repository)).encode()

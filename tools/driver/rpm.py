@@ -4,7 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from . import export, fit, rpm_spec, series, sources
+from . import export, fit, release, rpm_spec, series, sources
 from .run import Failure, attempt, say, shown, step
 from .settings import Settings
 from .store import raw, text
@@ -19,14 +19,12 @@ def build(settings: Settings, name: str) -> None:
     if package.is_relative_to(top.resolve()):
         raise Failure(f"{name} lies in {shown(top)}, which make rpm empties: move it first")
     everything = export.complete_series(settings)
-    _require_stock_source_package(package, top)
+    stock_version(package, top)
     shutil.rmtree(top, ignore_errors=True)
     top.mkdir(parents=True)
-    unpack = ["rpm", *_options(top), "--install", "--nodeps", str(package)]
-    step(f"unpacking {package.name}", unpack, settings.top / "logs/rpm-unpack.log")
-    spec = next(top.glob("SPECS/*"))
+    spec = unpack(settings, package, top)
 
-    stock_tree = _prepare(settings, spec, "stock")
+    stock_tree = prepare(settings, spec, "stock")
     source = sources.load(settings, str(stock_tree))
     chosen = fit.for_build(source, everything).patches
     names = [f"{patch}.patch" for patch in export.write(settings, source, chosen, top / "new")]
@@ -35,51 +33,63 @@ def build(settings: Settings, name: str) -> None:
     shutil.rmtree(top / "new")
     files = [f"dense-{patch}" for patch in names]
     below = _below_builddir(stock_tree, top / "stock")
-    spec.write_bytes(raw(rpm_spec.with_series(text(spec.read_bytes()), files, below)))
+    ours = release.package_version(settings.repository)
+    spec.write_bytes(raw(rpm_spec.with_series(text(spec.read_bytes()), files, below, ours)))
+    if (unit := top / "SOURCES/snmpd.service").exists():
+        stop = (settings.repository / "packaging/systemd/stop.conf").read_text()
+        unit.write_text(f"{unit.read_text()}\n{stop}")
 
-    made = source.store.add_directory(_prepare(settings, spec, "patched"), "Net-SNMP")
+    made = source.store.add_directory(prepare(settings, spec, "patched"), "Net-SNMP")
     wanted = series.apply(settings.repository, source, chosen)[-1]
     changed = source.store.paths("diff", "--name-only", source.commit, wanted)
     if wrong := set(changed).intersection(source.store.paths("diff", "--name-only", wanted, made)):
         raise Failure(f"%prep in {shown(spec)} did not apply the series to {min(wrong)}")
 
-    command = ["rpmbuild", *_options(top), "-bs", "--nodeps", str(spec)]
+    command = ["rpmbuild", *options(top), "-bs", "--nodeps", str(spec)]
     step("writing the source RPM", command, settings.top / "logs/rpm.log")
     result = next(top.glob("SRPMS/*.rpm"))
     say(f"wrote {shown(result)}. To build its packages, on the system that they are for:")
     say(f"  rpmbuild --rebuild {shlex.quote(str(result))}")
 
 
-def _options(top: Path) -> list[str]:
+def options(top: Path, own_database: bool = True) -> list[str]:
     """Whatever ~/.rpmmacros says, nothing outside `top` is written."""
     places = {
         "_topdir": top,
-        "_dbpath": top / "db",
         "_sourcedir": top / "SOURCES",
         "_specdir": top / "SPECS",
         "_srcrpmdir": top / "SRPMS",
+        **({"_dbpath": top / "db"} if own_database else {}),
     }
     return [f"--define={macro} {path}" for macro, path in places.items()]
 
 
-def _require_stock_source_package(package: Path, top: Path) -> None:
-    """rpm --install would put a binary package on this machine."""
-    query = ["rpm", *_options(top), "--nosignature", "--nomanifest", "-qp"]
-    result = attempt([*query, "--qf=%{SOURCEPACKAGE} %{RELEASE}", package])
+def stock_version(package: Path, top: Path) -> str:
+    """Refuses all but a source RPM: rpm --install would put a binary package on this machine."""
+    query = ["rpm", *options(top), "--nosignature", "--nomanifest", "-qp"]
+    result = attempt([*query, "--qf=%{SOURCEPACKAGE} %{EVR}", package])
     if result.returncode:
         raise Failure(f"cannot read {package}:\n{text(result.stderr).strip()}")
-    is_source, _, release = text(result.stdout).partition(" ")
+    is_source, _, version = text(result.stdout).partition(" ")
     if is_source != "1":
         raise Failure(f"{package} is a binary package, not a source RPM")
-    if rpm_spec.SUFFIX in release:
+    if rpm_spec.MARK in version:
         raise Failure(f"{package} has the series already: start from the distribution's")
+    return version
 
 
-def _prepare(settings: Settings, spec: Path, name: str) -> Path:
+def unpack(settings: Settings, package: Path, top: Path) -> Path:
+    """Returns the spec file."""
+    command = ["rpm", *options(top), "--install", "--nodeps", str(package)]
+    step(f"unpacking {package.name}", command, settings.top / "logs/rpm-unpack.log")
+    return next(top.glob("SPECS/*"))
+
+
+def prepare(settings: Settings, spec: Path, name: str) -> Path:
     """Run %prep in a directory of that name, and find Net-SNMP's source there."""
     top = spec.parents[1]
-    options = [*_options(top), f"--define=_builddir {top / name}"]
-    command = ["rpmbuild", *options, "-bp", "--nodeps", str(spec)]
+    places = [*options(top), f"--define=_builddir {top / name}"]
+    command = ["rpmbuild", *places, "-bp", "--nodeps", str(spec)]
     step(f"{name}: %prep", command, settings.top / f"logs/rpm-{name}.log")
     trees = [file.parents[1] for file in (top / name).rglob("agent/snmpd.c")]
     if not trees:

@@ -6,7 +6,7 @@ import shlex
 from .run import Failure
 
 # Above the release itself, below its next update (.1, _4.1).
-SUFFIX = ".dense1"
+MARK = ".dense"
 _FIRST_SOURCE = 90000
 _AFTER_PREP = (
     "generate_buildrequires|conf|build|install|check|clean|files|changelog|package|description"
@@ -14,7 +14,7 @@ _AFTER_PREP = (
 )
 
 
-def with_series(spec: str, patches: list[str], tree: str) -> str:
+def with_series(spec: str, patches: list[str], tree: str, release: str) -> str:
     """`tree` is where %prep leaves Net-SNMP's source, below the build directory.
 
     The patches are Source files: as Patch files, %autosetup would apply them with its own
@@ -40,7 +40,7 @@ def with_series(spec: str, patches: list[str], tree: str) -> str:
     spec = _insert(spec, end_of_prep, commands, "%prep")
     # net-snmp-config --agent-libs names libmnl.
     spec = re.sub(r"(?m)^%package\s+devel[ \t]*\n", r"\g<0>Requires: libmnl-devel\n", spec)
-    return _with_suffix(spec)
+    return _with_suffix(spec, MARK + release)
 
 
 def _insert(spec: str, after: str, lines: list[str], section: str) -> str:
@@ -51,7 +51,7 @@ def _insert(spec: str, after: str, lines: list[str], section: str) -> str:
     return spec[: found.end()] + added + spec[found.end() :]
 
 
-def _with_suffix(spec: str) -> str:
+def _with_suffix(spec: str, suffix: str) -> str:
     # Without braces, this macro would take the suffix for an argument.
     spec = re.sub(r"(?mi)^(Release:\s*)%(autorelease\b.*?)[ \t]*$", r"\1%{\2}", spec)
-    return re.sub(r"(?mi)^(Release:.*?)[ \t]*$", rf"\1{SUFFIX}", spec)
+    return re.sub(r"(?mi)^(Release:.*?)[ \t]*$", rf"\1{suffix}", spec)

@@ -104,11 +104,11 @@ def step(
                 lines = log.read_bytes().count(b"\n")
                 say(f"    {time.monotonic() - start:.0f} s, {lines} lines of log")
     if check and process.returncode:
-        raise Failure(f"{title} failed:\n{_cause(log)}\nThe whole log is {shown(log)}")
+        raise Failure(f"{title} failed:\n{cause(log)}\nThe whole log is {shown(log)}")
     return process.returncode
 
 
-def _cause(log: Path) -> str:
+def cause(log: Path) -> str:
     lines = [
         line
         for line in log.read_text(errors="replace").splitlines()

@@ -1,5 +1,7 @@
 """The series as commits on top of a source."""
 
+from __future__ import annotations
+
 import re
 import stat
 from pathlib import Path
@@ -47,7 +49,7 @@ def add_new_files(index: Git, repository: Path, patch: Patch) -> None:
         blobs[patch.new_files.index(release.HEADER)] = filled_in
     entries = "".join(
         f"{'100755' if file.stat().st_mode & stat.S_IXUSR else '100644'} {blob}\t{path}\n"
-        for file, blob, path in zip(files, blobs, patch.new_files, strict=True)
+        for file, blob, path in zip(files, blobs, patch.new_files)
     )
     index("update-index", "--add", "--index-info", stdin=raw(entries))
 

@@ -1,5 +1,7 @@
 """One git object store for every source, and for the series on top of each."""
 
+from __future__ import annotations
+
 import contextlib
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -16,7 +18,7 @@ GIT_ENVIRONMENT = {
     **{
         f"GIT_{role}_{key}": value
         for role in ("AUTHOR", "COMMITTER")
-        for key, value in zip(("NAME", "EMAIL", "DATE"), (*AUTHOR, "1767225600 +0000"), strict=True)
+        for key, value in zip(("NAME", "EMAIL", "DATE"), (*AUTHOR, "1767225600 +0000"))
     },
 }
 
