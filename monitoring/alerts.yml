@@ -43,6 +43,22 @@ groups:
         annotations:
           summary: "A mount on {{ $labels.instance }} does not answer; snmpd's log names it"
 
+  - name: snmpd-dense
+    rules:
+      - alert: PackageFellBack
+        expr: nsMirrorPackageState == 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} runs the distribution's snmpd until snmpd-dense is rebuilt"
+
+      - alert: PackageLacksFixes
+        expr: nsMirrorPackageState == 3
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps an snmpd-dense that is older than the distribution's snmpd"
+
   - name: kernel-drops
     rules:
       # Only root qdiscs: the filters of an ingress qdisc drop packets on purpose.

@@ -3,9 +3,9 @@
 groups:
   - name: patch-set
     rules:
-      # A stock agent gives the first metric and not the second.
+      # A stock agent gives the first metric and not the second.  PackageFellBack has the third.
       - alert: PatchSetGone
-        expr: snmpdUpTime unless nsMirrorMode
+        expr: snmpdUpTime unless nsMirrorMode unless nsMirrorPackageState
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -9,6 +9,9 @@ modules:
       - 1.3.6.1.4.1.8072.9999.1161.7.0
       - 1.3.6.1.4.1.8072.9999.1161.8.0
       - 1.3.6.1.4.1.8072.9999.1161.11.0
+      - 1.3.6.1.4.1.8072.9999.1161.30.1.0
+      - 1.3.6.1.4.1.8072.9999.1161.30.2.0
+      - 1.3.6.1.4.1.8072.9999.1161.30.3.0
     walk:
       - 1.3.6.1.4.1.8072.9999.1161.3
       - 1.3.6.1.4.1.8072.9999.1161.9
@@ -24,6 +27,18 @@ modules:
         oid: 1.3.6.1.4.1.8072.9999.1161.11
         type: DisplayString
         help: Always 1; its label holds the patch set's name and version
+      - name: nsMirrorPackageState
+        oid: 1.3.6.1.4.1.8072.9999.1161.30.1
+        type: gauge
+        help: 1 while snmpd-dense is current, 2 while the distribution's newer agent runs, 3 while ours is kept
+      - name: nsMirrorPackageBase
+        oid: 1.3.6.1.4.1.8072.9999.1161.30.2
+        type: DisplayString
+        help: Always 1; its label holds the version of the source that snmpd-dense was built from
+      - name: nsMirrorPackageInstalled
+        oid: 1.3.6.1.4.1.8072.9999.1161.30.3
+        type: DisplayString
+        help: Always 1; its label holds the version of the distribution's snmpd
       - name: nsMirrorMode
         oid: 1.3.6.1.4.1.8072.9999.1161.1
         type: gauge

@@ -11,7 +11,7 @@ import pytest
 
 import smoke
 from driver import debian
-from driver.deb import SUFFIX
+from driver.deb_metadata import MARK
 from driver.run import output, step
 from harness import Host, wait_until
 
@@ -78,7 +78,6 @@ def test_upgrade_and_roll_back(settings, root):
     log = settings.logs / "check-deb.log"
     step("make deb", ["make", "deb", f"NET_SNMP={settings.source}"], log, settings.top.parent)
     install, roll_back = re.findall(r"(?m)^  (apt-get install .*)", log.read_text())
-    hold, unhold = re.findall(r"(?m)^  (apt-mark .*)", log.read_text())
     packages = settings.build / "deb"
     shutil.copytree(packages, root / packages.relative_to("/"))
     assert "libmnl-dev" in next(packages.glob("*.dsc")).read_text()
@@ -91,7 +90,7 @@ def test_upgrade_and_roll_back(settings, root):
         output(["chroot", root, "sh", "-c", f"{command} -y"], env=quiet)
         assert (root / "etc/snmp/snmpd.conf").read_text() == CONFIG
         assert installed(root).keys() >= stock_packages.keys()
-        return {name for name, version in installed(root).items() if SUFFIX in version}
+        return {name for name, version in installed(root).items() if MARK in version}
 
     with Host(ipv6=False) as host:
         host.add_uplink()
@@ -110,8 +109,6 @@ def test_upgrade_and_roll_back(settings, root):
         assert mode.endswith(f"INTEGER: {smoke.MIRROR}\n")
         assert "net-snmp-dense" in (root / "usr/share/doc/snmpd/copyright").read_text()
 
-        output(["chroot", root, *hold.split()])
-        assert b"snmpd" in output(["chroot", root, "apt-mark", "showhold"])
-        output(["chroot", root, *unhold.split()])
+        assert "KillMode=process" in (root / "usr/lib/systemd/system/snmpd.service").read_text()
         assert apt(roll_back) == set()
         assert survey(host, root) == (stock_walks, stock_mode)

@@ -350,12 +350,13 @@ def test_deb_wants_a_suite(project):
     ("stock", "update"),
     [("2", "2+deb13u1"), ("2", "2.1"), ("2", "3"), ("2+deb12u1", "2+deb12u2")],
 )
-def test_the_package_sorts_between_stock_and_its_next_update(stock, update):
+def test_the_package_sorts_between_stock_and_its_next_update(settings, stock, update):
     def below(low, high):
         compare = ["dpkg", "--compare-versions", f"5.9-{low}", "lt", f"5.9-{high}"]
         return attempt(compare).returncode == 0
 
-    ours = stock + deb.SUFFIX
+    ours = stock + deb.suffix(settings.repository)
+    assert below(f"{stock}+custom.dense1", ours)
     assert below(stock, ours)
     assert below(f"{stock}+b1", ours)
     assert below(ours, update)

@@ -1,9 +1,11 @@
 """make rpm, with the machine's rpmbuild, on spec files of our own for the toy source."""
 
+import shlex
 import shutil
 
 import pytest
 
+from driver import release
 from driver.run import output
 
 pytestmark = pytest.mark.skipif(not shutil.which("rpmbuild"), reason="rpmbuild is not installed")
@@ -16,6 +18,7 @@ Summary: A toy
 License: BSD
 BuildArch: noarch
 Source0: toy.tar.gz
+Source1: snmpd.service
 Patch0: theirs.patch
 
 %description
@@ -31,6 +34,7 @@ Nothing.
 {prep}
 
 %install
+cp %{{SOURCE1}} %{{_topdir}}/BUILD
 install -D -m 644 agent/snmpd.c %{{buildroot}}/snmpd.c
 
 %files
@@ -52,6 +56,7 @@ def source_rpm(project, prep, line=20):
     top = project.toy.with_name("theirs")
     change = f"@@ -{line} +{line} @@\n-int line{line};\n+int theirs;\n"
     project.write(top / "SOURCES/theirs.patch", f"--- agent/snmpd.c\n+++ agent/snmpd.c\n{change}")
+    project.write(top / "SOURCES/snmpd.service", "[Service]\n")
     project.write(top / "net-snmp.spec", SPEC.format(prep=prep))
     output(["tar", "-czf", top / "SOURCES/toy.tar.gz", "toy"], top.parent)
     rpmbuild(top, "-bs", top / "net-snmp.spec")
@@ -64,15 +69,18 @@ def test_the_source_rpm_builds_with_their_patches_and_ours(project, tmp_path, pr
     project.write("snmplib/a.c", "int a;\n")
     project.add_new_file_patch("0401-a", "snmplib/a.c")
 
-    ours = project.make("-s", "rpm", f"SRPM={source_rpm(project, prep)}").split()[-1]
+    said = project.make("-s", "rpm", f"SRPM={source_rpm(project, prep)}")
 
+    ours = shlex.split(said.splitlines()[-1])[-1]
     again = shutil.copy(ours, tmp_path)
     rpmbuild(top := tmp_path / "rebuilt", "--rebuild", "--noclean", again)
     built = next(top.glob("BUILD/**/agent/snmpd.c"))
     assert all(f"int {name};" in built.read_text() for name in ("five", "theirs"))
     assert (built.parents[1] / "snmplib/a.c").read_text() == "int a;\n"
     assert (built.parents[1] / "configure").exists()
-    devel = top / "RPMS/noarch/net-snmp-devel-5.9.3-4.dense1.noarch.rpm"
+    version = f"5.9.3-4.dense{release.package_version(project.directory)}"
+    devel = top / f"RPMS/noarch/net-snmp-devel-{version}.noarch.rpm"
+    assert "KillMode=process" in (top / "BUILD/snmpd.service").read_text()
     for package in (again, devel):
         assert b"libmnl-devel" in output(["rpm", f"--dbpath={top}/db", "-qpR", package])
     assert "has the series already" in project.refuses("rpm", f"SRPM={again}")

@@ -17,6 +17,10 @@ DROPS, EARLY_DROPS = "nsMirrorConntrackDrops", "nsMirrorConntrackEarlyDrops"
 CASES = [
     ({"nsMirrorMode": "2x30"}, "MirrorNotInUse"),
     ({"nsMirrorMode": "1x30"}, None),
+    ({"nsMirrorPackageState": "1x30"}, None),
+    ({"nsMirrorPackageState": "2x30"}, "PackageFellBack"),
+    ({"nsMirrorPackageState": "1x27 2x2"}, None),
+    ({"nsMirrorPackageState": "3x30"}, "PackageLacksFixes"),
     ({"nsMirrorStoreState": "2x30"}, "MirrorOutOfSync"),
     ({"nsMirrorStoreState": "1x27 2x2"}, None),
     ({"nsMirrorStoreState": "3x30"}, None),

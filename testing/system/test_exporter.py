@@ -15,6 +15,7 @@ import pytest
 from harness import DEADLINE, PATCHED, STOCK, Agent, Host, mib, wait_until
 from system import queueing
 from system.hosts import furnish
+from system.package_state import FALLBACK, package_options
 
 EXPORTER = "prometheus-snmp-exporter"
 MONITORING = Path(__file__).resolve().parents[2] / "monitoring"
@@ -142,7 +143,8 @@ def metrics_in(text):
 
 
 def test_the_shipped_module_gives_queues_connections_and_health(tmp_path):
-    with Host(ipv6=False) as host, Agent(host, "netlinkQueues yes\nnetlinkConntrack yes") as agent:
+    config = "netlinkQueues yes\nnetlinkConntrack yes"
+    with Host(ipv6=False) as host, Agent(host, config, args=package_options()) as agent:
         queueing.add_link(host, "shaped")
         queueing.tc(host, [f"qdisc add dev shaped root {queueing.STUCK_SHAPER}"])
         queueing.send_frames(host, "shaped", 30)
@@ -180,13 +182,16 @@ def test_an_alert_fires_once_the_patch_set_is_gone(host, agents, tmp_path):
     patched, stock = (
         scrape_shipped(host, agents.start(build=build), tmp_path) for build in (PATCHED, STOCK)
     )
+    chosen = agents.start(build=STOCK, args=package_options(FALLBACK))
+    fallen_back = scrape_shipped(host, chosen, tmp_path)
+    assert fallen_back["nsMirrorPackageState"] == FALLBACK
     assert any(name.startswith('nsMirrorPatchSet{nsMirrorPatchSet="net-snmp-') for name in patched)
 
     def case(later, fires):
         """Ten minutes of the patched agent's samples, and then twenty of these."""
         series = [
             {"series": name, "values": "1x9 " + ("1x20" if name in later else "stale")}
-            for name in patched
+            for name in patched | later
         ]
         firing = [{"labels": '{alertname="PatchSetGone"}', "value": 1}] if fires else []
         count = 'count by (alertname) (ALERTS{alertstate="firing"})'
@@ -195,6 +200,7 @@ def test_an_alert_fires_once_the_patch_set_is_gone(host, agents, tmp_path):
 
     # An agent that is down gives no samples, and is another alert's business.
     tests = [case(stock, fires=True), case(patched, fires=False), case({}, fires=False)]
+    tests.append(case(fallen_back, fires=False))
     (file := tmp_path / "cases.yml").write_text(
         json.dumps({"rule_files": [str(MONITORING / "patch-set.yml")], "tests": tests})
     )

@@ -15,6 +15,7 @@ from churn.background import stopped
 from churn.compare import NO_FADEOUT, converges
 from harness import PATCHED, STOCK, TRACE, Oid, mib, wait_until
 from system import queueing
+from system.package_state import package_options
 
 MIB_FILE = Path(__file__).resolve().parents[2] / "mibs" / "NET-SNMP-NETLINK-MIRROR-MIB.txt"
 PATCH_SET = mib.mirrorHealth(11, 0)
@@ -176,7 +177,7 @@ def test_the_mib_is_clean_under_smilint(smi):
 def test_the_agent_serves_the_objects_and_types_of_the_mib(smi, host, agents):
     queueing.tc(host, ["qdisc add dev up0 root pfifo"])
     queueing.track_connections(host, 9)
-    agent = agents.start("netlinkQueues yes\nnetlinkConntrack yes")
+    agent = agents.start("netlinkQueues yes\nnetlinkConntrack yes", args=package_options())
     dump = smi("smidump", "-q", "-k", "-fpython")
     nodes = ast.literal_eval(dump.partition("\nMIB = ")[2])["nodes"].values()
     declared = {}

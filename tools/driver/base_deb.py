@@ -46,11 +46,10 @@ class DebianBase:
     def recipe(self, work: Path) -> Recipe:
         tree = work / "net-snmp"
         debian.unpack(self.dsc, tree)
-        # Its one conflict, libsnmp-dev, concerns the Perl modules, which are not built here.
-        if (unmet := attempt(["dpkg-checkbuilddeps", "-c", ""], tree)).returncode:
-            raise Failure(
-                f"{text(unmet.stderr).strip()}\nTo install them: apt-get build-dep {self.dsc}"
-            )
+        # The one conflict, libsnmp-dev, concerns the Perl modules, which are not built here.
+        complaints = text(attempt(["dpkg-checkbuilddeps"], tree).stderr)
+        if unmet := re.search(r"(?i)unmet build dependencies.*", complaints):
+            raise Failure(f"{unmet[0]}\nTo install them: apt-get build-dep {self.dsc}")
         log = self.settings.logs / "package-flags.log"
         command = ["make", "-f", "debian/rules", f"--eval={_CONFIGURE}", "dense"]
         flags = recorder.flags(
@@ -59,7 +58,9 @@ class DebianBase:
             log,
         )
         control = (tree / "debian/control").read_text()
-        flags += [f"--without-{name}" for name in _OPTIONAL_LIBRARIES if f"lib{name}" not in control]
+        flags += [
+            f"--without-{name}" for name in _OPTIONAL_LIBRARIES if f"lib{name}" not in control
+        ]
         return Recipe(sources.load(self.settings, str(self.dsc)), flags, tree)
 
     def wrap(self, work: Path, source: Source, new_files: list[str]) -> Path:

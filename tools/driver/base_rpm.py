@@ -53,7 +53,9 @@ class RpmBase:
             options.append("--nodeps")
         command = ["rpmbuild", *options, "-bc", str(spec)]
         flags = recorder.flags(
-            stand_in, lambda: step("reading the distribution's flags", command, log, check=False), log
+            stand_in,
+            lambda: step("reading the distribution's flags", command, log, check=False),
+            log,
         )
         return Recipe(source, flags, tree)
 
@@ -80,7 +82,8 @@ class RpmBase:
         return work / self.product
 
     def index(self, directory: Path, key: str) -> list[str]:
-        output(["rpmsign", f"--define=_gpg_name {key}", "--addsign", directory / self.product])
+        signer = [f"--define=_gpg_name {key}", "--define=__gpg /usr/bin/gpg"]
+        output(["rpmsign", *signer, "--addsign", directory / self.product])
         output(["createrepo_c", "--no-database", directory])
         summary = "repodata/repomd.xml"
         output(["gpg", "--batch", "--local-user", key, "--armor", "-b", summary], directory)

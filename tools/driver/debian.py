@@ -73,7 +73,9 @@ def newest_source(settings: Settings, suite: str) -> Path:
     try:
         _apt_get(settings, suite, ["source", "--download-only", "net-snmp"], state)
     except Failure as failure:
-        raise Failure(f"{failure}\nTo build from a source package of your own, add DSC=PATH") from None
+        raise Failure(
+            f"{failure}\nTo build from a source package of your own, add DSC=PATH"
+        ) from None
     query = [*_apt(state), "source", "--print-uris", "-qq", "net-snmp"]
     listing = output(query, state / "parts").decode()
     return state / "files" / str(re.findall(r"(?m)^\S+ (\S+\.dsc) ", listing)[0])

@@ -33,8 +33,12 @@ class _AgentBuild(Build):
     def make_products(self) -> None:
         for part in ("snmplib", "agent"):
             self._make_in(part, "compile", f"-j{self.settings.jobs}")
-        self.make("manual", "sedscript")
+        self.make("sedscript", "sedscript")
         self.make("manual", "-C", "man", "snmpd.conf.5")
+
+    def warnings(self) -> list[str]:
+        """An operator can do nothing about them."""
+        return []
 
     def install(self, root: Path) -> None:
         self._make_in("snmplib", "install", f"DESTDIR={root}", "installlocallibs")
@@ -48,7 +52,9 @@ class _AgentBuild(Build):
         shutil.copyfile(self.directory / "man/snmpd.conf.5", manual)
 
     def _make_in(self, part: str, what: str, *arguments: str) -> None:
-        self.make(what, "-C", part, f"libdir={PRIVATE}", f"sbindir={PRIVATE}", *arguments)
+        self.make(
+            f"{what}-{part}", "-C", part, f"libdir={PRIVATE}", f"sbindir={PRIVATE}", *arguments
+        )
 
 
 def find_base(settings: Settings, dsc: str, srpm: str) -> Base:
@@ -58,7 +64,9 @@ def find_base(settings: Settings, dsc: str, srpm: str) -> Base:
     if given := dsc or srpm:
         if not (path := Path(given).resolve()).is_file():
             raise Failure(f"{given} is not a file")
-        return DebianBase(settings, path) if dsc else base_rpm.RpmBase(settings, path)
+        if dsc:
+            return DebianBase(settings, path)
+        return base_rpm.RpmBase(settings, path)
     if debian.is_suite(settings.source):
         return DebianBase(settings, debian.newest_source(settings, settings.source))
     if not settings.source and machine.is_like("fedora"):

@@ -36,7 +36,9 @@ def command(settings: Settings, place: str, key_name: str, dsc: str, srpm: str) 
         else:
             # Hosts may have a version that was published before, so it is never built again.
             known = directory / base.product
-            _publish(directory, base, known if known.exists() else package.build(settings, base), key)
+            _publish(
+                directory, base, known if known.exists() else package.build(settings, base), key
+            )
             say(f"published {base.product} in {shown(directory)}")
     paths = {"DSC": dsc, "SRPM": srpm, "REPOSITORY": str(directory)}
     given = {name: os.path.abspath(path) for name, path in paths.items() if path}
@@ -68,7 +70,9 @@ def _signing_key(directory: Path, wanted: str) -> str:
     """Hosts trust the key that the repository has, so only KEY= changes it."""
     if wanted:
         if len(found := _fingerprints("--list-secret-keys", "--", wanted)) != 1:
-            raise Failure(f"KEY={wanted} must name one of gpg's secret keys, and names {len(found)}")
+            raise Failure(
+                f"KEY={wanted} must name one of gpg's secret keys, and names {len(found)}"
+            )
         return found[0]
     if in_use := _fingerprints("--show-keys", directory / _PUBLIC_KEY):
         if not _fingerprints("--list-secret-keys", in_use[0]):
