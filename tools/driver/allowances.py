@@ -1,5 +1,7 @@
 """The Other-Tree lines of a patch: what it does differently in a tree that passes a test."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from pathlib import PurePath

@@ -6,6 +6,8 @@ adds to a function needs both its neighbours, since what a tree has put between 
 repair of its own. White space, and the cast of an allocation, do not count.
 """
 
+from __future__ import annotations
+
 import itertools
 import re
 from dataclasses import dataclass, replace
@@ -47,7 +49,7 @@ def changes(diff: str) -> list[Change]:
     """Those of one file's diff."""
     found = []
     pieces = re.split(r"(?m)^@@ .*? @@ ?(.*)\n", diff)
-    for heading, hunk in zip(pieces[1::2], pieces[2::2], strict=True):
+    for heading, hunk in zip(pieces[1::2], pieces[2::2]):
         lines = [line or " " for line in hunk.split("\n")[:-1]]
         old = [line[1:] for line in lines if line[0] in " -"]
         at = 0
