@@ -10,6 +10,7 @@ config_require(if-mib/data_access/interface);
 config_require(netlink-mirror/module);
 
 config_require(netlink-mirror/base/launch);
+config_require(netlink-mirror/base/line);
 config_require(netlink-mirror/base/loop);
 config_require(netlink-mirror/base/survey);
 config_require(netlink-mirror/base/workers);
@@ -38,7 +39,8 @@ config_require(netlink-mirror/kernel/samples);
 config_require(netlink-mirror/kernel/socket);
 config_require(netlink-mirror/kernel/subscription);
 
-config_require(netlink-mirror/netns/listing);
+config_require(netlink-mirror/netns/fetch);
+config_require(netlink-mirror/netns/helper);
 config_require(netlink-mirror/netns/log);
 config_require(netlink-mirror/netns/netns);
 config_require(netlink-mirror/netns/pump);

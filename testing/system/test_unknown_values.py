@@ -109,9 +109,25 @@ def test_the_helper_keeps_one_capability_and_ends_with_the_agent(agents, private
     assert int(rights["CapPrm"][0], 16) == int(rights["CapEff"][0], 16) == CAP_DAC_READ_SEARCH
     assert rights["NoNewPrivs"] == ["1"]
     assert int(agents_rights["CapPrm"][0], 16) == 0
-    wait_until(lambda: [fd.name for fd in (helper / "fd").iterdir()] == ["0"], "one descriptor")
+    # /dev/null three times, the agent's socket, and the pipe to its spare.
+    wait_until(lambda: len(list((helper / "fd").iterdir())) == 5, "five descriptors")
     agent.kill()
-    wait_until(lambda: not named("statfs-helper"), "the helper to end")
+    wait_until(lambda: not named("statfs-helper") + named("statfs-spare"), "the helper to end")
+
+
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "stopped"])
+def test_the_spare_stands_in_for_the_helper(agents, private, named, fate):
+    agent = agents.start(user="nobody")
+    wait_until(lambda: named("statfs-spare"), "the spare")
+    [helper] = named("statfs-helper")
+    os.kill(int(helper.name), fate)
+    try:
+        assert by_path(agent, private, SIZE)[DATASTORE] == TMPFS_BLOCKS
+    finally:
+        if fate == signal.SIGSTOP:
+            os.kill(int(helper.name), signal.SIGKILL)
+    wait_until(lambda: set(named("statfs-helper")) - {helper}, "a new helper")
+    wait_until(lambda: named("statfs-spare"), "a new spare")
 
 
 @pytest.mark.parametrize(
@@ -134,8 +150,8 @@ def test_sizes_that_cannot_be_had_are_absent(agents, private, named, lack):
     wrapper = ["setpriv", "--bounding-set=-dac_read_search"] * (lack == "capability")
     agent = agents.start(config, user="nobody", wrapper=wrapper)
     if lack == "helper":
-        [helper] = wait_until(lambda: named("statfs-helper"), "the helper")
-        os.kill(int(helper.name), signal.SIGKILL)
+        [spare] = wait_until(lambda: named("statfs-spare"), "the spare")
+        os.killpg(os.getpgid(int(spare.name)), signal.SIGKILL)
     assert_row_without_figures(agent, private, DATASTORE, "Permission denied")
     assert by_path(agent, private, SIZE)["private"] == TMPFS_BLOCKS
 

@@ -365,7 +365,7 @@ read_boot_id(directory *self)
     if (netsnmp_mirror_read_proc("/proc/sys/kernel/random/boot_id", text))
         strlcpy(self->boot_id, text, sizeof(self->boot_id));
     else
-        netsnmp_mirror_complain(self->follower.netns, "cannot read",
+        netsnmp_mirror_complain(self->follower.netns, &self->limiter, "cannot read",
                                 "the boot id, which namespaces without a name need", ENOENT);
 }
 
@@ -382,6 +382,7 @@ netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
     if (!watcher)
         return -1;
     watcher->directory = self;
+    self->follower.netns->commons = self->follower.netns;
     self->host = host;
     self->opener = opener;
     self->sinks = sinks;
@@ -394,7 +395,8 @@ netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
         .fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC)
     };
     if (netsnmp_mirror_loop_watch(self->follower.netns->loop, &self->mounts, 1) < 0)
-        netsnmp_mirror_complain(self->follower.netns, "cannot watch", "the mounts", errno);
+        netsnmp_mirror_complain(self->follower.netns, &self->limiter, "cannot watch", "the mounts",
+                                errno);
     netsnmp_mirror_link_news_open(self);
     return 0;
 }

@@ -65,6 +65,7 @@ typedef struct netsnmp_mirror_directory {
     char            boot_id[40];
     netsnmp_btree  *contexts, *numbers;
     netsnmp_mirror_veth_reader veths;
+    netsnmp_mirror_limiter limiter;     /* for what keeps it from hearing of changes */
 
     netsnmp_mirror_job scan;
     netsnmp_mirror_timer scan_timer;

@@ -147,8 +147,10 @@ make_instance(directory *self, const netsnmp_mirror_context *context)
     set_place(self, context, made);
     made->netns = netsnmp_mirror_netns_new(loop, context->kind == NETSNMP_MIRROR_VRF ?
                                            &self->for_vrfs : &self->for_namespaces);
-    if (made->netns)
+    if (made->netns) {
         made->netns->place = &made->place.any;
+        made->netns->commons = self->follower.netns;
+    }
     if (!made->netns || !follow_links(made->netns) || !follow_statistics(made->netns)) {
         netsnmp_mirror_netns_free(made->netns);
         free(made);

@@ -100,7 +100,7 @@ netsnmp_mirror_link_news_follow(directory *self)
         if (rc == 0)
             rc = netsnmp_mirror_loop_watch(self->follower.netns->loop, &self->news_watch, 1);
         if (rc < 0)
-            netsnmp_mirror_complain(self->follower.netns, "cannot hear of",
+            netsnmp_mirror_complain(self->follower.netns, &self->limiter, "cannot hear of",
                                     "the links of other namespaces", -rc);
     }
     read_every_context(self, 1);

@@ -73,7 +73,7 @@ get_count(netsnmp_mirror_query *query, netsnmp_mirror_context *context, int stor
     netsnmp_mirror_netns *netns =
         netsnmp_mirror_instance_for(netsnmp_mirror_directory_of(query->netns), context);
     int             ready = netns ?
-        netsnmp_mirror_need(netns, NETSNMP_MIRROR_BIT(store), query->now) : -1;
+        netsnmp_mirror_need(netns, NETSNMP_MIRROR_BIT(store), query->deadlines.began) : -1;
     netsnmp_mirror_status status;
 
     if (ready < 0)

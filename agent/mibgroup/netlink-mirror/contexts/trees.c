@@ -37,20 +37,21 @@ static void
 graft(netsnmp_mirror_trees *self, const char *tree, netsnmp_handler_registration *registration,
       const netsnmp_mirror_served *served)
 {
+    netsnmp_mirror_netns *home = self->directory->follower.netns;
     branch         *made = registration ? calloc(1, sizeof(*made)) : NULL;
 
     if (made && tree)
         registration->contextName = strdup(tree);
     if (!made || (tree && !registration->contextName)) {
         netsnmp_handler_registration_free(registration);
-        netsnmp_mirror_complain(self->directory->follower.netns, "cannot register",
+        netsnmp_mirror_complain(home, &home->memory_limiter, "cannot register",
                                 "the tables of contexts", ENOMEM);
         free(made);
         return;
     }
     if (served)
         made->served = *served;
-    made->served.netns = self->directory->follower.netns;
+    made->served.netns = home;
     made->served.parking = self->parking;
     made->served.choose = tree ? netsnmp_mirror_choose_context : netsnmp_mirror_note_reader;
     registration->handler->myvoid = &made->served;

@@ -102,6 +102,9 @@ netsnmp_mirror_if_counters(netsnmp_mirror_query *query, const netsnmp_mirror_if_
     }
     take_counters(query->netns, NETSNMP_REMOVE_CONST(netsnmp_mirror_if_row *, row), read,
                   demand.taken);
+    /* In a place even /proc can be out of reach, and zeros would pass for a reset. */
+    query->failed |= query->netns->place && !row->has_counters && !query->wait_until &&
+        !demand.link_gone;
     return &row->counters;
 }
 

@@ -55,17 +55,24 @@ netsnmp_mirror_take_lifetime(const struct nlmsghdr *message, void *lifetimes)
 }
 
 int
-netsnmp_mirror_fetch_lifetimes(netsnmp_mirror_socket *sock, unsigned protocol,
-                               netsnmp_btree *lifetimes)
+netsnmp_mirror_read_lifetimes(const netsnmp_mirror_reader *reader, void **lifetimes)
 {
     netsnmp_mirror_request request;
+    netsnmp_mirror_socket *sock = NULL;
     struct rtmsg   *header =
         netsnmp_mirror_request_begin(&request, RTM_GETROUTE, 1, sizeof(*header));
+    int             rc;
 
     header->rtm_family = AF_INET6;
-    header->rtm_protocol = (uint8_t) protocol;
+    header->rtm_protocol = (uint8_t) reader->variant;
+    *lifetimes = netsnmp_btree_create(sizeof(netsnmp_mirror_lifetime),
+                                      offsetof(netsnmp_mirror_lifetime, expires));
+    rc = *lifetimes ? netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE) : -ENOMEM;
+    if (rc < 0)
+        return rc;
     /* An older kernel refuses this, ignores the filter and sends them all. */
     netsnmp_mirror_socket_strict(sock);
-    return netsnmp_mirror_socket_query(sock, &request,
-                                       netsnmp_mirror_take_lifetime, lifetimes);
+    rc = netsnmp_mirror_socket_query(sock, &request, netsnmp_mirror_take_lifetime, *lifetimes);
+    netsnmp_mirror_socket_close(sock);
+    return rc;
 }

@@ -5,8 +5,7 @@
 #ifndef NETSNMP_MIRROR_LIFETIMES_H
 #define NETSNMP_MIRROR_LIFETIMES_H
 
-#include <net-snmp/library/btree.h>
-
+#include "../base/reader.h"
 #include "socket.h"
 
 #pragma GCC visibility push(hidden)
@@ -22,12 +21,11 @@ typedef struct netsnmp_mirror_lifetime {
 } netsnmp_mirror_lifetime;
 
 /*
- * Fills a tree of these with the gateways of the routes.  Naming their
+ * Reads a tree of these, for the gateways of the routes.  A variant that is their
  * RTPROT_ value, not 0, spares the kernel from sending a full routing table.
  */
-int             netsnmp_mirror_fetch_lifetimes(netsnmp_mirror_socket *sock,
-                                               unsigned protocol,
-                                               netsnmp_btree *lifetimes);
+int             netsnmp_mirror_read_lifetimes(const netsnmp_mirror_reader *reader,
+                                              void **lifetimes);
 
 /* A netsnmp_mirror_message_fn, for a context of that tree. */
 int             netsnmp_mirror_take_lifetime(const struct nlmsghdr *message,

@@ -37,17 +37,26 @@ netsnmp_mirror_take_proxy(const struct nlmsghdr *message, void *proxies)
     return 0;
 }
 
-int
-netsnmp_mirror_fetch_proxies(netsnmp_mirror_socket *sock, unsigned filter,
-                             netsnmp_btree *proxies)
+static int
+read_proxies(const netsnmp_mirror_reader *reader, void **proxies)
 {
     netsnmp_mirror_request request;
+    netsnmp_mirror_socket *sock = NULL;
     struct ndmsg   *header =
         netsnmp_mirror_request_begin(&request, RTM_GETNEIGH, 1, sizeof(*header));
+    int             rc;
 
-    (void) filter;
+    (void) reader;
     header->ndm_family = AF_INET;
     header->ndm_flags = NTF_PROXY;
-    return netsnmp_mirror_socket_query(sock, &request, netsnmp_mirror_take_proxy,
-                                       proxies);
+    *proxies = netsnmp_btree_create(sizeof(netsnmp_mirror_neighbour),
+                                    offsetof(netsnmp_mirror_neighbour, flags));
+    rc = *proxies ? netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE) : -ENOMEM;
+    if (rc == 0)
+        rc = netsnmp_mirror_socket_query(sock, &request, netsnmp_mirror_take_proxy, *proxies);
+    netsnmp_mirror_socket_close(sock);
+    return rc;
 }
+
+const netsnmp_mirror_reader netsnmp_mirror_proxies =
+    { "proxy neighbours", read_proxies, netsnmp_mirror_free_tree, 0 };

@@ -2,16 +2,13 @@
 #ifndef NETSNMP_MIRROR_PROXIES_H
 #define NETSNMP_MIRROR_PROXIES_H
 
-#include <net-snmp/library/btree.h>
-
+#include "../base/reader.h"
 #include "socket.h"
 
 #pragma GCC visibility push(hidden)
 
-/* Fills a tree of netsnmp_mirror_neighbour.  There is no filter. */
-int             netsnmp_mirror_fetch_proxies(netsnmp_mirror_socket *sock,
-                                             unsigned filter,
-                                             netsnmp_btree *proxies);
+/* Gives a tree of netsnmp_mirror_neighbour. */
+extern const netsnmp_mirror_reader netsnmp_mirror_proxies;
 
 /* A netsnmp_mirror_message_fn, for a context of that tree. */
 int             netsnmp_mirror_take_proxy(const struct nlmsghdr *message,

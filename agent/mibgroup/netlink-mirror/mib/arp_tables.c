@@ -10,7 +10,7 @@
 
 #include "../index/if_kept.h"
 #include "../kernel/proxies.h"
-#include "../netns/listing.h"
+#include "../netns/snapshot.h"
 #include "tables.h"
 
 enum {
@@ -30,13 +30,6 @@ enum { TYPE_DYNAMIC = 3, TYPE_STATIC };
 static const oid at_entry[] = { SNMP_OID_MIB2, 3, 1, 1 };
 static const oid media_entry[] = { SNMP_OID_MIB2, 4, 22, 1 };
 
-static const netsnmp_mirror_listing proxies = {
-    .subject = "proxy neighbours",
-    .record_size = sizeof(netsnmp_mirror_neighbour),
-    .key_size = KEY_SIZE,
-    .fetch = netsnmp_mirror_fetch_proxies
-};
-
 static int
 is_shown(const netsnmp_mirror_query *query, const netsnmp_mirror_neighbour *neighbour)
 {
@@ -52,7 +45,7 @@ is_shown(const netsnmp_mirror_query *query, const netsnmp_mirror_neighbour *neig
 static const netsnmp_mirror_neighbour *
 first_from(netsnmp_mirror_query *query, const netsnmp_mirror_neighbour *key)
 {
-    const netsnmp_btree *listed = netsnmp_mirror_list(query, &proxies, 0);
+    const netsnmp_btree *listed = netsnmp_mirror_supplement(query, &netsnmp_mirror_proxies);
     netsnmp_btree_cursor cursor;
     const netsnmp_mirror_neighbour *proxy =
         listed ? netsnmp_btree_seek(listed, key, &cursor) : NULL;

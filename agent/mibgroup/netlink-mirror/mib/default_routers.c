@@ -15,7 +15,6 @@
 #include "../index/if_kept.h"
 #include "../kernel/lifetimes.h"
 #include "../kernel/proc.h"
-#include "../netns/listing.h"
 #include "../netns/snapshot.h"
 #include "tables.h"
 
@@ -43,17 +42,11 @@ typedef struct routers {
     /* While they are gathered: what the kernel changes with no event. */
     int             protocol;   /* of the routes that expire: -1 if none, 0 if many */
     const netsnmp_btree *lifetimes;
+    netsnmp_mirror_reader *readers;     /* of those, for each protocol; made on first use */
     int             has_nexthops, nexthop_compat_mode;
 } routers;
 
 static const oid entry[] = { SNMP_OID_MIB2, 4, 37, 1 };
-
-static const netsnmp_mirror_listing lifetimes = {
-    .subject = "default routers",
-    .record_size = sizeof(netsnmp_mirror_lifetime),
-    .key_size = offsetof(netsnmp_mirror_lifetime, expires),
-    .fetch = netsnmp_mirror_fetch_lifetimes
-};
 
 static void
 each_default_route(routers *self, uint8_t family,
@@ -192,6 +185,20 @@ learn_compat_mode(netsnmp_mirror_query *query, routers *self)
     return mode != NULL;
 }
 
+static const netsnmp_btree *
+lifetimes_of(netsnmp_mirror_query *query, routers *self, uint8_t protocol)
+{
+    if (!self->readers)
+        self->readers = calloc(UINT8_MAX + 1, sizeof(*self->readers));
+    if (!self->readers)
+        return NULL;
+    if (!self->readers[protocol].read)
+        self->readers[protocol] = (netsnmp_mirror_reader) {
+            "default routers", netsnmp_mirror_read_lifetimes, netsnmp_mirror_free_tree, protocol
+        };
+    return netsnmp_mirror_supplement(query, &self->readers[protocol]);
+}
+
 static void
 gather(netsnmp_mirror_query *query, routers *self)
 {
@@ -201,7 +208,7 @@ gather(netsnmp_mirror_query *query, routers *self)
     self->protocol = -1;
     each_default_route(self, NETSNMP_MIRROR_IPV6, note_protocol);
     self->lifetimes = self->protocol < 0 ? NULL :
-        netsnmp_mirror_list(query, &lifetimes, (unsigned) self->protocol);
+        lifetimes_of(query, self, (uint8_t) self->protocol);
     fresh = !learn_compat_mode(query, self) || query->wait_until ? NULL :
         netsnmp_btree_create(sizeof(router), offsetof(router, link_key) + 4);
     if (!fresh)
@@ -219,6 +226,7 @@ static void
 free_rows(void *follower)
 {
     netsnmp_btree_free(((routers *) follower)->rows);
+    free(((routers *) follower)->readers);
 }
 
 static const netsnmp_mirror_follower_type routers_type = {

@@ -26,23 +26,20 @@ netsnmp_mirror_store_name(int store)
 }
 
 void
-netsnmp_mirror_complain(netsnmp_mirror_netns *netns, const char *what,
-                        const char *subject, int error)
+netsnmp_mirror_complain(netsnmp_mirror_netns *netns, netsnmp_mirror_limiter *limiter,
+                        const char *what, const char *subject, int error)
 {
     const netsnmp_mirror_place *place = netns->place;
-    uint64_t        now = netsnmp_mirror_now();
 
     if (place && error == NETSNMP_MIRROR_PLACE_GONE) {
         netns->place_has_gone = 1;
         return;
     }
-    if (now >= netns->complaints_until) {
-        netns->complaints_until = now + COMPLAINT_WINDOW;
-        netns->complaints = 0;
-    }
-    if (netns->complaints == COMPLAINTS_IN_WINDOW)
+    /* Any other trouble is the agent's own, and comes to thousands of places at once. */
+    if (place && netns->commons && error != NETSNMP_MIRROR_TOO_MANY_ROWS)
+        limiter = &netns->commons->places_limiter;
+    if (!netsnmp_mirror_may_log(limiter, COMPLAINTS_IN_WINDOW, COMPLAINT_WINDOW))
         return;
-    netns->complaints++;
     if (!place)
         snmp_log(LOG_WARNING, "netlink mirror: %s %s: %s\n", what, subject, strerror(error));
     else if (error == NETSNMP_MIRROR_TOO_MANY_ROWS)

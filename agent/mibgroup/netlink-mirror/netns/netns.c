@@ -50,7 +50,7 @@ netsnmp_mirror_submit(netsnmp_mirror_netns *netns, netsnmp_mirror_job *job)
     netns->pending_jobs++;
     rc = netsnmp_mirror_workers_submit(netns->loop->workers, job);
     if (rc < 0)
-        netsnmp_mirror_complain(netns, "cannot start", "its thread", -rc);
+        netsnmp_mirror_complain(netns, &netns->thread_limiter, "cannot start", "its thread", -rc);
 }
 
 void
@@ -246,7 +246,8 @@ void
 netsnmp_mirror_out_of_memory(netsnmp_mirror_netns *netns)
 {
     if (!netns->refresh_timer.due)
-        netsnmp_mirror_complain(netns, "cannot update", "the tables", ENOMEM);
+        netsnmp_mirror_complain(netns, &netns->memory_limiter, "cannot update", "the tables",
+                                ENOMEM);
     netsnmp_mirror_timer_set(netns->loop, &netns->refresh_timer, REFRESH_DELAY);
 }
 

@@ -9,6 +9,7 @@
 #ifndef NETSNMP_MIRROR_NETNS_H
 #define NETSNMP_MIRROR_NETNS_H
 
+#include "../base/limiter.h"
 #include "../base/loop.h"
 #include "../kernel/dump.h"
 #include "../kernel/subscription.h"
@@ -101,6 +102,7 @@ typedef struct netsnmp_mirror_sync {
     int             all_tables; /* netlinkDetail allTables, as of the last dump */
     int             error;      /* of the last dump: an errno value, or 0 */
     netsnmp_mirror_status status;
+    netsnmp_mirror_limiter limiter;
 
     /* The next dump. */
     enum netsnmp_mirror_reason wanted;
@@ -136,6 +138,11 @@ struct netsnmp_mirror_netns {
      */
     const netsnmp_mirror_place *place;
     int             place_has_gone;
+    /*
+     * NULL, or the instance that keeps what is the same in every place.  It may be this one.
+     * All that have it share a loop and its workers.
+     */
+    netsnmp_mirror_netns *commons;
     unsigned        pending_jobs;
 
     netsnmp_mirror_objects links, addresses, neighbours, fdb;
@@ -150,8 +157,8 @@ struct netsnmp_mirror_netns {
     netsnmp_mirror_timer subscribe_timer;
     netsnmp_mirror_sync syncs[NETSNMP_MIRROR_STORES];
     netsnmp_mirror_timer settle_timer, purge_timer, refresh_timer;
-    uint64_t        complaints_until;
-    unsigned        complaints, limits_logged;
+    netsnmp_mirror_limiter thread_limiter, memory_limiter, places_limiter;
+    unsigned        limits_logged;
     uint32_t        hung_mounts;
 };
 
@@ -229,7 +236,7 @@ void            netsnmp_mirror_sync_drained(netsnmp_mirror_sync *sync);
  * These stores (a set of NETSNMP_MIRROR_BIT()) are being read: follows them from
  * now on, and starts the audits that are due.  Returns 1 if they have loaded, 0
  * while one is loading, and -1 while one cannot be loaded.  With a place, a store
- * counts as loaded only while its last dump is fresh.
+ * counts as loaded only if its last dump was fresh at that time.
  */
 int             netsnmp_mirror_need(netsnmp_mirror_netns *netns, unsigned stores,
                                     uint64_t now);
@@ -250,10 +257,10 @@ void            netsnmp_mirror_get_status(netsnmp_mirror_netns *netns, int store
 /* log.c */
 
 const char     *netsnmp_mirror_store_name(int store);
-/* Logs a warning, but no more than a few a minute. */
+/* Logs a warning, but no more than a few a minute for one limiter. */
 void            netsnmp_mirror_complain(netsnmp_mirror_netns *netns,
-                                        const char *what, const char *subject,
-                                        int error);
+                                        netsnmp_mirror_limiter *limiter, const char *what,
+                                        const char *subject, int error);
 
 enum netsnmp_mirror_limit {
     NETSNMP_MIRROR_TOO_MANY_HOPS,

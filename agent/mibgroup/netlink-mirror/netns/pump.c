@@ -148,7 +148,7 @@ netsnmp_mirror_pump_subscribe(netsnmp_mirror_netns *netns)
 
     if (rc == 0)
         return;
-    netsnmp_mirror_complain(netns, "cannot start", "its thread", -rc);
+    netsnmp_mirror_complain(netns, &netns->thread_limiter, "cannot start", "its thread", -rc);
     netsnmp_mirror_timer_set(netns->loop, &netns->subscribe_timer, THREAD_RETRY);
 }
 

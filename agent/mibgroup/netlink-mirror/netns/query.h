@@ -14,6 +14,11 @@
 #define NETSNMP_MIRROR_NEWER_SAMPLE_WAIT NETSNMP_MIRROR_MS(100)
 /* Nothing else can answer; this is within a manager's retransmissions. */
 #define NETSNMP_MIRROR_LOAD_WAIT NETSNMP_MIRROR_SECONDS(5)
+/*
+ * In place of all those, where workers are shared.  A job may be behind thousands of others,
+ * which must not cost its request an error or a value that is not its own.
+ */
+#define NETSNMP_MIRROR_SHARED_WAIT NETSNMP_MIRROR_SECONDS(30)
 
 /* What lasts from one attempt to the next, for a whole PDU.  0 is "not yet". */
 typedef struct netsnmp_mirror_deadlines {
@@ -45,6 +50,10 @@ static inline int
 netsnmp_mirror_wait(netsnmp_mirror_query *query, uint64_t *deadline, uint64_t longest,
                     uint64_t until)
 {
+    if (query->netns->commons) {
+        longest = NETSNMP_MIRROR_SHARED_WAIT;
+        until = NETSNMP_MIRROR_NEVER;
+    }
     if (!*deadline)
         *deadline = query->now + longest;
     if (until > *deadline)

@@ -3,25 +3,19 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "fetch.h"
 #include "sampler.h"
 
 /* Asking for one link costs about as much as this many links in a dump. */
 #define ONE_IN_LINKS 128
-#define IDLE_TIME NETSNMP_MIRROR_SECONDS(10)
 #define ONE_RETRY NETSNMP_MIRROR_MS(100)
 #define ALL_RETRY NETSNMP_MIRROR_SECONDS(3)
-
-struct fetch {
-    netsnmp_mirror_job job;
-    netsnmp_mirror_socket *sock;
-    int             rc;
-    uint64_t        not_before; /* after a failure */
-};
 
 typedef struct sampler {
     netsnmp_mirror_follower follower;
     const netsnmp_mirror_source *source;
-    struct fetch    one, all;
+    netsnmp_mirror_fetch one, all;
+    netsnmp_mirror_socket *one_sock, *all_sock;
     netsnmp_mirror_link asked;
     void           *answer, *zero;
     netsnmp_mirror_samples *coming;
@@ -30,75 +24,69 @@ typedef struct sampler {
     uint64_t        whole_at;   /* 0 while there is none */
     uint32_t        gone;       /* the link that the kernel last denied... */
     uint64_t        gone_at;    /* ...and when */
-    uint64_t        last_use, misses_since;
+    uint64_t        misses_since;
     size_t          uses, misses;
-    netsnmp_mirror_timer idle_timer;
 } sampler;
 
 static int
-open_socket(struct fetch *fetch, int protocol)
+open_socket(netsnmp_mirror_socket **sock, int protocol)
 {
-    if (fetch->sock || protocol == NETSNMP_MIRROR_NO_SOCKET)
-        return 0;
-    return netsnmp_mirror_socket_open(&fetch->sock, protocol);
+    return *sock || protocol == NETSNMP_MIRROR_NO_SOCKET ? 0 :
+        netsnmp_mirror_socket_open(sock, protocol);
 }
 
 static void
-close_socket(struct fetch *fetch)
+close_socket(netsnmp_mirror_socket **sock)
 {
-    netsnmp_mirror_socket_close(fetch->sock);
-    fetch->sock = NULL;
+    netsnmp_mirror_socket_close(*sock);
+    *sock = NULL;
 }
 
-static void
-fetch_one(void *context)
+static int
+fetch_one(void *follower)
 {
-    sampler        *self = context;
+    sampler        *self = follower;
+    int             rc = open_socket(&self->one_sock, self->source->one_protocol);
 
     memset(self->answer, 0, self->source->value_size);
-    self->one.rc = open_socket(&self->one, self->source->one_protocol);
-    if (self->one.rc == 0)
-        self->one.rc = self->source->fetch_one(self->one.sock, &self->asked,
-                                               self->answer);
-    if (self->one.job.place)
-        close_socket(&self->one);
+    if (rc == 0)
+        rc = self->source->fetch_one(self->one_sock, &self->asked, self->answer);
+    if (netsnmp_mirror_job_place())
+        close_socket(&self->one_sock);
+    return rc;
 }
 
-static void
-fetch_all(void *context)
+static int
+fetch_all(void *follower)
 {
-    sampler        *self = context;
+    sampler        *self = follower;
+    int             rc;
 
     self->coming = netsnmp_mirror_samples_new(self->source);
-    self->all.rc = self->coming ?
-        open_socket(&self->all, self->source->all_protocol) : -ENOMEM;
-    if (self->all.rc == 0)
-        self->all.rc = self->source->fetch_all(self->all.sock, self->coming);
-    if (self->all.job.place)
-        close_socket(&self->all);
+    rc = self->coming ? open_socket(&self->all_sock, self->source->all_protocol) : -ENOMEM;
+    if (rc == 0)
+        rc = self->source->fetch_all(self->all_sock, self->coming);
+    if (netsnmp_mirror_job_place())
+        close_socket(&self->all_sock);
+    return rc;
 }
 
-static void
-keep_one(void *context)
+static int
+keep_one(void *follower, int rc)
 {
-    sampler        *self = context;
-    netsnmp_mirror_netns *netns = self->follower.netns;
-    int             rc = self->one.rc;
+    sampler        *self = follower;
 
-    if (rc == 0 && !self->singles)
-        self->singles = netsnmp_mirror_samples_new(self->source);
-    if (rc == 0 && netsnmp_mirror_link_at(netns, self->asked.if_index) &&
-        (!self->singles ||
-         netsnmp_mirror_samples_put(self->singles, &self->asked, self->answer,
-                                    self->one.job.began) < 0))
-        rc = -ENOMEM;
     if (rc == -ENODEV) {
         self->gone = self->asked.if_index;
         self->gone_at = self->one.job.began;
-    } else if (rc < 0) {
-        self->one.not_before = netsnmp_mirror_now() + ONE_RETRY;
+        return 0;
     }
-    netsnmp_mirror_loop_progress(netns->loop);
+    if (rc < 0 || !netsnmp_mirror_link_at(self->follower.netns, self->asked.if_index))
+        return rc;
+    if (!self->singles)
+        self->singles = netsnmp_mirror_samples_new(self->source);
+    return !self->singles || netsnmp_mirror_samples_put(self->singles, &self->asked, self->answer,
+                                                        self->one.job.began) < 0 ? -ENOMEM : 0;
 }
 
 static void
@@ -114,50 +102,39 @@ replace_whole(sampler *self, netsnmp_mirror_samples *samples, uint64_t taken)
     self->uses = self->misses = 0;
 }
 
-static void
-keep_all(void *context)
+static int
+keep_all(void *follower, int rc)
 {
-    sampler        *self = context;
+    sampler        *self = follower;
 
-    if (self->all.rc == 0) {
+    if (rc == 0)
         replace_whole(self, self->coming, self->all.job.began);
-    } else {
+    else
         netsnmp_mirror_samples_free(self->coming);
-        self->all.not_before = netsnmp_mirror_now() +
-            (self->source->fetch_one ? ALL_RETRY : ONE_RETRY);
-    }
     self->coming = NULL;
-    netsnmp_mirror_loop_progress(self->follower.netns->loop);
+    return rc;
 }
 
 static void
-rest_if_idle(void *context)
+expire_singles(void *follower)
 {
-    sampler        *self = context;
+    sampler        *self = follower;
 
-    if (self->one.job.pending || self->all.job.pending ||
-        netsnmp_mirror_now() - self->last_use < IDLE_TIME) {
-        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->idle_timer, IDLE_TIME);
-        return;
-    }
-    close_socket(&self->one);
-    close_socket(&self->all);
+    close_socket(&self->one_sock);
     if (self->source->flags & NETSNMP_MIRROR_KEEP_OLD)
         return;
-    replace_whole(self, NULL, 0);
     netsnmp_mirror_samples_free(self->singles);
     self->singles = NULL;
 }
 
-/* Returns whether the fetch is under way, from now or from before. */
-static int
-start(sampler *self, struct fetch *fetch, uint64_t now)
+static void
+expire_whole(void *follower)
 {
-    if (!fetch->job.pending && now >= fetch->not_before) {
-        netsnmp_mirror_submit(self->follower.netns, &fetch->job);
-        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->idle_timer, IDLE_TIME);
-    }
-    return fetch->job.pending;
+    sampler        *self = follower;
+
+    close_socket(&self->all_sock);
+    if (!(self->source->flags & NETSNMP_MIRROR_KEEP_OLD))
+        replace_whole(self, NULL, 0);
 }
 
 /* The rows, which came first, have taken what they keep of a deleted link. */
@@ -173,12 +150,15 @@ link_changed(void *follower, const void *before, void *after)
 static int
 open_sampler(void *follower)
 {
+    static const netsnmp_mirror_fetch_type one = { fetch_one, keep_one, expire_singles };
+    static const netsnmp_mirror_fetch_type all = { fetch_all, keep_all, expire_whole };
     sampler        *self = follower;
 
     self->source = self->follower.subject;
-    self->one.job = NETSNMP_MIRROR_JOB(fetch_one, keep_one, self);
-    self->all.job = NETSNMP_MIRROR_JOB(fetch_all, keep_all, self);
-    self->idle_timer = NETSNMP_MIRROR_TIMER(rest_if_idle, self);
+    netsnmp_mirror_fetch_open(&self->one, &one, follower, NULL);
+    netsnmp_mirror_fetch_open(&self->all, &all, follower, NULL);
+    self->one.retry_pause = ONE_RETRY;
+    self->all.retry_pause = self->source->fetch_one ? ALL_RETRY : ONE_RETRY;
     self->answer = malloc(self->source->value_size);
     self->zero = calloc(1, self->source->value_size);
     return self->answer && self->zero ? 0 : -1;
@@ -189,9 +169,10 @@ close_sampler(void *follower)
 {
     sampler        *self = follower;
 
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->idle_timer);
-    close_socket(&self->one);
-    close_socket(&self->all);
+    netsnmp_mirror_fetch_close(&self->one);
+    netsnmp_mirror_fetch_close(&self->all);
+    close_socket(&self->one_sock);
+    close_socket(&self->all_sock);
     netsnmp_mirror_samples_free(self->coming);
     netsnmp_mirror_samples_free(self->singles);
     netsnmp_mirror_samples_free(self->whole);
@@ -232,7 +213,7 @@ may_fetch_all(const sampler *self)
 }
 
 /* Returns the fetch that will bring the link's value, or NULL. */
-static const struct fetch *
+static const netsnmp_mirror_fetch *
 send_for(sampler *self, const netsnmp_mirror_demand *demand, uint64_t now,
          uint64_t oldest)
 {
@@ -240,21 +221,21 @@ send_for(sampler *self, const netsnmp_mirror_demand *demand, uint64_t now,
     int             whole_is_old = self->whole_at < oldest || !self->whole_at;
 
     if (!self->source->fetch_one)
-        return start(self, &self->all, now) ? &self->all : NULL;
+        return netsnmp_mirror_fetch_start(&self->all, now) ? &self->all : NULL;
     if (now - self->misses_since > demand->max_age) {
         self->misses_since = now;
         self->misses = 0;
     }
     /* Dumping a small host takes no longer than asking for one link. */
     if (may_fetch_all(self) && whole_is_old && demand->max_age &&
-        self->misses >= links / ONE_IN_LINKS && start(self, &self->all, now) &&
+        self->misses >= links / ONE_IN_LINKS && netsnmp_mirror_fetch_start(&self->all, now) &&
         links < ONE_IN_LINKS)
         return &self->all;
-    if (!self->one.job.pending) {
+    if (!self->one.is_under_way) {
         self->asked = *demand->link;
         self->misses++;
     }
-    return start(self, &self->one, now) ? &self->one : NULL;
+    return netsnmp_mirror_fetch_start(&self->one, now) ? &self->one : NULL;
 }
 
 const void     *
@@ -262,7 +243,7 @@ netsnmp_mirror_sample(netsnmp_mirror_query *query, netsnmp_mirror_demand *demand
 {
     sampler        *self = netsnmp_mirror_follow(query->netns, &sampler_type, demand->source);
     uint64_t        oldest = netsnmp_mirror_oldest(query, demand->max_age);
-    const struct fetch *fetch;
+    const netsnmp_mirror_fetch *fetch;
     const void     *value;
     int             fresh;
 
@@ -270,7 +251,7 @@ netsnmp_mirror_sample(netsnmp_mirror_query *query, netsnmp_mirror_demand *demand
         return NULL;
     if (oldest < demand->not_before)
         oldest = demand->not_before;
-    self->last_use = query->now;
+    self->one.last_use = self->all.last_use = query->now;
     value = newest(self, demand);
     fresh = value && demand->taken >= oldest;
     self->uses += (size_t) fresh;
@@ -278,7 +259,7 @@ netsnmp_mirror_sample(netsnmp_mirror_query *query, netsnmp_mirror_demand *demand
         (demand->only_if_held ||
          (fresh && self->whole_at &&
           self->uses >= netsnmp_mirror_count(&query->netns->links) / ONE_IN_LINKS + 4)))
-        start(self, &self->all, query->now);
+        netsnmp_mirror_fetch_start(&self->all, query->now);
     if (fresh || demand->only_if_held)
         return fresh ? value : NULL;
 
@@ -318,5 +299,5 @@ netsnmp_mirror_sample_all(netsnmp_mirror_netns *netns, const netsnmp_mirror_sour
     sampler        *self = netsnmp_mirror_follow(netns, &sampler_type, source);
 
     if (self)
-        start(self, &self->all, netsnmp_mirror_now());
+        netsnmp_mirror_fetch_start(&self->all, netsnmp_mirror_now());
 }

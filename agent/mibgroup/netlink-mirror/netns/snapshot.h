@@ -19,7 +19,17 @@
 void           *netsnmp_mirror_snapshot(netsnmp_mirror_query *query,
                                         const netsnmp_mirror_reader *reader, uint64_t max_age);
 
-/* Contents read after those of another reader, which they are to explain. */
+/*
+ * For a short list that only adds to a store: contents at most a second old, unless the kernel
+ * is slow or refuses.  They are never dropped, and the query does not fail for lack of them.
+ */
+void           *netsnmp_mirror_supplement(netsnmp_mirror_query *query,
+                                          const netsnmp_mirror_reader *reader);
+
+/*
+ * Contents read after those of another reader, which they are to explain.  They are of
+ * the whole host, so instances that have commons share them.
+ */
 void           *netsnmp_mirror_snapshot_after(netsnmp_mirror_query *query,
                                               const netsnmp_mirror_reader *reader,
                                               const netsnmp_mirror_reader *earlier);

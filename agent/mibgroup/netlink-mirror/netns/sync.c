@@ -71,7 +71,8 @@ netsnmp_mirror_sync_want(netsnmp_mirror_sync *sync, enum netsnmp_mirror_reason r
 static void
 fail_in_place(netsnmp_mirror_sync *sync, const char *what, int error)
 {
-    netsnmp_mirror_complain(sync->netns, what, netsnmp_mirror_store_name(sync->store), error);
+    netsnmp_mirror_complain(sync->netns, &sync->limiter, what,
+                            netsnmp_mirror_store_name(sync->store), error);
     sync->error = error;
     sync->wanted = NETSNMP_MIRROR_NO_REASON;
     sync->audit_due = sync->not_before = netsnmp_mirror_now() +
@@ -89,7 +90,7 @@ fail(netsnmp_mirror_sync *sync, const char *what, int error)
     /* Without links the agent falls back, and says why by itself. */
     if (sync->netns->syncs[NETSNMP_MIRROR_LINKS].loaded &&
         sync->wanted != NETSNMP_MIRROR_RETRY)
-        netsnmp_mirror_complain(sync->netns, what,
+        netsnmp_mirror_complain(sync->netns, &sync->limiter, what,
                                 netsnmp_mirror_store_name(sync->store), error);
     if (sync->wanted != NETSNMP_MIRROR_RETRY)
         sync->not_before = netsnmp_mirror_now() + RETRY_PAUSE;

@@ -65,7 +65,7 @@ attempt(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
     if (ready > 0) {
         query->rows = table->rows ? netsnmp_mirror_follow(query->netns, table->rows, NULL) : NULL;
         ready = table->rows && !query->rows ? -1 :
-            netsnmp_mirror_need(query->netns, table->needs, query->now);
+            netsnmp_mirror_need(query->netns, table->needs, query->deadlines.began);
     }
     if (ready > 0) {
         if (!waits_for_audit(query, table, call->reqinfo))

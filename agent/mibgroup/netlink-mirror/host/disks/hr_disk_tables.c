@@ -25,6 +25,7 @@ enum { ACCESS_READ_WRITE = 1, ACCESS_READ_ONLY };
 
 typedef struct disk_rows {
     netsnmp_mirror_follower follower;
+    netsnmp_mirror_limiter limiter;
     netsnmp_mirror_disk_reader reader;
     uint64_t        configured_at;      /* 0 where -I leaves hr_disk out */
     int             (*is_ignored)(const char *path);
@@ -77,7 +78,7 @@ remove_ignored(const disk_rows *self, netsnmp_mirror_array *list)
 static const netsnmp_mirror_disk_list *
 list_disks(netsnmp_mirror_query *query)
 {
-    const disk_rows *self = netsnmp_mirror_follower_of(query->netns, &rows_type, NULL);
+    disk_rows      *self = netsnmp_mirror_follower_of(query->netns, &rows_type, NULL);
     netsnmp_mirror_disk_list *list;
 
     if (!self || !self->configured_at)
@@ -89,7 +90,8 @@ list_disks(netsnmp_mirror_query *query)
         list->seen = 1;
         remove_ignored(self, &list->disks);
         if (list->newly_stuck[0])
-            netsnmp_mirror_complain(query->netns, "cannot read", list->newly_stuck, EBUSY);
+            netsnmp_mirror_complain(query->netns, &self->limiter, "cannot read",
+                                    list->newly_stuck, EBUSY);
     }
     return list;
 }

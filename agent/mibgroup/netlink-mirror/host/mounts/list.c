@@ -6,12 +6,12 @@
 #include <unistd.h>
 #include <sys/stat.h>
 
+#include "netlink-mirror/netns/fetch.h"
 #include "list.h"
 
 /* As stock's cache.  Renaming a directory, for one, moves mounts with no announcement. */
 #define MAX_AGE NETSNMP_MIRROR_SECONDS(5)
 #define CHECK_PAUSE NETSNMP_MIRROR_MS(1)
-#define RETRY_PAUSE NETSNMP_MIRROR_MS(500)
 /* Under churn, listing takes one part in so many of a core at most. */
 #define COST_FACTOR 10
 #define READ_AHEAD 1024
@@ -39,16 +39,15 @@ typedef struct mounts {
 
     int             fd;         /* tells of changes */
     int             changed, dumped;
-    uint64_t        checked, listed, not_before;
+    uint64_t        checked;
 
     /* The list under way. */
-    int             listing, error, dumped_coming;
-    netsnmp_mirror_job job;
+    netsnmp_mirror_fetch fetch;
+    int             error, dumped_coming;
     netsnmp_mirror_mountinfo info;
     uint64_t        cost;
     size_t          lines_taken, forgotten;
     uint32_t        next_to_update;
-    netsnmp_mirror_timer merge_timer;
 } mounts;
 
 /*
@@ -158,7 +157,7 @@ static int
 forget_oldest(mounts *self)
 {
     if (!self->first_gone || (self->gone_count <= NETSNMP_MIRROR_MOST_GONE &&
-                              self->job.began < self->first_gone->gone_since +
+                              self->fetch.job.began < self->first_gone->gone_since +
                               NETSNMP_MIRROR_GONE_TIME))
         return 0;
     forget(self, self->first_gone);
@@ -311,34 +310,29 @@ merge_step(mounts *self)
     return 1;
 }
 
-static void
-end_listing(mounts *self)
+static int
+read_list(void *follower)
 {
-    netsnmp_mirror_netns *netns = self->follower.netns;
-    uint64_t        now = netsnmp_mirror_now();
+    mounts         *self = follower;
+    uint64_t        began = netsnmp_mirror_thread_cpu();
+    int             rc = netsnmp_mirror_mountinfo_read(&self->info);
+    struct stat     dates;
 
-    netsnmp_mirror_mountinfo_clear(&self->info);
-    netsnmp_mirror_discard(netns, self->forgotten, NULL, NULL);
-    self->forgotten = 0;
-    self->listing = 0;
-    if (self->error) {
-        netsnmp_mirror_complain(netns, "cannot read", "the mounts", self->error);
-        self->changed = 1;
-        self->not_before = now + RETRY_PAUSE;
-    } else {
-        self->listed = now;
-        self->not_before = now + SNMP_MIN(COST_FACTOR * self->cost, MAX_AGE);
-    }
-    netsnmp_mirror_loop_progress(netns->loop);
+    self->dumped_coming = stat("/etc/dumpdates", &dates) == 0 && dates.st_size > 0;
+    self->cost = netsnmp_mirror_thread_cpu() - began;
+    self->lines_taken = self->forgotten = self->next_to_update = 0;
+    self->error = 0;
+    return rc;
 }
 
-static void
-merge(void *context)
+static int
+merge(void *follower, int rc)
 {
-    mounts         *self = context;
+    mounts         *self = follower;
     uint64_t        began = netsnmp_mirror_now(), now = began;
-    int             more = 1, steps;
+    int             more = rc == 0, steps;
 
+    self->dumped = self->dumped_coming;
     while (more && now - began < NETSNMP_MIRROR_SLICE) {
         for (steps = 0; more && steps < STEPS_BETWEEN_CLOCKS; steps++)
             more = merge_step(self);
@@ -346,35 +340,12 @@ merge(void *context)
     }
     self->cost += SNMP_MIN(now - began, NETSNMP_MIRROR_SLICE);
     if (more)
-        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->merge_timer, 0);
-    else
-        end_listing(self);
-}
-
-static void
-read_list(void *context)
-{
-    mounts         *self = context;
-    uint64_t        began = netsnmp_mirror_thread_cpu();
-    struct stat     dates;
-
-    self->error = -netsnmp_mirror_mountinfo_read(&self->info);
-    self->dumped_coming = stat("/etc/dumpdates", &dates) == 0 && dates.st_size > 0;
-    self->cost = netsnmp_mirror_thread_cpu() - began;
-}
-
-static void
-begin_merge(void *context)
-{
-    mounts         *self = context;
-
-    self->dumped = self->dumped_coming;
-    self->lines_taken = 0;
-    self->next_to_update = 0;
-    if (self->error)
-        end_listing(self);
-    else
-        merge(self);
+        return -EINPROGRESS;
+    netsnmp_mirror_mountinfo_clear(&self->info);
+    netsnmp_mirror_discard(self->follower.netns, self->forgotten, NULL, NULL);
+    self->fetch.not_before = now + SNMP_MIN(COST_FACTOR * self->cost, MAX_AGE);
+    self->changed |= rc < 0 || self->error;
+    return rc < 0 ? rc : -self->error;
 }
 
 /*
@@ -451,6 +422,7 @@ static mounts  *
 current(netsnmp_mirror_query *query)
 {
     mounts         *self = mounts_of(query);
+    netsnmp_mirror_fetch *fetch = self ? &self->fetch : NULL;
 
     if (!self || !self->settings)
         return self;
@@ -459,27 +431,22 @@ current(netsnmp_mirror_query *query)
         return NULL;
     }
     /* A request that began before the list did needs no newer one. */
-    if (!self->listing && query->deadlines.began > self->job.began) {
+    if (!fetch->is_under_way && query->deadlines.began > fetch->job.began) {
         if (query->now - self->checked >= CHECK_PAUSE) {
             self->checked = query->now;
             if (self->fd < 0)
                 self->fd = netsnmp_mirror_mountinfo_open();
             self->changed |= netsnmp_mirror_mountinfo_changed(self->fd);
         }
-        if ((self->changed || self->listed < netsnmp_mirror_oldest(query, MAX_AGE)) &&
-            query->now >= self->not_before) {
+        if ((self->changed || fetch->arrived < netsnmp_mirror_oldest(query, MAX_AGE)) &&
+            netsnmp_mirror_fetch_start(fetch, query->now))
             self->changed = 0;
-            self->listing = 1;
-            netsnmp_mirror_submit(query->netns, &self->job);
-        }
     }
-    if (!self->listed) {
-        query->failed |= !self->listing || !netsnmp_mirror_wait_for_load(query);
+    if (!fetch->arrived) {
+        query->failed |= !fetch->is_under_way || !netsnmp_mirror_wait_for_load(query);
         return NULL;
     }
-    return self->listing && netsnmp_mirror_wait_for_sample(query, self->job.began +
-                                                           NETSNMP_MIRROR_NEWER_SAMPLE_WAIT) ?
-        NULL : self;
+    return fetch->is_under_way && netsnmp_mirror_wait_for_job(query, &fetch->job, 1) ? NULL : self;
 }
 
 /* A `disk' line gets its row whatever the type. */
@@ -633,14 +600,14 @@ netsnmp_mirror_mounts_stop(netsnmp_mirror_netns *netns)
 static int
 open_mounts(void *follower)
 {
+    static const netsnmp_mirror_fetch_type type = { read_list, merge, NULL };
     mounts         *self = follower;
     int             tree;
 
     self->settings = netsnmp_mirror_mount_config;
     self->fd = -1;
     self->changed = 1;
-    self->job = NETSNMP_MIRROR_JOB(read_list, begin_merge, self);
-    self->merge_timer = NETSNMP_MIRROR_TIMER(merge, self);
+    netsnmp_mirror_fetch_open(&self->fetch, &type, follower, "the mounts");
     for (tree = 0; tree < TREES; tree++) {
         self->trees[tree] = netsnmp_btree_create(sizeof(record), sizeof(((record *) 0)->key));
         if (!self->trees[tree])
@@ -665,7 +632,7 @@ close_mounts(void *follower)
     }
     for (tree = 0; tree < TREES; tree++)
         netsnmp_btree_free(self->trees[tree]);
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->merge_timer);
+    netsnmp_mirror_fetch_close(&self->fetch);
     netsnmp_mirror_mountinfo_clear(&self->info);
     if (self->fd >= 0)
         close(self->fd);

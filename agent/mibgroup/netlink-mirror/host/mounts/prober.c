@@ -56,8 +56,7 @@ struct netsnmp_mirror_prober {
     pool            pools[NETSNMP_MIRROR_HAZARDS];
     slot            slots[FEW_SLOTS + (NETSNMP_MIRROR_HAZARDS - 1) * MANY_SLOTS];
     int             helper;
-    unsigned        failures_logged;
-    uint64_t        failures_counted_until;
+    netsnmp_mirror_limiter failures;
 };
 
 static netsnmp_mirror_probe *
@@ -132,7 +131,7 @@ set_hung(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, uint8_t hun
 
 /* Once, until the mount has given figures again. */
 static void
-log_failure(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int error, uint64_t now)
+log_failure(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int error)
 {
     /* A path that is not there has just been unmounted, unless it stays so. */
     int             may_be_gone = error == ENOENT && !probe->was_missing;
@@ -142,14 +141,10 @@ log_failure(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int erro
         probe->failure_logged = 0;
         return;
     }
-    if (now >= prober->failures_counted_until) {
-        prober->failures_counted_until = now + LOG_PAUSE;
-        prober->failures_logged = 0;
-    }
-    if (may_be_gone || probe->failure_logged || prober->failures_logged == MOST_FAILURES_LOGGED)
+    if (may_be_gone || probe->failure_logged ||
+        !netsnmp_mirror_may_log(&prober->failures, MOST_FAILURES_LOGGED, LOG_PAUSE))
         return;
     probe->failure_logged = 1;
-    prober->failures_logged++;
     /* FUSE answers with zeros a user whom it does not let in. */
     netsnmp_mirror_probe_log(probe, "gives no figures: ",
                              error ? strerror(error) : "it reports no block size to this user");
@@ -168,7 +163,7 @@ collect(slot *self, unsigned returned, uint64_t now)
         error = netsnmp_mirror_statfs_result(self->batch, self->collected, &probe->space);
         probe->answered = now;
         set_hung(self->prober, probe, 0);
-        log_failure(self->prober, probe, error, now);
+        log_failure(self->prober, probe, error);
     }
 }
 
@@ -234,11 +229,9 @@ watch_slot(slot *self, uint64_t now)
     if (!probe->hung && probe->blocked_for + now - self->calling_since >= HUNG_TIME) {
         set_hung(self->prober, probe, 1);
         probe->answered = 0;
-        if (now >= probe->quiet_until) {
-            probe->quiet_until = now + LOG_PAUSE;
+        if (netsnmp_mirror_may_log(&probe->hangs, 1, LOG_PAUSE))
             netsnmp_mirror_probe_log(probe, "does not answer; ",
                                      "its figures are left out until it does");
-        }
     }
 }
 
@@ -283,7 +276,8 @@ start_batch(slot *self, queue *line, unsigned most)
     if (!self->probes)
         self->probes = calloc(NETSNMP_MIRROR_STATFS_CALLS, sizeof(netsnmp_mirror_probe *));
     if (!self->batch || !self->probes) {
-        netsnmp_mirror_complain(prober->netns, "cannot ask", "the mounts", ENOMEM);
+        netsnmp_mirror_complain(prober->netns, &prober->netns->memory_limiter, "cannot ask",
+                                "the mounts", ENOMEM);
         return;
     }
     netsnmp_mirror_statfs_clear(self->batch);
@@ -299,7 +293,8 @@ start_batch(slot *self, queue *line, unsigned most)
         netsnmp_mirror_workers_allow(prober->workers);
     rc = netsnmp_mirror_workers_submit(prober->workers, &self->job);
     if (rc < 0)
-        netsnmp_mirror_complain(prober->netns, "cannot start", "its thread", -rc);
+        netsnmp_mirror_complain(prober->netns, &prober->netns->thread_limiter, "cannot start",
+                                "its thread", -rc);
 }
 
 /* Kills blocked calls, for as many probes as find no slot. */
@@ -433,7 +428,7 @@ netsnmp_mirror_probe_cancel(netsnmp_mirror_prober *prober, netsnmp_mirror_probe 
     withdraw(probe);
     if (probe->blocked_since)
         set_hung(prober, probe, 0);
-    probe->answered = probe->quiet_until = 0;
+    probe->answered = probe->hangs.until = 0;
     probe->was_missing = probe->failure_logged = 0;
 }
 

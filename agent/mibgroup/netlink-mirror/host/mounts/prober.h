@@ -27,7 +27,7 @@ typedef struct netsnmp_mirror_probe {
     uint64_t        answered;   /* 0 while there are no figures */
     uint64_t        blocked_since;      /* 0 unless a call has blocked since then */
     uint64_t        blocked_for;        /* in the calls that were killed */
-    uint64_t        quiet_until;        /* in the log */
+    netsnmp_mirror_limiter hangs;
     /* It is in a queue, or in a slot's batch, or neither. */
     struct netsnmp_mirror_probe *previous, *next;
     struct netsnmp_mirror_probe **place;

@@ -23,6 +23,7 @@ enum { COLUMN_CPU = 1, COLUMN_MEMORY };
 
 typedef struct readers {
     netsnmp_mirror_follower follower;
+    netsnmp_mirror_limiter limiter;
     netsnmp_mirror_process_reader of[NETSNMP_MIRROR_PROCESS_DETAILS];
 } readers;
 
@@ -63,14 +64,14 @@ const netsnmp_mirror_process_list *
 netsnmp_mirror_processes(netsnmp_mirror_query *query,
                          enum netsnmp_mirror_process_detail detail)
 {
-    const readers  *self = query->rows;
+    readers        *self = query->rows;
     netsnmp_mirror_process_list *list =
         netsnmp_mirror_snapshot(query, &self->of[detail].reader, query->max_age);
     char            subject[32];
 
     if (list && list->newly_stuck) {
         snprintf(subject, sizeof(subject), "process %u", list->newly_stuck);
-        netsnmp_mirror_complain(query->netns, "cannot read", subject, EBUSY);
+        netsnmp_mirror_complain(query->netns, &self->limiter, "cannot read", subject, EBUSY);
         list->newly_stuck = 0;
     }
     return list;

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <sys/wait.h>
 
+#include "netlink-mirror/base/limiter.h"
 #include "read/programs.h"
 #include "runner.h"
 
@@ -36,7 +37,7 @@ typedef struct netsnmp_mirror_script {
     int             child_is_new;
 
     netsnmp_mirror_timer timer;
-    uint64_t        quiet_until[TROUBLES];
+    netsnmp_mirror_limiter limiters[TROUBLES];
     struct netsnmp_mirror_script *next, *next_busy;
     char            name[];
 } netsnmp_mirror_script;
@@ -47,13 +48,11 @@ static void     advance(void *context);
 static void __attribute__((format(printf, 3, 4)))
 complain(netsnmp_mirror_script *script, enum trouble trouble, const char *format, ...)
 {
-    uint64_t        now = netsnmp_mirror_now();
     char            text[128];
     va_list         arguments;
 
-    if (now < script->quiet_until[trouble])
+    if (!netsnmp_mirror_may_log(&script->limiters[trouble], 1, COMPLAINT_INTERVAL))
         return;
-    script->quiet_until[trouble] = now + COMPLAINT_INTERVAL;
     va_start(arguments, format);
     vsnprintf(text, sizeof(text), format, arguments);
     va_end(arguments);

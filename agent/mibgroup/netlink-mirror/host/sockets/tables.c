@@ -41,6 +41,7 @@ typedef struct view {
 
 typedef struct socket_row {
     netsnmp_mirror_inet_socket socket;
+    const netsnmp_mirror_reader *reader;
     const netsnmp_btree *owners;
 } socket_row;
 
@@ -110,6 +111,7 @@ seek(const view *shown, netsnmp_mirror_query *query, const netsnmp_mirror_index 
     if (at == list->sockets.count || !index_of(shown, &sockets[at], found))
         return NULL;
     row.socket = sockets[at];
+    row.reader = shown->reader;
     row.owners = list->owners;
     return NETSNMP_MIRROR_KEEP_ROW(query, row);
 }
@@ -184,8 +186,7 @@ get_process(netsnmp_mirror_query *query, const void *row, oid column,
 
     (void) column;
     if (!owners && found->socket.inode && !netsnmp_mirror_hides_processes(query->netns->place))
-        owners = netsnmp_mirror_snapshot_after(query, &netsnmp_mirror_all_owners,
-                                               &netsnmp_mirror_tcp_sockets);
+        owners = netsnmp_mirror_snapshot_after(query, &netsnmp_mirror_all_owners, found->reader);
     return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, !owners ? 0 :
                                        netsnmp_mirror_owner_of(owners, found->socket.inode));
 }

@@ -37,9 +37,10 @@ is_set(const netsnmp_mirror_set_values *values)
 }
 
 static void
-complain(const saved *self, int error)
+complain(saved *self, int error)
 {
-    netsnmp_mirror_complain(self->follower.netns, "cannot keep", "an ifAlias", error);
+    netsnmp_mirror_complain(self->follower.netns, &self->limiter, "cannot keep", "an ifAlias",
+                            error);
 }
 
 /*

@@ -32,6 +32,7 @@ typedef struct netsnmp_mirror_saved_link {
 
 typedef struct netsnmp_mirror_saved {
     netsnmp_mirror_follower follower;
+    netsnmp_mirror_limiter limiter;
     netsnmp_mirror_interfaces *interfaces;
     netsnmp_btree  *absent;     /* values by identity */
     netsnmp_btree  *held;       /* values by the index of a link that has no row */

@@ -180,7 +180,8 @@ keep_what_was_set(stock_rows *self, netsnmp_mirror_if_row *row, const ifTable_da
 #ifdef USING_IF_MIB_IFXTABLE_IFXTABLE_MODULE
     if (netsnmp_mirror_if_row_set(self->interfaces, row, data->ifAlias, data->ifAlias_len,
                                   (int) data->ifLinkUpDownTrapEnable) < 0)
-        netsnmp_mirror_complain(self->follower.netns, "cannot keep", "an ifAlias", ENOMEM);
+        netsnmp_mirror_complain(self->follower.netns, &self->follower.netns->memory_limiter,
+                                "cannot keep", "an ifAlias", ENOMEM);
 #else
     (void) self, (void) row, (void) data;
 #endif

@@ -30,6 +30,7 @@ struct waiter {
 
 typedef struct line {
     netsnmp_mirror_follower follower;
+    netsnmp_mirror_limiter limiter;
     netsnmp_btree  *waiting;
     uint32_t        head, tail;
     uint64_t        next_due;
@@ -129,7 +130,8 @@ drop_oldest_deleted(line *self)
         waiter = leave_line(self);
     }
     netsnmp_btree_remove(self->waiting, waiter);
-    netsnmp_mirror_complain(self->follower.netns, "dropped the trap of", "a deleted link", ENOBUFS);
+    netsnmp_mirror_complain(self->follower.netns, &self->limiter, "dropped the trap of",
+                            "a deleted link", ENOBUFS);
 }
 
 static int
@@ -171,7 +173,8 @@ netsnmp_mirror_queue_link_trap(netsnmp_mirror_netns *netns,
     self = netsnmp_mirror_follow(netns, &line_type, NULL);
     waiter = self ? netsnmp_btree_insert(self->waiting, &if_index, &created) : NULL;
     if (!waiter) {
-        netsnmp_mirror_complain(netns, "cannot queue", "a link trap", ENOMEM);
+        netsnmp_mirror_complain(netns, &netns->memory_limiter, "cannot queue", "a link trap",
+                                ENOMEM);
         return;
     }
     waiter->last.admin = row->admin_status;

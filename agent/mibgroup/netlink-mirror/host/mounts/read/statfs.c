@@ -2,24 +2,23 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
 
+#include "netlink-mirror/base/line.h"
 #include "statfs.h"
 
 /* The agent's sockets are among these. */
 #define LOW_DESCRIPTORS 1024
 #define CURTAILED 0x40000000U
-/* A helper that has not begun by then has been stopped. */
-#define HELPER_WAIT_MS 5000
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
@@ -205,50 +204,20 @@ run_in_child(netsnmp_mirror_statfs *batch, int until_denied)
     waitpid(child, NULL, 0);
 }
 
-struct msghdr  *
-netsnmp_mirror_statfs_envelope_open(netsnmp_mirror_statfs_envelope *envelope)
-{
-    memset(envelope, 0, sizeof(*envelope));
-    envelope->data = (struct iovec) { &envelope->byte, 1 };
-    envelope->message.msg_iov = &envelope->data;
-    envelope->message.msg_iovlen = 1;
-    envelope->message.msg_control = envelope->control;
-    envelope->message.msg_controllen = sizeof(envelope->control);
-    return &envelope->message;
-}
-
-static int
-hand_over(int helper, int fd)
-{
-    netsnmp_mirror_statfs_envelope envelope;
-    struct msghdr  *message = netsnmp_mirror_statfs_envelope_open(&envelope);
-    struct cmsghdr *rights = (struct cmsghdr *) envelope.control;
-
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof(fd));
-    memcpy(CMSG_DATA(rights), &fd, sizeof(fd));
-    return sendmsg(helper, message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
-}
-
 /* Returns 0 if the helper did not take the batch. */
 static int
 run_in_helper(netsnmp_mirror_statfs *batch)
 {
-    int             ends[2], taken;
-    pid_t           child = 0;
+    pid_t           child;
+    int             line = netsnmp_mirror_line_open(batch->helper, &child);
 
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (line < 0)
         return 0;
-    taken = hand_over(batch->helper, ends[1]);
-    close(ends[1]);
-    taken = taken && poll(&(struct pollfd) { ends[0], POLLIN, 0 }, 1, HELPER_WAIT_MS) > 0 &&
-        read(ends[0], &child, sizeof(child)) == sizeof(child) && child > 0;
-    if (taken && set_child(batch, child))
-        make_calls(batch, ends[0], 0);
+    if (set_child(batch, child))
+        make_calls(batch, line, 0);
     set_child(batch, 0);
-    close(ends[0]);
-    return taken;
+    close(line);
+    return 1;
 }
 
 void

@@ -3,9 +3,8 @@
  * ends a wait for NFS or FUSE, and no thread survives that.  So the worker has a
  * child process make the calls, which can be killed to get the worker back.
  *
- * From a call that is denied on, the batch goes to the helper, if there is one.  The
- * worker sends it one end of a socket pair.  On that, a child of the helper gives its
- * process id, and then an answer for each path.
+ * From a call that is denied on, the batch goes to the helper, if there is one.  A child
+ * of the helper takes each path from its line, and sends back an answer.
  *
  * A batch belongs to the main thread, but for netsnmp_mirror_statfs_run().
  */
@@ -13,7 +12,6 @@
 #define NETSNMP_MIRROR_STATFS_H
 
 #include <stdint.h>
-#include <sys/socket.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -29,17 +27,6 @@ typedef struct netsnmp_mirror_statfs_answer {
     netsnmp_mirror_space space;
     int             error;
 } netsnmp_mirror_statfs_answer;
-
-/* A message that carries one descriptor. */
-typedef struct netsnmp_mirror_statfs_envelope {
-    struct msghdr   message;
-    struct iovec    data;
-    char            byte;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-} netsnmp_mirror_statfs_envelope;
-
-/* Makes it empty, and returns its message. */
-struct msghdr  *netsnmp_mirror_statfs_envelope_open(netsnmp_mirror_statfs_envelope *envelope);
 
 /* One call, in the caller's own process. */
 void            netsnmp_mirror_statfs_call(const char *path, netsnmp_mirror_statfs_answer *answer);

@@ -169,10 +169,8 @@ read_list(const netsnmp_mirror_reader *reader, void **contents)
     if (rc < 0)
         return rc;
     netsnmp_mirror_array_sort(&list->sockets, sizeof(netsnmp_mirror_inet_socket), compare_keys);
-    if (!(reader->variant & WITH_OWNERS) ||
-        netsnmp_mirror_hides_processes(netsnmp_mirror_job_place()))
-        return 0;
-    return find_owners(list);
+    /* A search covers the whole host, so all places share one. */
+    return reader->variant & WITH_OWNERS && !netsnmp_mirror_job_place() ? find_owners(list) : 0;
 }
 
 static void

@@ -30,7 +30,7 @@ typedef struct netsnmp_mirror_socket_list {
     netsnmp_btree  *owners;     /* of all these sockets, or NULL */
 } netsnmp_mirror_socket_list;
 
-/* Each gives such a list.  The last two find the owners too. */
+/* Each gives such a list.  The last two find the owners too, except in a place. */
 extern const netsnmp_mirror_reader netsnmp_mirror_tcp_sockets, netsnmp_mirror_udp_sockets,
     netsnmp_mirror_tcp_listeners, netsnmp_mirror_udp_endpoints;
 
