@@ -13,6 +13,8 @@ extern struct netsnmp_context_hooks {
                                        int level);
     /* If set, a line with the context * also makes a row for exactly "*". */
     int             star_has_row;
+    /* Is shown each transport on which the agent is about to take requests. */
+    void            (*listens)(const netsnmp_transport *transport);
     /* VACM leaves here the group that it last found, for the caller of check_access(). */
     const char     *checked_group;
 

@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import os
+import signal
+from collections.abc import Iterator
 from pathlib import Path
 
 from . import mib
@@ -29,6 +31,7 @@ nsContextRoutes, nsContextNeighbours = (nsContextMIB(1, 1, n) for n in (7, 8))
 nsContextRowStatus = nsContextMIB(1, 1, 9)
 nsContextPeerContext, nsContextPeerIfIndex = (nsContextMIB(2, 1, n) for n in (2, 3))
 nsContextOfNotification, nsContextLinkIndex = nsContextMIB(3, 0), nsContextMIB(5, 0)
+nsContextOpenerState, nsContextOpenerRestarts = nsContextMIB(8, 0), nsContextMIB(9, 0)
 CONTEXT_LINK_DOWN, CONTEXT_LINK_UP = nsContextMIB(0, 1), nsContextMIB(0, 2)
 snmpUnknownContexts = Oid(".1.3.6.1.6.3.12.1.5.0")
 NAMED, HELD, VRF = 1, 2, 3
@@ -61,15 +64,36 @@ class Node(Host):
         directory = Path(f"/proc/{self.pid}/root/run/netns")
         return {path.name for path in directory.iterdir()} if directory.exists() else set()
 
-    def opener(self) -> int | None:
-        """The process id of the opener that is at home here."""
+    def processes(self, *names: str) -> list[int]:
+        """The ids of those that have one of these names and are at home here."""
         home = Path(f"/proc/{self.pid}/ns/mnt").stat().st_ino
+        found = []
         for name in Path("/proc").glob("[0-9]*/comm"):
             with contextlib.suppress(OSError):
-                is_opener = name.read_text() == "snmpd-opener\n"
-                if is_opener and (name.parent / "ns/mnt").stat().st_ino == home:
-                    return int(name.parent.name)
-        return None
+                is_named = name.read_text(errors="replace").strip() in names
+                if is_named and (name.parent / "ns/mnt").stat().st_ino == home:
+                    found.append(int(name.parent.name))
+        return found
+
+    def openers(self) -> list[int]:
+        return self.processes("snmpd-opener")
+
+    def keepers(self) -> list[int]:
+        return self.processes("snmpd-keeper", "snmpd-spare")
+
+    @contextlib.contextmanager
+    def stopping(self, pids: list[int]) -> Iterator[None]:
+        """The agent may kill them meanwhile."""
+        handles = [os.pidfd_open(pid) for pid in pids]
+        try:
+            for handle in handles:
+                signal.pidfd_send_signal(handle, signal.SIGSTOP)
+            yield
+        finally:
+            for handle in handles:
+                with contextlib.suppress(ProcessLookupError):
+                    signal.pidfd_send_signal(handle, signal.SIGCONT)
+                os.close(handle)
 
 
 def index_of(name: str) -> Oid:

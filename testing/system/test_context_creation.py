@@ -1,7 +1,5 @@
 """`netlinkCreateNamespaces`: named namespaces that a manager creates and destroys."""
 
-import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -119,13 +117,10 @@ def test_off_by_default_and_after_a_sighup(host, start):
 
 def test_reads_do_not_wait_for_a_creation(host, start):
     agent = start()
-    os.kill(opener := host.opener(), signal.SIGSTOP)
     with ThreadPoolExecutor() as pool:
-        try:
+        with host.stopping(host.keepers() + host.openers()):
             creation = pool.submit(agent.put, row("slow", CREATE_AND_GO))
             wait_until(lambda: agent.value(mib.mib2(11, 17, 0)), "the SET to arrive")
             assert not creation.done()
-        finally:
-            os.kill(opener, signal.SIGCONT)
         creation.result()
     assert host.names() == {"slow"}

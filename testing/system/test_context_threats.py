@@ -1,6 +1,5 @@
 """The threat model of docs/contexts.md, line by line. test_opener.c has the opener's guards."""
 
-import os
 import pwd
 import signal
 import subprocess
@@ -128,7 +127,7 @@ def test_off_by_default_there_is_no_context_and_no_opener(host, agents):
     agent = agents.start(access=ACCESS)
     assert_dropped(agent, snmpInBadCommunityNames, "-v2c", "-cpublic@pod7")
     assert agent.walk(contexts.nsContextMIB) == []
-    assert host.opener() is None
+    assert not host.keepers()
 
 
 def status_of(pid):
@@ -154,28 +153,20 @@ def test_only_the_opener_keeps_privilege_and_it_ends_with_the_agent(
     )
     assert context(agent, "pod7").value(mib.ifDescr(2)) == b"in-pod7"
     assert int(status_of(agent.pid)["CapEff"], 16) == 0
-    opener = status_of(pid := host.opener())
-    assert int(opener["CapPrm"], 16) == 1 << CAP_SYS_ADMIN | further
-    assert (opener["NoNewPrivs"], opener["Seccomp"], opener["Groups"].strip()) == ("1", "2", "")
     nobody = pwd.getpwnam("nobody")
-    assert set(opener["Uid"].split()) == {str(nobody.pw_uid)}
-    assert set(opener["Gid"].split()) == {str(nobody.pw_gid)}
-    # The standard streams, the agent's socket, and the way home.
-    agent.converges(lambda _: len(list(Path(f"/proc/{pid}/fd").iterdir())), 5)
+    openers, keepers = host.openers(), host.keepers()
+    assert (len(openers), len(keepers)) == (2, 2)
+    for status in map(status_of, openers + keepers):
+        assert int(status["CapPrm"], 16) == 1 << CAP_SYS_ADMIN | further
+        assert (status["NoNewPrivs"], status["Groups"].strip()) == ("1", "")
+        assert set(status["Uid"].split()) == {str(nobody.pw_uid)}
+        assert set(status["Gid"].split()) == {str(nobody.pw_gid)}
+    for pid in openers:
+        assert status_of(pid)["Seccomp"] == "2"
+        # The standard streams, the agent's socket, and the way home.
+        agent.converges(lambda _, pid=pid: len(list(Path(f"/proc/{pid}/fd").iterdir())), 5)
     agent.kill()
-    wait_until(lambda: host.opener() is None, "the opener to end")
-
-
-def test_without_its_opener_the_agent_says_so_and_serves_the_host(host, agents):
-    agent = agents.start("netlinkNamespaces named", access=ALL_CONTEXTS)
-    pod = context(agent, "pod7")
-    os.kill(host.opener(), signal.SIGKILL)
-    for request in (lambda: pod.get(mib.ifDescr(2)), lambda: context(agent, "pod8")):
-        with pytest.raises(SnmpError) as failure:
-            wait_until(lambda request=request: not request(), "an error")
-        assert failure.value.status == "genError"
-    assert len(agent.log_lines("the opener has ended")) == 1
-    assert agent.value(mib.ifDescr(2)) == b"on-host"
+    wait_until(lambda: not host.openers() + host.keepers(), "the opener to end")
 
 
 def test_a_name_cannot_pass_for_another(host, agents):

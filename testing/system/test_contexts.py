@@ -1,7 +1,6 @@
 """Network namespaces as contexts: what they answer, and how they come and go."""
 
 import os
-import signal
 import socket
 import time
 from pathlib import Path
@@ -234,15 +233,12 @@ def test_sighup_and_sigterm_end_requests_that_wait_for_the_opener(host, start):
     host.ip("netns add pod")
     agent = start()
     pod = context(agent, "pod").using("-v2c", "-cpublic@pod", "-t0.2")
-    os.kill(opener := host.opener(), signal.SIGSTOP)
-    try:
+    with host.stopping(host.keepers() + host.openers()):
         for end in (agent.reload, agent.stop):
             with pytest.raises(SnmpError):
                 pod.get(mib.ifName(1))
             assert agent.value(mib.ifName(1)) == b"lo"
             end()
-    finally:
-        os.kill(opener, signal.SIGCONT)
 
 
 @pytest.mark.parametrize(
@@ -262,7 +258,7 @@ def test_a_bad_line_is_named(host, start, line):
     token, value = line.split(" ", 1)
     (complaint,) = start(line).log_lines(f"{token} takes ")
     assert complaint.endswith(f'not "{value}"')
-    assert host.opener() is None
+    assert not host.keepers()
 
 
 def test_without_the_mirror_the_log_says_why(start):

@@ -18,7 +18,7 @@
 #include "netlink-mirror/contexts/opener/server.h"
 #include "support.h"
 
-static netsnmp_mirror_opener opener = { -1, PTHREAD_MUTEX_INITIALIZER };
+static netsnmp_mirror_opener opener = { .helper = -1, .epoll = -1, .alarm = { .fd = -1 } };
 static pid_t    server, holder;
 static netsnmp_mirror_opener_request request;
 
@@ -55,7 +55,7 @@ find_own_namespace(void)
 static void
 start(int may_use_held)
 {
-    const netsnmp_mirror_opener_rights rights = { .held = may_use_held };
+    netsnmp_mirror_opener_server self = { .rights = { .held = may_use_held } };
     int             ends[2], status;
 
     holder = fork();
@@ -71,11 +71,14 @@ start(int may_use_held)
     server = fork();
     if (server == 0) {
         close(ends[0]);
-        netsnmp_mirror_opener_serve(ends[1], &rights);
+        netsnmp_mirror_opener_prepare(&self);
+        netsnmp_mirror_opener_serve(&self, ends[1]);
         _exit(0);
     }
     close(ends[1]);
-    opener.fd = ends[0];
+    opener.lines[0] = opener.lines[1] = (netsnmp_mirror_opener_line) {
+        .lock = PTHREAD_MUTEX_INITIALIZER, .fd = ends[0], .child = server
+    };
     memset(&request, 0, sizeof(request));
     request.where.process = holder;
     if (may_use_held)
@@ -92,7 +95,7 @@ stop(void **state)
         return 0;
     kill(holder, SIGKILL);
     waitpid(holder, NULL, 0);
-    close(opener.fd);
+    close(opener.lines[0].fd);
     return waitpid(server, &status, 0) == server && status == 0 ? 0 : -1;
 }
 
@@ -162,8 +165,8 @@ test_only_whole_requests(void **state)
     (void) state;
     start(1);
     assert_int_equal(ask(0, 0, ""), -EINVAL);
-    assert_int_equal(send(opener.fd, &request, 8, 0), 8);
-    assert_int_equal(recv(opener.fd, &status, sizeof(status), 0), sizeof(status));
+    assert_int_equal(send(opener.lines[0].fd, &request, 8, 0), 8);
+    assert_int_equal(recv(opener.lines[0].fd, &status, sizeof(status), 0), sizeof(status));
     assert_int_equal(status, -EINVAL);
     memset(request.where.name, 'x', sizeof(request.where.name));
     assert_int_equal(ask(NETSNMP_MIRROR_OPEN_NETLINK, NETLINK_ROUTE, ""), -EINVAL);
@@ -178,7 +181,7 @@ try_calls(void)
     const netsnmp_mirror_opener_rights rights = { .held = 1, .gives_nsids = 1 };
     char           *const no_words[] = { NULL };
 
-    if (netsnmp_mirror_confine(&rights) < 0)
+    if (netsnmp_mirror_drop_privilege(&rights) < 0 || netsnmp_mirror_filter_calls(&rights) < 0)
         return 1;
     if (open("/dev/null", O_RDONLY) < 0 || socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) < 0)
         return 2;

@@ -17,7 +17,7 @@ allowed='
     strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id
     posix_spawn.* pipe2 fcntl(64)? sigdelset fgets
     access strrchr vsnprintf stat(64)? gnu_dev_makedev exp
-    socketpair sendmsg epoll_(create1|ctl|wait) timerfd_(create|settime)
+    socketpair sendmsg epoll_ctl epoll_(create1|ctl|wait) timerfd_(create|settime)
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_ __tls_get_addr
 '
 

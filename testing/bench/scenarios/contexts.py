@@ -67,7 +67,8 @@ def _own_memory(pid: int | None) -> int:
 
 
 def _opener_cpu(host: Node) -> float:
-    return int(Path(f"/proc/{host.opener()}/schedstat").read_text().split()[0]) / 1e9
+    times = (Path(f"/proc/{pid}/schedstat").read_text().split()[0] for pid in host.openers())
+    return sum(map(int, times)) / 1e9
 
 
 def _default_costs(agents: list[Subject]) -> list[float]:
@@ -116,7 +117,7 @@ def contexts(lab: Lab) -> Result:
                 cpu = agent.cpu_seconds() + _opener_cpu(host) - cpu
                 worst, noise = (one.stop()[0].sound().worst for one in (bystander, beside))
             polled, threads = agent.memory("RssAnon"), _threads(agent.pid)
-            whole = _own_memory(agent.pid) + _own_memory(host.opener())
+            whole = sum(map(_own_memory, [agent.pid, *host.openers(), *host.keepers()]))
             with_contexts, plain = _default_costs([agent, without])
             at_rest = time.monotonic() + FREED_AFTER
             with (

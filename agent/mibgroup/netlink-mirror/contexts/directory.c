@@ -1,20 +1,9 @@
-/*
- * Nothing announces a namespace.  Mounts and veths that come or go are signs of one,
- * and so is a request for a context that we lack.  Each has the whole list made anew.
- */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 
 #include <errno.h>
-#include <fcntl.h>
 
-#include "netlink-mirror/kernel/proc.h"
 #include "directory.h"
-
-/* Pauses after a scan, as multiples of its length. */
-#define AWAITED_PAUSE 2
-#define UNASKED_PAUSE 100
-#define LONGEST_PAUSE NETSNMP_MIRROR_SECONDS(30)
 
 typedef netsnmp_mirror_directory directory;
 
@@ -23,11 +12,6 @@ typedef struct numbered {
     uint8_t         number[sizeof(uint64_t)];
     netsnmp_mirror_context_name name;
 } numbered;
-
-typedef struct host_watcher {
-    netsnmp_mirror_follower follower;
-    directory      *directory;
-} host_watcher;
 
 netsnmp_mirror_context *
 netsnmp_mirror_context_named(const directory *self, const char *name)
@@ -103,19 +87,13 @@ add(directory *self, int kind, const char *full_name, const char *to_digest, uin
     return context;
 }
 
-static int
-is_vrf(const netsnmp_mirror_link *link)
-{
-    return link && strcmp(link->kind, "vrf") == 0;
-}
-
 static void
 add_vrf(void *self, const void *unused, void *any_link)
 {
     const netsnmp_mirror_link *link = any_link;
 
     (void) unused;
-    if (is_vrf(link))
+    if (netsnmp_mirror_is_vrf(link))
         add(self, NETSNMP_MIRROR_VRF, link->name, NULL, link->if_index);
 }
 
@@ -184,10 +162,10 @@ make_empty_lists(netsnmp_btree **contexts, netsnmp_btree **numbers)
     return *numbers ? 0 : -1;
 }
 
-static void
-remake(directory *self)
+void
+netsnmp_mirror_directory_remake(directory *self)
 {
-    const netsnmp_mirror_namespace *found = self->found.records;
+    const netsnmp_mirror_namespace *found = self->namespaces.records;
     netsnmp_btree  *former = self->contexts, *contexts, *numbers;
     size_t          i;
 
@@ -201,212 +179,10 @@ remake(directory *self)
     /* First, so that a VRF keeps a name that a namespace has too. */
     if (self->options.vrfs)
         netsnmp_mirror_replay(&self->host->links, add_vrf, self);
-    for (i = 0; self->options.named && i < self->found.count &&
+    for (i = 0; self->options.named && i < self->namespaces.count &&
          i < NETSNMP_MIRROR_MAX_NAMESPACES; i++)
         add_namespace(self, &found[i]);
     hand_over(self, former);
-}
-
-/*
- * Scans
- */
-
-static void
-list_namespaces(void *follower)
-{
-    directory      *self = follower;
-
-    self->scan_result = !self->lists_namespaces ? 0 :
-        netsnmp_mirror_opener_list(self->opener, self->scan_flags, &self->found);
-}
-
-static void
-log_symbolic_links(directory *self)
-{
-    const netsnmp_mirror_namespace *found = self->found.records;
-    netsnmp_mirror_context_name name;
-    const char     *last = NULL;
-    size_t          i, count = 0;
-
-    for (i = 0; i < self->found.count; i++) {
-        count += !found[i].inode;
-        last = found[i].inode ? last : found[i].name;
-    }
-    if (last && count > self->symbolic_links &&
-        (netsnmp_mirror_is_plain_name(last) ? netsnmp_mirror_name_as_is(&name, last) :
-         netsnmp_mirror_name_by_digest(&name, last)))
-        snmp_log(LOG_WARNING, "netlink mirror: symbolic links in " NETSNMP_MIRROR_NETNS_DIRECTORY
-                 " are not served (%s and %lu more); use \"ip netns attach\"\n", name.text,
-                 (unsigned long) count - 1);
-    self->symbolic_links = count;
-}
-
-static void
-log_trouble(directory *self, int former_error)
-{
-    int             is_full = self->found.count > NETSNMP_MIRROR_MAX_NAMESPACES;
-
-    if (is_full && !self->is_full)
-        snmp_log(LOG_WARNING, "netlink mirror: there are over %d namespaces; the rest are not "
-                 "served\n", NETSNMP_MIRROR_MAX_NAMESPACES);
-    self->is_full = is_full;
-    if (self->error && self->error != former_error)
-        snmp_log(LOG_ERR, "netlink mirror: cannot list the namespaces: %s\n",
-                 self->error == EPIPE ? "the opener has ended, until snmpd is restarted" :
-                 self->error == EPERM ? "snmpd was started without CAP_SYS_ADMIN" :
-                 strerror(self->error));
-}
-
-static void
-end_scan(void *follower)
-{
-    directory      *self = follower;
-    int             former_error = self->error;
-
-    self->error = -self->scan_result;
-    remake(self);
-    log_trouble(self, former_error);
-    log_symbolic_links(self);
-    free(self->found.records);
-    memset(&self->found, 0, sizeof(self->found));
-    netsnmp_mirror_link_news_follow(self);
-    self->scan_began = self->scan.began;
-    self->scan_ended = netsnmp_mirror_now();
-    if (self->changed_at >= self->scan_began)
-        netsnmp_mirror_directory_rescan(self, 0);
-    netsnmp_mirror_loop_progress(self->follower.netns->loop);
-}
-
-static void
-begin_scan(void *follower)
-{
-    directory      *self = follower;
-
-    if (self->scan.pending)
-        return;
-    self->lists_namespaces = self->options.named;
-    self->scan_flags = self->options.held ? NETSNMP_MIRROR_WITH_HELD : 0;
-    if (netsnmp_mirror_sends_traps(self, NULL))
-        self->scan_flags |= NETSNMP_MIRROR_WITH_NSIDS | NETSNMP_MIRROR_GIVE_NSIDS;
-    netsnmp_mirror_submit(self->follower.netns, &self->scan);
-}
-
-static void
-plan_scan(directory *self, unsigned pause)
-{
-    uint64_t        now = netsnmp_mirror_now();
-    uint64_t        due = self->scan_ended +
-        SNMP_MIN(pause * (self->scan_ended - self->scan_began), LONGEST_PAUSE);
-
-    if (!self->scan.pending)
-        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->scan_timer,
-                                 due > now ? due - now : 0);
-}
-
-void
-netsnmp_mirror_directory_rescan(directory *self, int is_awaited)
-{
-    self->changed_at = netsnmp_mirror_now();
-    plan_scan(self, is_awaited ? AWAITED_PAUSE : UNASKED_PAUSE);
-}
-
-int
-netsnmp_mirror_directory_await(directory *self, netsnmp_mirror_query *query, uint64_t since)
-{
-    if (self->scan_began >= since) {
-        query->failed |= self->error != 0;
-        return !self->error;
-    }
-    plan_scan(self, AWAITED_PAUSE);
-    query->failed |= !netsnmp_mirror_wait_for_load(query);
-    return 0;
-}
-
-/*
- * Signs of a change
- */
-
-static void
-mounts_changed(void *follower)
-{
-    if (((directory *) follower)->options.named)
-        netsnmp_mirror_directory_rescan(follower, 0);
-}
-
-static void
-tell_vrfs(directory *self, const netsnmp_mirror_link *link)
-{
-    if (link && (link->master || is_vrf(link)))
-        netsnmp_mirror_link_news_for(self, NETSNMP_MIRROR_BY_VRF_INDEX,
-                                     is_vrf(link) ? link->if_index : link->master);
-}
-
-static void
-host_link_changed(void *follower, const void *old, void *new)
-{
-    directory      *self = ((host_watcher *) follower)->directory;
-    const netsnmp_mirror_link *before = old, *after = new, *link = after ? after : before;
-
-    if (self->options.held && link && !(before && after) && strcmp(link->kind, "veth") == 0)
-        netsnmp_mirror_directory_rescan(self, 0);
-    if (!self->options.vrfs)
-        return;
-    if (is_vrf(link) && (!before || !after || strcmp(before->name, after->name) != 0))
-        netsnmp_mirror_directory_rescan(self, 1);
-    tell_vrfs(self, before);
-    tell_vrfs(self, after);
-}
-
-static void
-read_boot_id(directory *self)
-{
-    char            text[NETSNMP_MIRROR_PROC_FILE_SIZE];
-
-    if (netsnmp_mirror_read_proc("/proc/sys/kernel/random/boot_id", text))
-        strlcpy(self->boot_id, text, sizeof(self->boot_id));
-    else
-        netsnmp_mirror_complain(self->follower.netns, &self->limiter, "cannot read",
-                                "the boot id, which namespaces without a name need", ENOENT);
-}
-
-int
-netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
-                               netsnmp_mirror_opener *opener, const netsnmp_mirror_sinks *sinks)
-{
-    static const netsnmp_mirror_follower_type watcher_type = {
-        .size = sizeof(host_watcher),
-        .link_changed = host_link_changed
-    };
-    host_watcher   *watcher = netsnmp_mirror_follow(host, &watcher_type, NULL);
-
-    if (!watcher)
-        return -1;
-    watcher->directory = self;
-    self->follower.netns->commons = self->follower.netns;
-    self->host = host;
-    self->opener = opener;
-    self->sinks = sinks;
-    if (!opener)
-        return 0;
-    read_boot_id(self);
-    /* The file is always readable, but wakes its readers only for a change. */
-    self->mounts = (netsnmp_mirror_watch) {
-        .readable = mounts_changed, .context = self, .edge_triggered = 1,
-        .fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC)
-    };
-    if (netsnmp_mirror_loop_watch(self->follower.netns->loop, &self->mounts, 1) < 0)
-        netsnmp_mirror_complain(self->follower.netns, &self->limiter, "cannot watch", "the mounts",
-                                errno);
-    netsnmp_mirror_link_news_open(self);
-    return 0;
-}
-
-void
-netsnmp_mirror_directory_configure(directory *self, const netsnmp_mirror_context_options *options)
-{
-    self->options = *options;
-    netsnmp_mirror_instances_configure(self);
-    netsnmp_mirror_directory_rescan(self, 1);
 }
 
 static int
@@ -414,8 +190,7 @@ open_directory(void *follower)
 {
     directory      *self = follower;
 
-    self->scan = NETSNMP_MIRROR_JOB(list_namespaces, end_scan, self);
-    self->scan_timer = NETSNMP_MIRROR_TIMER(begin_scan, self);
+    self->follower.netns->commons = self->follower.netns;
     netsnmp_mirror_instances_open(self);
     return make_empty_lists(&self->contexts, &self->numbers);
 }

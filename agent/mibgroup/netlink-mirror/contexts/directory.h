@@ -3,12 +3,14 @@
  * is read, which gives it an instance.
  *
  *   directory.c   which contexts there are
+ *   scans.c       when that is found out again
  *   instances.c   their instances
  *   link_news.c   what has them read again for the sake of link traps
  */
 #ifndef NETSNMP_MIRROR_CONTEXT_DIRECTORY_H
 #define NETSNMP_MIRROR_CONTEXT_DIRECTORY_H
 
+#include "netlink-mirror/netns/fetch.h"
 #include "read/opener.h"
 #include "read/veth_peers.h"
 #include "access.h"
@@ -66,14 +68,14 @@ typedef struct netsnmp_mirror_directory {
     netsnmp_btree  *contexts, *numbers;
     netsnmp_mirror_veth_reader veths;
     netsnmp_mirror_limiter limiter;     /* for what keeps it from hearing of changes */
+    netsnmp_mirror_array namespaces;    /* as the opener last listed them */
 
-    netsnmp_mirror_job scan;
-    netsnmp_mirror_timer scan_timer;
+    /* For scans.c. */
+    netsnmp_mirror_fetch scan;
     netsnmp_mirror_watch mounts;
-    int             lists_namespaces;   /* these four are the job's while it is pending */
-    unsigned        scan_flags;
-    netsnmp_mirror_array found;
-    int             scan_result;
+    int             scan_flags; /* atomic; -1 to list no namespaces */
+    netsnmp_mirror_array found; /* these two are the worker's during a scan */
+    uint64_t        scan_length;
     int             error, is_full;
     size_t          symbolic_links;
     /* The last scan that has ended, and the last sign of a change. */
@@ -102,15 +104,6 @@ extern const netsnmp_mirror_follower_type netsnmp_mirror_directory_type;
 
 /* directory.c */
 
-/* Once, while the agent still has its privilege.  Returns -1 when out of memory. */
-int             netsnmp_mirror_directory_start(netsnmp_mirror_directory *self,
-                                               netsnmp_mirror_netns *host,
-                                               netsnmp_mirror_opener *opener,
-                                               const netsnmp_mirror_sinks *sinks);
-/* Whenever the configuration has been read. */
-void            netsnmp_mirror_directory_configure(netsnmp_mirror_directory *self,
-                                                   const netsnmp_mirror_context_options *options);
-
 /* NULL if there is none. */
 netsnmp_mirror_context *netsnmp_mirror_context_named(const netsnmp_mirror_directory *self,
                                                      const char *name);
@@ -119,6 +112,25 @@ netsnmp_mirror_context *netsnmp_mirror_context_by(const netsnmp_mirror_directory
                                                   enum netsnmp_mirror_context_number kind,
                                                   uint64_t number,
                                                   const netsnmp_mirror_context *after);
+/* Makes the list anew, from the namespaces and the host's links.  It may set the error. */
+void            netsnmp_mirror_directory_remake(netsnmp_mirror_directory *self);
+
+static inline int
+netsnmp_mirror_is_vrf(const netsnmp_mirror_link *link)
+{
+    return link && strcmp(link->kind, "vrf") == 0;
+}
+
+/* scans.c */
+
+/* Once, while the agent still has its privilege.  Returns -1 when out of memory. */
+int             netsnmp_mirror_directory_start(netsnmp_mirror_directory *self,
+                                               netsnmp_mirror_netns *host,
+                                               netsnmp_mirror_opener *opener,
+                                               const netsnmp_mirror_sinks *sinks);
+/* Whenever the configuration has been read. */
+void            netsnmp_mirror_directory_configure(netsnmp_mirror_directory *self,
+                                                   const netsnmp_mirror_context_options *options);
 
 /* Contexts may have come or gone.  If someone waits for the scan, it may cost more. */
 void            netsnmp_mirror_directory_rescan(netsnmp_mirror_directory *self, int is_awaited);
@@ -136,8 +148,6 @@ netsnmp_mirror_netns *netsnmp_mirror_instance_for(netsnmp_mirror_directory *self
 /* Takes the context's instance, if it has one, and frees it once its jobs are done. */
 void            netsnmp_mirror_instance_retire(netsnmp_mirror_directory *self,
                                                netsnmp_mirror_context *context);
-/* sysUpTime when a link of the instance last came or went, or 0. */
-uint32_t        netsnmp_mirror_links_changed_at(const netsnmp_mirror_netns *netns);
 /* A netsnmp_mirror_served's choose, where its netns is the directory's. */
 int             netsnmp_mirror_choose_context(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
 

@@ -3,24 +3,18 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include <net-snmp/agent/agent_callbacks.h>
-#include <net-snmp/agent/netsnmp_close_fds.h>
 #include <net-snmp/library/fd_event_manager.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pwd.h>
-#include <signal.h>
-#include <unistd.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "context_hooks.h"
 #include "snmpd.h"
 
 #include "trees.h"
 #include "netlink-mirror/module.h"
-#include "opener/server.h"
+#include "supervisor.h"
 #include "netlink-mirror/stock/words.h"
 #ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
 #include "control.h"
@@ -28,7 +22,8 @@
 
 #define DEFAULT_ROW_LIMIT 100000
 #define MAX_ROW_LIMIT 100000000
-#define OPENER_FD 3
+/* The kernel doubles it: a request for each of 5,000 contexts, from most network cards. */
+#define REQUEST_ROOM (8 * 1024 * 1024)
 #define SCAN_STEP NETSNMP_MIRROR_MS(50)
 
 static struct {
@@ -38,7 +33,6 @@ static struct {
     int             were_closed, were_unheard;  /* as the log last said */
 
     netsnmp_mirror_opener_rights rights;
-    netsnmp_mirror_opener opener;
     netsnmp_mirror_loop loop;
     netsnmp_mirror_timer start_timer;
     netsnmp_mirror_parking parking;
@@ -46,10 +40,7 @@ static struct {
 #ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
     netsnmp_mirror_control control;
 #endif
-} contexts = {
-    .options = { .row_limit = DEFAULT_ROW_LIMIT },
-    .opener = { -1, PTHREAD_MUTEX_INITIALIZER }
-};
+} contexts = { .options = { .row_limit = DEFAULT_ROW_LIMIT } };
 
 /*
  * Directives
@@ -138,27 +129,6 @@ admits(const netsnmp_agent_session *asp)
  * Starting
  */
 
-/* Signals that reach snmpd's whole group are not meant for it: it ends when snmpd does. */
-static void
-become_opener(int fd)
-{
-    sigset_t        all;
-    int             stream;
-
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    prctl(PR_SET_NAME, "snmpd-opener", 0, 0, 0);
-    if (setsid() < 0 || chdir("/") < 0 || dup2(fd, OPENER_FD) < 0)
-        return;
-    netsnmp_close_fds(OPENER_FD);
-    for (stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        close(stream);
-        if (open("/dev/null", O_RDWR) != stream)
-            return;
-    }
-    netsnmp_mirror_opener_serve(OPENER_FD, &contexts.rights);
-}
-
 /* It becomes the user that the agent is about to, but keeps no group of root's. */
 static void
 settle_rights(void)
@@ -174,28 +144,6 @@ settle_rights(void)
     contexts.rights.group = group > 0 ? (gid_t) group : account ? account->pw_gid : (gid_t) user;
 }
 
-/* As a grandchild, so that no module's wait() meets it.  A failure shows in the first scan. */
-static void
-start_opener(void)
-{
-    int             ends[2];
-    pid_t           child;
-
-    settle_rights();
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return;
-    child = fork();
-    if (child == 0) {
-        if (fork() == 0)
-            become_opener(ends[1]);
-        _exit(0);
-    }
-    if (child > 0)
-        waitpid(child, NULL, 0);
-    close(ends[1]);
-    contexts.opener.fd = ends[0];
-}
-
 static void
 allow_workers(void *workers)
 {
@@ -204,9 +152,9 @@ allow_workers(void *workers)
 
 /* Returns an errno value on failure. */
 static int
-start(void)
+start(int with_opener)
 {
-    netsnmp_mirror_opener *opener = contexts.opener.fd < 0 ? NULL : &contexts.opener;
+    netsnmp_mirror_opener *opener = NULL;
     int             rc = netsnmp_mirror_loop_open(&contexts.loop);
     netsnmp_mirror_netns *home = rc < 0 ? NULL :
         netsnmp_mirror_netns_new(&contexts.loop, &netsnmp_mirror_config);
@@ -215,6 +163,11 @@ start(void)
 
     if (directory)
         rc = netsnmp_mirror_attach_loop(&contexts.loop);
+    if (directory && rc == 0 && with_opener) {
+        settle_rights();
+        opener = netsnmp_mirror_start_opener(home, &contexts.rights);
+        rc = opener ? 0 : -errno;
+    }
     if (directory && rc == 0 &&
         netsnmp_mirror_directory_start(directory, netsnmp_mirror_instance(), opener,
                                        &contexts.sinks) == 0) {
@@ -245,6 +198,18 @@ stand_in(const char *name)
     return context ? netsnmp_mirror_tree_of(context) : NULL;
 }
 
+/* A poller may ask all contexts at once, and the usual buffer holds 200 requests. */
+static void
+make_room(const netsnmp_transport *transport)
+{
+    int             room = REQUEST_ROOM;
+
+    if (!(transport->flags & NETSNMP_TRANSPORT_FLAG_STREAM) &&
+        !netsnmp_ds_get_int(NETSNMP_DS_LIBRARY_ID, NETSNMP_DS_LIB_SERVERRECVBUF) &&
+        setsockopt(transport->sock, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)) < 0)
+        setsockopt(transport->sock, SOL_SOCKET, SO_RCVBUF, &room, sizeof(room));
+}
+
 /* Why there can be no contexts, or NULL. */
 static const char *
 obstacle(void)
@@ -260,7 +225,7 @@ options_in_force(void)
 {
     netsnmp_mirror_context_options options = contexts.options;
 
-    options.named &= contexts.opener.fd >= 0;
+    options.named &= contexts.trees.directory && contexts.trees.directory->opener;
     options.held &= contexts.rights.held;
     if (contexts.creations && !contexts.options.named)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkCreateNamespaces has no effect without "
@@ -308,6 +273,7 @@ serve(void)
         if (netsnmp_mirror_is_registered(original->table))
             netsnmp_mirror_trees_share(&contexts.trees, original);
     netsnmp_context_hooks.stand_in = stand_in;
+    netsnmp_context_hooks.listens = make_room;
     netsnmp_context_hooks.access = netsnmp_mirror_access_row;
     log_what_reaches_nobody();
 #ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
@@ -329,9 +295,8 @@ after_config(int is_start)
     if (!is_wanted && contexts.sinks.by_context)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkContextSink has no effect without "
                  "netlinkNamespaces or netlinkVrfs\n");
-    if (is_start && contexts.options.named && !obstacle())
-        start_opener();
-    if (is_wanted && !contexts.trees.directory && (obstacle() || (error = start()) != 0)) {
+    if (is_wanted && !contexts.trees.directory &&
+        (obstacle() || (error = start(is_start && contexts.options.named)) != 0)) {
         snmp_log(LOG_ERR, "netlink mirror: no contexts are served: %s\n",
                  error ? strerror(error) : obstacle());
         return;

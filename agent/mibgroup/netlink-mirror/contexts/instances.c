@@ -3,7 +3,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "read/vrf.h"
-#include "ip_statistics.h"
+#include "agent_values.h"
 #include "netlink-mirror/index/if_rows.h"
 #include "netlink-mirror/stock/links.h"
 #include "directory.h"
@@ -29,32 +29,6 @@ typedef struct netsnmp_mirror_context_instance {
     uint64_t        last_use;
     struct netsnmp_mirror_context_instance *next;       /* once it is retired */
 } instance;
-
-typedef struct link_changes {
-    netsnmp_mirror_follower follower;
-    uint32_t        last;
-} link_changes;
-
-static void
-note_link(void *follower, const void *before, void *after)
-{
-    link_changes   *self = follower;
-
-    if (!before || !after)
-        self->last = netsnmp_mirror_stamp(self->follower.netns, NETSNMP_MIRROR_LINKS);
-}
-
-static const netsnmp_mirror_follower_type link_changes_type = {
-    .size = sizeof(link_changes),
-    .link_changed = note_link
-};
-
-uint32_t
-netsnmp_mirror_links_changed_at(const netsnmp_mirror_netns *netns)
-{
-    return ((const link_changes *) netsnmp_mirror_follower_of(netns, &link_changes_type,
-                                                              NULL))->last;
-}
 
 static void
 status_changed(void *any_netns, const netsnmp_mirror_if_row *row, int oper_status)
@@ -91,19 +65,7 @@ follow_links(netsnmp_mirror_netns *netns)
         rows->listener = &listener;
         rows->context = netns;
     }
-    return rows && netsnmp_mirror_follow(netns, &link_changes_type, NULL);
-}
-
-/* Those that tell when a table last changed must be there before it does. */
-static int
-follow_statistics(netsnmp_mirror_netns *netns)
-{
-    const netsnmp_mirror_table *const *table = netsnmp_mirror_ip_statistics_tables;
-
-    for (; *table && netsnmp_mirror_is_foreign(netns->place); table++)
-        if ((*table)->rows && !netsnmp_mirror_follow(netns, (*table)->rows, NULL))
-            return 0;
-    return 1;
+    return rows && netsnmp_mirror_follow(netns, &netsnmp_mirror_agent_values, NULL);
 }
 
 static void
@@ -151,7 +113,7 @@ make_instance(directory *self, const netsnmp_mirror_context *context)
         made->netns->place = &made->place.any;
         made->netns->commons = self->follower.netns;
     }
-    if (!made->netns || !follow_links(made->netns) || !follow_statistics(made->netns)) {
+    if (!made->netns || !follow_links(made->netns)) {
         netsnmp_mirror_netns_free(made->netns);
         free(made);
         return NULL;

@@ -9,12 +9,8 @@
 enum {
     ROUTING_DISCARDS = 23,
     IPV6_IP_FORWARDING = 25,
-    IPV6_IP_DEFAULT_HOP_LIMIT,
-    IPV4_INTERFACE_TABLE_LAST_CHANGE,
-    IPV6_INTERFACE_TABLE_LAST_CHANGE = 29,
-    ADDRESS_SPIN_LOCK = 33
+    IPV6_IP_DEFAULT_HOP_LIMIT
 };
-enum { IF_STATS_TABLE_LAST_CHANGE = 2 };
 enum { RTO_ALGORITHM = 1, MAX_CONN = 4, CURR_ESTAB = 9, RETRANS_SEGS = 12, IN_ERRS = 14, OUT_RSTS };
 enum { UDP_IN_DATAGRAMS = 1, UDP_OUT_DATAGRAMS = 4 };
 enum { MIB_IPV6_FORWARDING = 1, MIB_IPV6_DEFAULT_HOP_LIMIT };
@@ -33,7 +29,6 @@ enum {
 #define STOCK_REFRESH_RATE 60000
 
 static const oid ip[] = { SNMP_OID_MIB2, 4 };
-static const oid traffic_stats[] = { SNMP_OID_MIB2, 4, 31 };
 static const oid system_stats_entry[] = { SNMP_OID_MIB2, 4, 31, 1, 1 };
 static const oid tcp[] = { SNMP_OID_MIB2, 6 };
 static const oid udp[] = { SNMP_OID_MIB2, 7 };
@@ -131,96 +126,6 @@ get_ipv6_scalar(netsnmp_mirror_query *query, const void *row, oid column,
 #endif
 
 /*
- * What the agent keeps by itself
- */
-
-typedef struct agent_values {
-    netsnmp_mirror_follower follower;
-    int32_t         spin_lock;
-    /* When a link last came or went, and got its first or lost its last address. */
-    uint32_t        links_changed, addressed_changed[NETSNMP_MIRROR_IPV6 + 1];
-} agent_values;
-
-static int
-open_values(void *follower)
-{
-    ((agent_values *) follower)->spin_lock = (int32_t) (netsnmp_random() & INT32_MAX);
-    return 0;
-}
-
-static void
-link_changed(void *follower, const void *before, void *after)
-{
-    agent_values   *self = follower;
-
-    if (!before || !after)
-        self->links_changed = netsnmp_mirror_stamp(self->follower.netns, NETSNMP_MIRROR_LINKS);
-}
-
-static void
-address_changed(void *follower, const void *before, void *after)
-{
-    agent_values   *self = follower;
-    netsnmp_mirror_netns *netns = self->follower.netns;
-    const netsnmp_mirror_address *address = before ? before : after, *other;
-    netsnmp_mirror_address key;
-    netsnmp_btree_cursor cursor;
-
-    if (before && after)
-        return;
-    memset(&key, 0, sizeof(key));
-    netsnmp_mirror_put32(key.link_key, address->if_index);
-    key.family = address->family;
-    other = netsnmp_mirror_first(&netns->addresses, &key, &cursor);
-    if (other == address)
-        other = netsnmp_mirror_next(&netns->addresses, &cursor);
-    if (!other || other->if_index != address->if_index || other->family != address->family)
-        self->addressed_changed[address->family] =
-            netsnmp_mirror_stamp(netns, NETSNMP_MIRROR_ADDRESSES);
-}
-
-static void
-note_creation(void *follower, const void *before, void *link)
-{
-    agent_values   *self = follower;
-
-    (void) before;
-    self->links_changed =
-        SNMP_MAX(self->links_changed, ((netsnmp_mirror_link *) link)->stamps.created);
-}
-
-/* Links may have come before anyone asked. */
-static void
-refresh_values(void *follower)
-{
-    netsnmp_mirror_replay(&((agent_values *) follower)->follower.netns->links, note_creation,
-                          follower);
-}
-
-static const netsnmp_mirror_follower_type agent_values_type = {
-    .size = sizeof(agent_values),
-    .open = open_values,
-    .refresh = refresh_values,
-    .link_changed = link_changed,
-    .address_changed = address_changed
-};
-
-static int
-get_agent_value(netsnmp_mirror_query *query, const void *row, oid column,
-                netsnmp_variable_list *var)
-{
-    const agent_values *values = query->rows;
-
-    (void) row;
-    if (column == ADDRESS_SPIN_LOCK)
-        return netsnmp_mirror_set_integer(var, values->spin_lock);
-    if (column == IF_STATS_TABLE_LAST_CHANGE)
-        return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, values->links_changed);
-    return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, values->addressed_changed[
-        column == IPV4_INTERFACE_TABLE_LAST_CHANGE ? NETSNMP_MIRROR_IPV4 : NETSNMP_MIRROR_IPV6]);
-}
-
-/*
  * ipSystemStatsTable
  */
 
@@ -310,47 +215,32 @@ static const netsnmp_mirror_table system_stats_table = {
     .get_column = get_system_column
 };
 
-#define SCALARS(table_name, group, which, get, ...) &(const netsnmp_mirror_table) { \
+#define SCALARS(table_name, group, which, get) &(const netsnmp_mirror_table) { \
     .name = (table_name), \
     .entry = (group), \
     .entry_length = OID_LENGTH(group), \
     .columns = (which), \
     .seek = netsnmp_mirror_seek_scalar, \
-    .get_column = (get), \
-    __VA_ARGS__ \
+    .get_column = (get) \
 }
-#define AGENT_SCALAR(table_name, group, column, stores) \
-    SCALARS(table_name, group, NETSNMP_MIRROR_COLUMN(column), get_agent_value, \
-            .rows = &agent_values_type, .needs = (stores))
 
 const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[] = {
     SCALARS("ip", ip, NETSNMP_MIRROR_COLUMNS(IP_STAT_FORWARDING, IP_STAT_FRAG_CREATES) |
             NETSNMP_MIRROR_COLUMN(ROUTING_DISCARDS) |
             NETSNMP_MIRROR_COLUMNS(IPV6_IP_FORWARDING, IPV6_IP_DEFAULT_HOP_LIMIT),
-            get_ip_scalar, .needs = 0),
-#ifdef USING_IP_MIB_IPV4INTERFACETABLE_IPV4INTERFACETABLE_MODULE
-    AGENT_SCALAR("ipv4TableLastChanged", ip, IPV4_INTERFACE_TABLE_LAST_CHANGE,
-                 NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES)),
-#endif
-#ifdef USING_IP_MIB_IPV6INTERFACETABLE_IPV6INTERFACETABLE_MODULE
-    AGENT_SCALAR("ipv6TableLastChanged", ip, IPV6_INTERFACE_TABLE_LAST_CHANGE,
-                 NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES)),
-#endif
+            get_ip_scalar),
     &system_stats_table,
-    AGENT_SCALAR("ipIfStatsTableLastChanged", traffic_stats, IF_STATS_TABLE_LAST_CHANGE,
-                 NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS)),
-    AGENT_SCALAR("ipAddressSpinLock", ip, ADDRESS_SPIN_LOCK, 0),
     &netsnmp_mirror_icmp_scalars,
     &netsnmp_mirror_icmp_stats_table,
     &netsnmp_mirror_icmp_msg_stats_table,
     SCALARS("tcp", tcp, NETSNMP_MIRROR_COLUMNS(RTO_ALGORITHM, RETRANS_SEGS) |
-            NETSNMP_MIRROR_COLUMNS(IN_ERRS, OUT_RSTS), get_tcp_scalar, .needs = 0),
+            NETSNMP_MIRROR_COLUMNS(IN_ERRS, OUT_RSTS), get_tcp_scalar),
     SCALARS("udp", udp, NETSNMP_MIRROR_COLUMNS(UDP_IN_DATAGRAMS, UDP_OUT_DATAGRAMS),
-            get_udp_scalar, .needs = 0),
+            get_udp_scalar),
 #ifdef USING_MIBII_IPV6_MODULE
     SCALARS("mibII/ipv6", ipv6,
             NETSNMP_MIRROR_COLUMNS(MIB_IPV6_FORWARDING, MIB_IPV6_DEFAULT_HOP_LIMIT),
-            get_ipv6_scalar, .needs = 0),
+            get_ipv6_scalar),
 #endif
     NULL
 };

@@ -1,24 +1,20 @@
-/* NET-SNMP-NETLINK-CONTEXT-MIB, and the few standard objects that contexts change. */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "netlink-mirror/index/if_rows.h"
 #include "netlink-mirror/netns/snapshot.h"
 #include "tables.h"
 
 /* The counts are in the order of the stores. */
 enum { COLUMN_KIND = 2, COLUMN_FULL_NAME, COLUMN_PROCESS, COLUMN_LINKS, COLUMN_NEIGHBOURS = 8 };
 enum { COLUMN_PEER_CONTEXT = 2, COLUMN_PEER_IF_INDEX };
-enum { IF_NUMBER = 1, IF_TABLE_LAST_CHANGE = 5, VACM_CONTEXT_NAME = 1 };
+enum { VACM_CONTEXT_NAME = 1 };
 
 #define LIST_AGE NETSNMP_MIRROR_SECONDS(1)
 
 static const oid context_entry[] = { NETSNMP_MIRROR_CONTEXT_ENTRY };
 static const oid peer_entry[] = { 1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20, 2, 1 };
 static const oid vacm_context_entry[] = { 1, 3, 6, 1, 6, 3, 16, 1, 1, 1 };
-static const oid interfaces[] = { SNMP_OID_MIB2, 2 };
-static const oid if_mib_objects[] = { SNMP_OID_MIB2, 31, 1 };
 
 /* With NULL the query waits or has failed. */
 static netsnmp_mirror_directory *
@@ -207,31 +203,3 @@ const netsnmp_mirror_table netsnmp_mirror_vacm_context_table = {
     .seek = seek_vacm_context,
     .get_column = get_vacm_context
 };
-
-static int
-get_link_scalar(netsnmp_mirror_query *query, const void *row, oid column,
-                netsnmp_variable_list *var)
-{
-    const netsnmp_mirror_interfaces *rows = query->rows;
-
-    (void) row;
-    if (column == IF_NUMBER)
-        return netsnmp_mirror_set_integer(var, (long) netsnmp_btree_size(rows->rows));
-    return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS,
-                                       netsnmp_mirror_links_changed_at(query->netns));
-}
-
-#define LINK_SCALAR(scalar_name, group, column) { \
-    .name = (scalar_name), \
-    .entry = (group), \
-    .entry_length = OID_LENGTH(group), \
-    .columns = NETSNMP_MIRROR_COLUMN(column), \
-    .rows = &netsnmp_mirror_if_rows, \
-    .seek = netsnmp_mirror_seek_scalar, \
-    .get_column = get_link_scalar \
-}
-
-const netsnmp_mirror_table
-    netsnmp_mirror_if_number = LINK_SCALAR("ifNumber", interfaces, IF_NUMBER),
-    netsnmp_mirror_if_table_last_change =
-        LINK_SCALAR("ifTableLastChange", if_mib_objects, IF_TABLE_LAST_CHANGE);

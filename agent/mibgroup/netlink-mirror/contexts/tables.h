@@ -1,4 +1,4 @@
-/* The tables that contexts bring.  Those that list them run on the directory's instance. */
+/* The tables of the default context that list the others.  They run on the directory's instance. */
 #ifndef NETSNMP_MIRROR_CONTEXT_TABLES_H
 #define NETSNMP_MIRROR_CONTEXT_TABLES_H
 
@@ -10,11 +10,8 @@
 #define NETSNMP_MIRROR_CONTEXT_ENTRY 1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20, 1, 1
 
 extern const netsnmp_mirror_table
-    /* In the default context. */
     netsnmp_mirror_context_table, netsnmp_mirror_veth_peer_table,
-    netsnmp_mirror_vacm_context_table,
-    /* In the others, where stock's code would answer for the wrong links. */
-    netsnmp_mirror_if_number, netsnmp_mirror_if_table_last_change;
+    netsnmp_mirror_vacm_context_table;
 
 /* The netsnmp_mirror_served's choose for the tables that list contexts. */
 int             netsnmp_mirror_note_reader(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);

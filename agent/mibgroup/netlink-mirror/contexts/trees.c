@@ -4,7 +4,9 @@
 
 #include <errno.h>
 
+#include "agent_values.h"
 #include "ip_statistics.h"
+#include "supervisor.h"
 #include "tables.h"
 #include "trees.h"
 
@@ -88,6 +90,13 @@ graft_table(netsnmp_mirror_trees *self, const char *tree, const netsnmp_mirror_t
     graft_served(self, tree, &served);
 }
 
+static void
+graft_tables(netsnmp_mirror_trees *self, const char *tree, const netsnmp_mirror_table *const *table)
+{
+    for (; *table; table++)
+        graft_table(self, tree, *table);
+}
+
 /* Whatever answers in the default context, so that sysLocation and overrides carry over. */
 static int
 forward(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
@@ -115,11 +124,9 @@ graft_common(netsnmp_mirror_trees *self, const char *tree)
         graft(self, tree, netsnmp_create_handler_registration("system", forward, root,
                                                               OID_LENGTH(root),
                                                               HANDLER_CAN_RONLY), NULL);
-    graft_table(self, tree, &netsnmp_mirror_if_number);
-    graft_table(self, tree, &netsnmp_mirror_if_table_last_change);
+    graft_tables(self, tree, netsnmp_mirror_if_agent_values);
 }
 
-#ifdef USING_MIBII_VACM_CONTEXT_MODULE
 /* It covers all of stock's, which would otherwise go on where ours ends. */
 static void
 graft_vacm_contexts(netsnmp_mirror_trees *self)
@@ -134,22 +141,18 @@ graft_vacm_contexts(netsnmp_mirror_trees *self)
         registration->priority = DEFAULT_MIB_PRIORITY - 1;
     graft(self, NULL, registration, &served);
 }
-#endif
 
 void
 netsnmp_mirror_trees_plant(netsnmp_mirror_trees *self)
 {
-    const netsnmp_mirror_table *const *table;
-
     graft_common(self, NAMESPACE_TREE);
     graft_common(self, VRF_TREE);
-    for (table = netsnmp_mirror_ip_statistics_tables; *table; table++)
-        graft_table(self, NAMESPACE_TREE, *table);
+    graft_tables(self, NAMESPACE_TREE, netsnmp_mirror_ip_statistics_tables);
+    graft_tables(self, NAMESPACE_TREE, netsnmp_mirror_ip_agent_values);
+    graft_table(self, NULL, &netsnmp_mirror_opener_scalars);
     graft_table(self, NULL, &netsnmp_mirror_context_table);
     graft_table(self, NULL, &netsnmp_mirror_veth_peer_table);
-#ifdef USING_MIBII_VACM_CONTEXT_MODULE
     graft_vacm_contexts(self);
-#endif
 }
 
 void

@@ -37,6 +37,7 @@ keep(fetch *self)
         if (self->is_planned)
             netsnmp_mirror_fetch_plan(self, self->ended + (self->retry_pause << self->doublings));
         self->doublings += self->doublings < MOST_DOUBLINGS;
+        self->owner->netns->place_has_gone |= rc == -NETSNMP_MIRROR_PLACE_GONE;
         if (self->subject)
             netsnmp_mirror_complain(self->owner->netns, &self->limiter, "cannot read",
                                     self->subject, -rc);

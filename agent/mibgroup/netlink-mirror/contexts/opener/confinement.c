@@ -84,9 +84,9 @@ typedef struct rule {
 static const rule to_serve[] = {
     WITH(setns, 1, CLONE_NEWNET), WITH(socket, 0, AF_NETLINK), WITHOUT(openat, 2, WRITING),
     ANY(recvfrom), ANY(recvmsg), ANY(sendto), ANY(sendmsg), ANY(bind), ANY(getsockname),
-    ANY(getsockopt), ANY(setsockopt), ANY(memfd_create), ANY(read), ANY(write), ANY(lseek),
+    ANY(getsockopt), ANY(setsockopt), ANY(read), ANY(write), ANY(lseek),
     ANY(close), ANY(getdents64), ANY(brk), ANY(munmap), ANY(mremap), ANY(madvise), ANY(exit_group),
-    WITHOUT(mprotect, 2, PROT_EXEC),
+    WITHOUT(mprotect, 2, PROT_EXEC), WITH(fcntl, 1, F_GETFL), WITH(fcntl, 1, F_SETFD),
     /* The sanitizers' run-time libraries stop without these. */
     ANY(sigaltstack), ANY(rt_sigprocmask), ANY(gettid), ANY(getpid),
 #ifdef SYS_open
@@ -114,6 +114,9 @@ static const rule to_serve[] = {
 #endif
 #ifdef SYS_lstat64
     ANY(stat64), ANY(lstat64),
+#endif
+#ifdef SYS_fcntl64
+    WITH(fcntl64, 1, F_GETFL), WITH(fcntl64, 1, F_SETFD),
 #endif
 #ifdef SYS__llseek
     ANY(_llseek),
@@ -182,8 +185,8 @@ own_architecture(void)
         (IS_LITTLE_ENDIAN ? __AUDIT_ARCH_LE : 0);
 }
 
-static int
-install_filter(const netsnmp_mirror_opener_rights *rights)
+int
+netsnmp_mirror_filter_calls(const netsnmp_mirror_opener_rights *rights)
 {
     filter          self = { .count = 0 };
     struct sock_fprog program = { .filter = self.steps };
@@ -196,14 +199,14 @@ install_filter(const netsnmp_mirror_opener_rights *rights)
         add_rules(&self, to_create, COUNT_OF(to_create));
     add_step(&self, RETURN, REFUSE, 0, 0);
     program.len = self.count;
-    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0);
+    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0) < 0 ? -errno : 0;
 }
 
 int
-netsnmp_mirror_confine(const netsnmp_mirror_opener_rights *rights)
+netsnmp_mirror_drop_privilege(const netsnmp_mirror_opener_rights *rights)
 {
     /* Not dumpable, so that the agent, which has the same user id, cannot trace it. */
     return change_user(rights) < 0 || keep_capabilities(needed_capabilities(rights)) < 0 ||
-        prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-        install_filter(rights) < 0 ? -errno : 0;
+        prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ?
+        -errno : 0;
 }

@@ -74,11 +74,15 @@ netsnmp_mirror_create_namespace(const char *name, unsigned most, unsigned flags)
         return 0;
     if (share_directory() < 0 || mknod(found.path, S_IFSOCK, 0) < 0)
         return -errno;
-    if (syscall(SYS_unshare, CLONE_NEWNET) == 0 &&
-        mount("/proc/self/ns/net", found.path, "none", MS_BIND, NULL) == 0)
-        return 0;
-    rc = -errno;
-    unlink(found.path);
+    /* Another opener may have made one meanwhile. */
+    rc = take_census(name, &found);
+    if (rc == 0 && found.ours > most)
+        rc = -EMLINK;
+    if (rc == 0 && (syscall(SYS_unshare, CLONE_NEWNET) < 0 ||
+                    mount("/proc/self/ns/net", found.path, "none", MS_BIND, NULL) < 0))
+        rc = -errno;
+    if (rc < 0)
+        unlink(found.path);
     return rc;
 }
 

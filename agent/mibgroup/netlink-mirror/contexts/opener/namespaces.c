@@ -4,11 +4,10 @@
  * has its target now, and a process id, above all, is soon another's.
  */
 #include <net-snmp/net-snmp-config.h>
-#include <net-snmp/library/btree.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +20,7 @@
 #include "netlink-mirror/base/place.h"
 #include "netlink-mirror/kernel/abi.h"
 #include "netlink-mirror/kernel/attributes.h"
+#include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/kernel/socket.h"
 #include "server.h"
 
@@ -28,13 +28,26 @@
 
 typedef netsnmp_mirror_opener_server opener;
 
+/* Asking for an id takes the kernel as long as there are ids, so each is asked for once. */
+typedef struct known {
+    uint64_t        inode, birth;
+    int32_t         nsid;
+} known;
+
 typedef struct list {
-    const opener   *server;
-    unsigned        flags, count;
-    netsnmp_btree  *inodes;     /* that need no further entry for a process */
+    opener         *server;
+    unsigned        flags, count, looked_at;
+    netsnmp_btree  *known;      /* these need no further entry for a process */
     netsnmp_mirror_socket *sock;
-    int             fd;
 } list;
+
+/* For a call that has failed.  No namespace is taken for gone because we lack something. */
+static int
+shortage_or_gone(void)
+{
+    return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS ?
+        -errno : -NETSNMP_MIRROR_PLACE_GONE;
+}
 
 static void
 path_of(const netsnmp_mirror_namespace *where, char *path, size_t size)
@@ -79,7 +92,7 @@ open_and_enter(const opener *server, const netsnmp_mirror_namespace *where)
     fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
               (where->process ? 0 : O_NOFOLLOW));
     if (fd < 0)
-        return -NETSNMP_MIRROR_PLACE_GONE;
+        return shortage_or_gone();
     rc = fstat(fd, &status) == 0 && inode_of(server, &status) == where->inode ?
         netsnmp_mirror_enter(fd) : -EINVAL;
     if (rc == 0)
@@ -88,21 +101,18 @@ open_and_enter(const opener *server, const netsnmp_mirror_namespace *where)
     return rc == -EINVAL ? -NETSNMP_MIRROR_PLACE_GONE : rc;
 }
 
-/* The process's id and the time of its start, or 0. */
+/* The process's id and the time of its start; or 0, and perhaps errno. */
 static uint64_t
 birth_of_process(int32_t process)
 {
-    char            path[32], text[512] = "";
+    char            path[32], text[512];
     const char     *field;
-    int             fd, number;
+    int             number;
 
     snprintf(path, sizeof(path), "/proc/%d/stat", (int) process);
-    fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
+    netsnmp_mirror_read_start(netsnmp_mirror_open_file(path), text, sizeof(text));
     /* The second field is the command, between brackets; the time is the 22nd. */
-    field = read(fd, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : NULL;
-    close(fd);
+    field = strrchr(text, ')');
     for (number = 2; field && number < 22; number++)
         field = strchr(field + 1, ' ');
     return field ? (uint64_t) strtoull(field, NULL, 10) << PROCESS_ID_BITS | (uint32_t) process : 0;
@@ -140,14 +150,16 @@ netsnmp_mirror_enter_namespace(const opener *server, const netsnmp_mirror_namesp
     if (where->process && !server->rights.held)
         return -EACCES;
     /* Anything else, such as a device, is not even opened. */
-    if (!where->inode || status_of(where, &status) < 0 || inode_of(server, &status) != where->inode)
+    if (status_of(where, &status) < 0)
+        return shortage_or_gone();
+    if (!where->inode || inode_of(server, &status) != where->inode)
         return -NETSNMP_MIRROR_PLACE_GONE;
     fd = open_and_enter(server, where);
     if (fd < 0)
         return fd;
     close(fd);
-    return where->process && birth_of(where->process) != where->birth ?
-        -NETSNMP_MIRROR_PLACE_GONE : 0;
+    errno = 0;
+    return where->process && birth_of(where->process) != where->birth ? shortage_or_gone() : 0;
 }
 
 static int
@@ -192,93 +204,116 @@ nsid_of(const list *self, uint64_t inode, int fd)
     return nsid;
 }
 
+/* Returns 1 if it is to be listed.  One with a name is entered only when it is new. */
 static int
-append(list *self, const netsnmp_mirror_namespace *found)
+examine(list *self, netsnmp_mirror_namespace *found, const struct stat *status)
 {
-    self->count++;
-    return write(self->fd, found, sizeof(*found)) == sizeof(*found) ? 0 : -ENOMEM;
+    const known    *was = !self->server->known ? NULL :
+        netsnmp_btree_find(self->server->known, &found->inode);
+    known          *is;
+    int             fd = -1;
+
+    if (!found->process)
+        found->birth = (uint64_t) status->st_ctim.tv_sec << 30 | (uint64_t) status->st_ctim.tv_nsec;
+    if (found->process || !was || was->birth != found->birth ||
+        (was->nsid < 0 && self->sock)) {
+        fd = open_and_enter(self->server, found);
+        if (fd < 0)
+            return fd == -NETSNMP_MIRROR_PLACE_GONE || fd == -EPERM ? 0 : fd;
+    }
+    if (found->process && (found->birth = birth_of(found->process)) == 0) {
+        close(fd);
+        return shortage_or_gone() == -NETSNMP_MIRROR_PLACE_GONE ? 0 : -errno;
+    }
+    found->nsid = was && was->birth == found->birth ? was->nsid : -1;
+    if (fd >= 0 && found->nsid < 0)
+        found->nsid = nsid_of(self, found->inode, fd);
+    if (fd >= 0)
+        close(fd);
+    is = netsnmp_btree_insert(self->known, &found->inode, NULL);
+    if (is)
+        *is = (known) { found->inode, found->birth, found->nsid };
+    return is ? 1 : -ENOMEM;
 }
 
 static int
 add(list *self, netsnmp_mirror_namespace *found)
 {
+    netsnmp_mirror_opener_answer *answer = &self->server->answer;
     struct stat     status;
-    int             fd;
+    int             rc;
 
-    found->nsid = -1;
+    errno = 0;
     if (status_of(found, &status) < 0)
-        return 0;
-    if (S_ISLNK(status.st_mode))
-        return append(self, found);
+        return shortage_or_gone() == -NETSNMP_MIRROR_PLACE_GONE ? 0 : -errno;
     found->inode = inode_of(self->server, &status);
-    if (!found->inode || (found->process && netsnmp_btree_find(self->inodes, &found->inode)))
-        return 0;
-    fd = open_and_enter(self->server, found);
-    if (fd < 0)
-        return 0;
-    found->birth = found->process ? birth_of(found->process) : 0;
-    found->nsid = nsid_of(self, found->inode, fd);
-    close(fd);
-    if (found->process && !found->birth)
-        return 0;
-    return netsnmp_btree_insert(self->inodes, &found->inode, NULL) ? append(self, found) : -ENOMEM;
+    if (found->inode && !(found->process && netsnmp_btree_find(self->known, &found->inode)))
+        rc = examine(self, found, &status);
+    else
+        rc = S_ISLNK(status.st_mode);
+    if (rc > 0) {
+        answer->listed[answer->count++] = *found;
+        self->count++;
+    }
+    return rc < 0 ? rc : 0;
+}
+
+/* Returns 1 once there are too many. */
+static int
+look_at(list *self, netsnmp_mirror_namespace *found)
+{
+    int             rc = add(self, found);
+
+    /* Even an empty part tells the agent that we do not hang. */
+    if (rc == 0 && ++self->looked_at % NETSNMP_MIRROR_LISTED_AT_ONCE == 0)
+        rc = netsnmp_mirror_opener_send(self->server, -EINPROGRESS, -1);
+    return rc < 0 ? rc : self->count > NETSNMP_MIRROR_MAX_NAMESPACES;
 }
 
 static int
-add_directory(list *self, const char *path, int of_processes)
+take_name(const char *name, int directory, void *self)
 {
-    DIR            *directory = opendir(path);
-    const struct dirent *entry;
-    netsnmp_mirror_namespace found;
-    int             rc = 0;
+    netsnmp_mirror_namespace found = { .nsid = -1 };
 
-    if (!directory)
-        return errno == ENOENT ? 0 : -errno;
-    while (rc == 0 && self->count <= NETSNMP_MIRROR_MAX_NAMESPACES &&
-           (entry = readdir(directory)) != NULL) {
-        memset(&found, 0, sizeof(found));
-        if (of_processes)
-            found.process = (int32_t) strtol(entry->d_name, NULL, 10);
-        else
-            snprintf(found.name, sizeof(found.name), "%s", entry->d_name);
-        if (found.process || !of_processes)
-            rc = add(self, &found);
-    }
-    closedir(directory);
-    return rc;
+    (void) directory;
+    snprintf(found.name, sizeof(found.name), "%s", name);
+    return look_at(self, &found);
+}
+
+static int
+take_process(uint32_t process, void *self)
+{
+    return look_at(self, &(netsnmp_mirror_namespace) { .process = (int32_t) process, .nsid = -1 });
 }
 
 static int
 fill(list *self)
 {
     uint64_t        home = self->server->home_status.st_ino;
-    int             rc = self->inodes && netsnmp_btree_insert(self->inodes, &home, NULL) ?
-        0 : -ENOMEM;
+    int             rc = self->known && netsnmp_btree_insert(self->known, &home, NULL) ? 0 : -ENOMEM;
 
     if (rc == 0 && (self->flags & NETSNMP_MIRROR_WITH_NSIDS))
         rc = netsnmp_mirror_socket_open(&self->sock, NETLINK_ROUTE);
     if (rc == 0)
-        rc = add_directory(self, NETSNMP_MIRROR_NETNS_DIRECTORY, 0);
-    if (rc == 0 && (self->flags & NETSNMP_MIRROR_WITH_HELD))
-        rc = self->server->rights.held ? add_directory(self, "/proc", 1) : -EACCES;
-    return rc;
+        rc = netsnmp_mirror_list_directory(netsnmp_mirror_open_file(NETSNMP_MIRROR_NETNS_DIRECTORY),
+                                           take_name, self);
+    if ((rc == 0 || rc == -ENOENT) && (self->flags & NETSNMP_MIRROR_WITH_HELD))
+        rc = self->server->rights.held ? netsnmp_mirror_list_pids(take_process, self) : -EACCES;
+    return rc > 0 || rc == -ENOENT ? 0 : rc;
 }
 
 int
-netsnmp_mirror_list_namespaces(const opener *server, unsigned flags)
+netsnmp_mirror_list_namespaces(opener *server, unsigned flags)
 {
-    list            self = { .server = server, .flags = flags };
-    int             rc;
+    list            self = {
+        .server = server, .flags = flags,
+        .known = netsnmp_btree_create(sizeof(known), offsetof(known, birth))
+    };
+    int             rc = fill(&self);
 
-    self.fd = (int) syscall(SYS_memfd_create, "namespaces", 0);
-    if (self.fd < 0)
-        return -errno;
-    self.inodes = netsnmp_btree_create(sizeof(uint64_t), sizeof(uint64_t));
-    rc = fill(&self);
-    netsnmp_btree_free(self.inodes);
     netsnmp_mirror_socket_close(self.sock);
-    if (rc == 0 && lseek(self.fd, 0, SEEK_SET) == 0)
-        return self.fd;
-    close(self.fd);
-    return rc < 0 ? rc : -EIO;
+    netsnmp_btree_free(rc < 0 ? self.known : server->known);
+    if (rc == 0)
+        server->known = self.known;
+    return rc;
 }

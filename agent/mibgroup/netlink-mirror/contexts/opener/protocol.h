@@ -1,7 +1,7 @@
 /*
  * The opener is a process that keeps the right to enter namespaces when the agent
- * gives it up.  It gets one such request a datagram, and answers with an int32_t,
- * which is 0 or a negative errno value, and perhaps with a descriptor.
+ * gives it up.  It gets one such request a datagram, and sends such answers, perhaps
+ * with a descriptor.
  */
 #ifndef NETSNMP_MIRROR_OPENER_PROTOCOL_H
 #define NETSNMP_MIRROR_OPENER_PROTOCOL_H
@@ -15,16 +15,19 @@
 
 typedef struct netsnmp_mirror_namespace {
     uint64_t        inode;      /* 0 for a name that is a symbolic link */
-    /* Of one without a name, since inodes are reused: no other has this until the next boot. */
+    /*
+     * Since inodes are reused.  Of one without a name: no other has this until the next boot.
+     * Of one with a name: when the kernel made that inode.
+     */
     uint64_t        birth;
     int32_t         process;    /* that holds it, or 0 if it has a name */
-    int32_t         nsid;       /* in the agent's namespace; -1 if it has none, or unasked */
+    int32_t         nsid;       /* in the agent's namespace; -1 if none is known */
     char            name[256];
 } netsnmp_mirror_namespace;
 
 enum netsnmp_mirror_operation {
-    /* Gives a file of the structures above: one too many, if there are too many. */
-    NETSNMP_MIRROR_LIST_NAMESPACES = 1,
+    NETSNMP_MIRROR_PING = 1,
+    NETSNMP_MIRROR_LIST_NAMESPACES,     /* one too many, if there are too many */
     NETSNMP_MIRROR_OPEN_NETLINK,
     NETSNMP_MIRROR_OPEN_FILE,
     NETSNMP_MIRROR_CREATE_NAMESPACE,
@@ -44,6 +47,15 @@ typedef struct netsnmp_mirror_opener_request {
     netsnmp_mirror_namespace where;
     char            path[128];
 } netsnmp_mirror_opener_request;
+
+#define NETSNMP_MIRROR_LISTED_AT_ONCE 64
+
+/* It is sent only as far as it is filled. */
+typedef struct netsnmp_mirror_opener_answer {
+    int32_t         status;     /* 0 or a negative errno value; -EINPROGRESS if more follows */
+    uint32_t        count;
+    netsnmp_mirror_namespace listed[NETSNMP_MIRROR_LISTED_AT_ONCE];
+} netsnmp_mirror_opener_answer;
 
 /* What an opener may do is settled when it starts. */
 typedef struct netsnmp_mirror_opener_rights {

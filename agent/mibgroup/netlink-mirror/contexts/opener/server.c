@@ -3,11 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stddef.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/socket.h>
 #include <linux/netlink.h>
 
+#include "netlink-mirror/base/line.h"
 #include "server.h"
 
 typedef netsnmp_mirror_opener_server opener;
@@ -63,12 +65,14 @@ open_inside(const opener *self, const request *asked)
 
 /* Returns a descriptor, which is never 0; or 0; or a negative errno value. */
 static int
-perform(const opener *self, const request *asked)
+perform(opener *self, const request *asked)
 {
     if (!memchr(asked->where.name, '\0', sizeof(asked->where.name)) ||
         !memchr(asked->path, '\0', sizeof(asked->path)) || strchr(asked->where.name, '/'))
         return -EINVAL;
     switch (asked->operation) {
+    case NETSNMP_MIRROR_PING:
+        return 0;
     case NETSNMP_MIRROR_LIST_NAMESPACES:
         return netsnmp_mirror_list_namespaces(self, asked->argument);
     case NETSNMP_MIRROR_OPEN_NETLINK:
@@ -87,57 +91,58 @@ perform(const opener *self, const request *asked)
     }
 }
 
-static void
-answer(int fd, int result)
+int
+netsnmp_mirror_opener_send(opener *self, int status, int fd)
 {
-    union {
-        struct cmsghdr  header;
-        char            room[CMSG_SPACE(sizeof(result))];
-    } control;
-    int32_t         status = result < 0 ? result : 0;
-    struct iovec    data = { &status, sizeof(status) };
-    struct msghdr   message = { .msg_iov = &data, .msg_iovlen = 1 };
+    size_t          size = offsetof(netsnmp_mirror_opener_answer, listed) +
+        self->answer.count * sizeof(self->answer.listed[0]);
+    int             rc;
 
-    if (result > 0) {
-        memset(&control, 0, sizeof(control));
-        control.header.cmsg_level = SOL_SOCKET;
-        control.header.cmsg_type = SCM_RIGHTS;
-        control.header.cmsg_len = CMSG_LEN(sizeof(result));
-        memcpy(CMSG_DATA(&control.header), &result, sizeof(result));
-        message.msg_control = &control;
-        message.msg_controllen = sizeof(control);
-    }
-    /* The agent waits for an answer, even if the descriptor cannot go with it. */
-    if (sendmsg(fd, &message, MSG_NOSIGNAL) < 0 && result > 0) {
-        status = -errno;
-        send(fd, &status, sizeof(status), MSG_NOSIGNAL);
-    }
-    if (result > 0)
-        close(result);
+    self->answer.status = status;
+    rc = netsnmp_mirror_line_send(self->line, &self->answer, size, fd, 1);
+    self->answer.count = 0;
+    return rc;
+}
+
+int
+netsnmp_mirror_opener_prepare(void *server)
+{
+    opener         *self = server;
+
+    self->home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+    self->refusal = self->home < 0 || fstat(self->home, &self->home_status) < 0 ? -errno : 0;
+    /* While it is root, so that the directory is not the agent's to write in. */
+    if (self->rights.creations)
+        mkdir(NETSNMP_MIRROR_NETNS_DIRECTORY, 0755);
+    if (!self->refusal)
+        self->refusal = netsnmp_mirror_drop_privilege(&self->rights);
+    return 0;
 }
 
 void
-netsnmp_mirror_opener_serve(int fd, const netsnmp_mirror_opener_rights *rights)
+netsnmp_mirror_opener_serve(void *server, int line)
 {
-    opener          self = { .rights = *rights };
+    opener         *self = server;
     request         asked;
     ssize_t         size;
-    int             refusal, result;
+    int             result, rc;
 
-    self.home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
-    refusal = self.home < 0 || fstat(self.home, &self.home_status) < 0 ? -errno : 0;
-    /* While it is root, so that the directory is not the agent's to write in. */
-    if (rights->creations)
-        mkdir(NETSNMP_MIRROR_NETNS_DIRECTORY, 0755);
-    if (!refusal)
-        refusal = netsnmp_mirror_confine(rights);
-    if (!refusal)
-        refusal = netsnmp_mirror_enter(self.home);
-    while ((size = recv(fd, &asked, sizeof(asked), MSG_TRUNC)) > 0) {
-        result = refusal ? refusal : size == sizeof(asked) ? perform(&self, &asked) : -EINVAL;
+    self->line = line;
+    if (!self->refusal)
+        self->refusal = netsnmp_mirror_filter_calls(&self->rights);
+    if (!self->refusal)
+        self->refusal = netsnmp_mirror_enter(self->home);
+    while ((size = recv(line, &asked, sizeof(asked), MSG_TRUNC)) > 0) {
+        result = self->refusal ? self->refusal :
+            size == sizeof(asked) ? perform(self, &asked) : -EINVAL;
         /* To stay would keep a deleted namespace alive. */
-        if (!refusal && netsnmp_mirror_enter(self.home) < 0)
+        if (!self->refusal && netsnmp_mirror_enter(self->home) < 0)
             return;
-        answer(fd, result);
+        rc = netsnmp_mirror_opener_send(self, result > 0 ? 0 : result, result > 0 ? result : -1);
+        /* The agent waits for an answer, even if the descriptor cannot go with it. */
+        if (rc < 0)
+            netsnmp_mirror_opener_send(self, rc, -1);
+        if (result > 0)
+            close(result);
     }
 }

@@ -1,8 +1,10 @@
-/* The opener's own process.  All of this folder runs with privilege, and on one thread. */
+/* The opener's own processes.  All of this folder runs with privilege, and on one thread. */
 #ifndef NETSNMP_MIRROR_OPENER_SERVER_H
 #define NETSNMP_MIRROR_OPENER_SERVER_H
 
 #include <sys/stat.h>
+
+#include <net-snmp/library/btree.h>
 
 #include "protocol.h"
 
@@ -12,24 +14,32 @@ typedef struct netsnmp_mirror_opener_server {
     netsnmp_mirror_opener_rights rights;
     int             home;       /* the agent's namespace */
     struct stat     home_status;
+    int             refusal;    /* what every request gets, unless it is 0 */
+    int             line;
+    netsnmp_mirror_opener_answer answer;        /* that is being filled */
+    netsnmp_btree  *known;      /* what the last list found out, or NULL */
 } netsnmp_mirror_opener_server;
 
-/* server.c.  Drops all other privilege, and answers requests until the agent has gone. */
-void            netsnmp_mirror_opener_serve(int fd, const netsnmp_mirror_opener_rights *rights);
+/* server.c.  These two make a netsnmp_mirror_helper_type, for a server with only its rights set. */
+int             netsnmp_mirror_opener_prepare(void *server);
+void            netsnmp_mirror_opener_serve(void *server, int line);
 
 /* The rest return a negative errno value on failure. */
 
-/* confinement.c.  Gives up, for good, whatever the rights do not need. */
-int             netsnmp_mirror_confine(const netsnmp_mirror_opener_rights *rights);
+/* Sends the answer as far as it is filled, and empties it. */
+int             netsnmp_mirror_opener_send(netsnmp_mirror_opener_server *server, int status, int fd);
+
+/* confinement.c.  These give up, for good, whatever the rights do not need. */
+int             netsnmp_mirror_drop_privilege(const netsnmp_mirror_opener_rights *rights);
+int             netsnmp_mirror_filter_calls(const netsnmp_mirror_opener_rights *rights);
 
 /* namespaces.c.  These may leave the process in another namespace, even if they fail. */
 int             netsnmp_mirror_enter(int fd);
 /* It must be the namespace that was listed. */
 int             netsnmp_mirror_enter_namespace(const netsnmp_mirror_opener_server *server,
                                                const netsnmp_mirror_namespace *where);
-/* A descriptor of the list. */
-int             netsnmp_mirror_list_namespaces(const netsnmp_mirror_opener_server *server,
-                                               unsigned flags);
+/* Sends all but the last part of the list. */
+int             netsnmp_mirror_list_namespaces(netsnmp_mirror_opener_server *server, unsigned flags);
 
 /* creation.c.  The first leaves the process in the new namespace. */
 int             netsnmp_mirror_create_namespace(const char *name, unsigned most, unsigned flags);
