@@ -235,6 +235,7 @@ comes_after(const netsnmp_btree *tree, node *leaf, size_t index, const void *key
 static step
 locate(const netsnmp_btree *tree, const void *key)
 {
+    netsnmp_btree  *hints = (netsnmp_btree *) (uintptr_t) tree;
     step            path[MAX_LEVELS];
 
     if (tree->recent && comes_after(tree, tree->recent, tree->recent_index, key)) {
@@ -245,9 +246,9 @@ locate(const netsnmp_btree *tree, const void *key)
         path[0].index = search_leaf(tree, tree->recent, key);
     } else {
         descend(tree, key, path);
-        ((netsnmp_btree *) tree)->recent = path[0].node;
+        hints->recent = path[0].node;
     }
-    ((netsnmp_btree *) tree)->recent_index = path[0].index;
+    hints->recent_index = path[0].index;
     return path[0];
 }
 
