@@ -6,12 +6,14 @@
 # needs(check-abi): abigail-tools
 # needs(check-matrix): clang gcc-multilib musl-tools
 # needs(check-upstream): libtool net-tools
+# needs(check-repairs): +pull-request
 # needs(check-deb): +deb mmdebstrap
 # needs(check-package): mmdebstrap systemd-container lintian
 
 PACKAGING = $(srcdir)/testing/packaging
 PACKAGING_PYTEST = $(DRIVER_ENV) $(PYTHON) -B -m pytest $(PYTEST_FLAGS)
 SLOW_CHECKS = check-abi check-series check-matrix check-upstream check-install check-deb
+SLOW_CHECKS += check-repairs
 
 CHECKS += check-driver check-interface
 .PHONY: check-driver check-interface check-apply check-package $(SLOW_CHECKS)
@@ -19,7 +21,8 @@ CHECKS += check-driver check-interface
 check-driver:
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_driver.py $(PACKAGING)/test_bootstrap.py \
 		$(PACKAGING)/test_rpm.py $(PACKAGING)/test_metadata.py \
-		$(PACKAGING)/test_package.py $(PACKAGING)/test_switch.py
+		$(PACKAGING)/test_package.py $(PACKAGING)/test_switch.py \
+		$(PACKAGING)/test_fitting.py $(PACKAGING)/test_handing_on.py
 
 check-interface: patched stock
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(wildcard $(PACKAGING)/test_release_*.py)

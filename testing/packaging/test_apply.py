@@ -1,10 +1,11 @@
 """The exported series on Debian's sources, with the tools that distributions use."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
-from driver import export, fit, series, sources
+from driver import export, fit, fulltests, pull_request, series, sources
 from driver.run import output
 from driver.settings import SUITES, VERSIONS
 from driver.tree import GENERATED
@@ -100,11 +101,41 @@ def test_every_patch_explains_itself(everything):
     assert [patch.name for patch in everything if not explained(patch)] == []
 
 
-def test_library_and_loader_patches_bring_a_test(everything):
-    def tested(patch):
-        return any(re.match(r"testing/fulltests/.*/T\d{3}", path) for path in patch.new_files)
+# These change no answer. The comparison with stock and the benchmark cover them.
+SPEED_UPS_WITHOUT_A_TEST = ["0301", "0303", "0304", "0305", "0306", "0307", "0308", "0310"]
 
-    assert [p.name for p in everything if p.name[:2] in ("01", "02") and not tested(p)] == []
+
+def test_every_repair_brings_a_test(everything):
+    untested = [
+        patch.name[:4]
+        for patch in everything
+        if patch.name < export.FIRST_HOOK
+        and not patch.message.startswith("testing:")
+        and not fulltests.of(patch)
+    ]
+    assert untested == SPEED_UPS_WITHOUT_A_TEST
+
+
+def test_a_message_for_upstream_has_none_of_our_numbers(everything):
+    ours = re.compile("|".join(rf"\b{patch.name[:4]}\b" for patch in everything))
+    repairs = [patch for patch in everything if patch.name < export.FIRST_HOOK]
+    assert [p.name for p in repairs if ours.search(pull_request.upstream_message(p))] == []
+
+
+@pytest.mark.parametrize("suite", WHOLE_SUITES)
+def test_a_tree_without_the_repairs_of_sets_can_refuse_them(settings, everything, suite):
+    repairs = [patch for patch in everything if patch.else_read_only]
+    misfit = "diff --git a/gone b/gone\n--- a/gone\n+++ b/gone\n@@ -1 +1 @@\n-a\n+b\n"
+    broken = [replace(patch, fitted_diff=misfit) for patch in repairs]
+    fitted = fit.fit_to(sources.load(settings, suite), broken)
+    assert set(fitted.read_only) == {path for patch in repairs for path in patch.else_read_only}
+    assert fitted.read_only
+
+
+def test_security_md_names_patches_that_exist(settings, everything):
+    listed = set(re.findall(r"\b\d{4}\b", (settings.repository / "SECURITY.md").read_text()))
+    assert listed
+    assert listed <= {patch.name[:4] for patch in everything}
 
 
 def test_no_patch_touches_a_generated_file(everything):

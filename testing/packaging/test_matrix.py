@@ -1,5 +1,6 @@
 """Other compilers, C libraries and configure flags: it builds, warns no more, and answers."""
 
+import os
 import re
 import shlex
 import shutil
@@ -16,7 +17,13 @@ from driver.run import attempt, output
 MULTIARCH = sysconfig.get_config_var("MULTIARCH")
 # Debian has these libraries only for its own C library and word size.
 BARE = ["--with-openssl=internal", "--disable-blumenthal-aes", "--without-nl", "--without-pcre"]
-OUR_WARNINGS = ["-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Wstrict-prototypes"]
+OUR_WARNINGS = [
+    "-Wall",
+    "-Wextra",
+    "-Wcast-qual",
+    "-Wdeclaration-after-statement",
+    "-Wstrict-prototypes",
+]
 # Net-SNMP's --enable-developer turns these off too.
 UPSTREAM_WARNINGS = [*OUR_WARNINGS, "-Wno-unused-parameter", "-Wno-sign-compare"]
 
@@ -97,6 +104,16 @@ def test_configuration(settings, everything, name):
     flags, mode = MATRIX[name]
     build = products.in_place(settings, name, everything, flags)
     smoke.serves_a_host(settings.build / name, mode)
+    assert new_warnings(build, everything) == []
+
+
+def test_gcc_14(settings, everything):
+    """It is the first to refuse a pointer of the wrong type, and a call with no declaration."""
+    compiler = os.environ.get("GCC14", "gcc-14")
+    if not shutil.which(compiler.split()[0]):
+        pytest.skip(f"needs {compiler}, which Debian has from 13 on; GCC14= names another command")
+    build = products.in_place(settings, "gcc-14", everything, [f"CC={compiler}"])
+    smoke.serves_a_host(settings.build / "gcc-14", smoke.MIRROR)
     assert new_warnings(build, everything) == []
 
 

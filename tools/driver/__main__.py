@@ -10,9 +10,11 @@ from . import (
     dist,
     export,
     fit,
+    handout,
     package,
     patches,
     products,
+    pull_request,
     rebase,
     refresh,
     repository,
@@ -27,6 +29,7 @@ from .tree import Tree
 _TAKEN = (
     *("patched", "stock", "install", "tree", "logs", "series", "edit", "rebase", "deb", "rpm"),
     *("package", "package-source", "package-work", "repository", "timer"),
+    *("release", "pull-request"),
 )
 
 
@@ -80,6 +83,8 @@ _COMMANDS: dict[str, Callable[..., object]] = {
     "rebase": rebase.rebase,
     "package": package.command,
     "repository": repository.command,
+    "release": handout.write,
+    "pull-request": pull_request.write,
     "deb": deb.build,
     "rpm": rpm.build,
     "dist": dist.write,

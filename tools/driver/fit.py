@@ -1,6 +1,7 @@
 """The series for any Net-SNMP: the patches that apply to it, and why the others are left out."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from . import allowances, export, placing, series, sources
@@ -13,6 +14,16 @@ from .store import Git, raw, text
 
 _PRESENT = "the tree has this change"
 _NEEDLESS = "the tree does this in its own way"
+_REFUSAL = "0999-agent-refuse-sets-that-lack-their-repair"
+_REFUSAL_HEADER = """\
+Subject: agent: refuse SETs that could change another object
+
+This tree does not take the repairs that keep a SET of these tables to the
+object that it names. Register the tables as read-only.
+
+Forwarded: not-needed
+"""
+_WRITABLE = re.compile(rb"\b(HANDLER_CAN_|NETSNMP_OLDAPI_)RWRITE\b")
 
 
 @dataclass(frozen=True)
@@ -20,13 +31,14 @@ class Fit:
     patches: list[Patch]
     left_out: dict[str, str]  # the reason, by the patch's name
     adapted: list[str]  # the names of those that do not apply as they are written
+    read_only: list[str] = field(default_factory=list)  # the files whose tables take no SET
 
     @property
     def notes(self) -> list[str]:
         notes = [f"left out {name}: {why}" for name, why in self.left_out.items()]
         if self.adapted:
             notes.append(f"adapted to the tree: {' '.join(name[:4] for name in self.adapted)}")
-        return notes
+        return notes + [f"SETs are refused for the tables of {path}" for path in self.read_only]
 
     @property
     def lacking(self) -> dict[str, str]:
@@ -79,7 +91,27 @@ def fit_to(source: Source, wanted: list[Patch]) -> Fit:
                 fit.patches.append(patch)
             else:
                 _adapt(fit, index, patch, patch.diff(source.overrides), allowed)
+        _refuse_unrepaired_sets(fit, index, [each for each in wanted if each.name in fit.lacking])
     return fit
+
+
+def _refuse_unrepaired_sets(fit: Fit, index: Git, lacking: list[Patch]) -> None:
+    repairs = {path: patch for patch in lacking for path in patch.else_read_only}
+    if not repairs:
+        return
+    before = index("write-tree")
+    for path, patch in repairs.items():
+        content, count = _WRITABLE.subn(rb"\1RONLY", index.read("", path) or b"")
+        if not count:
+            raise Failure(
+                f"{patch.name} is left out, since {fit.lacking[patch.name]}, and a SET could then "
+                f"change the wrong object.\n{path} has no registration to make read-only. "
+                "Port the patch with make rebase."
+            )
+        index.put(path, content)
+        fit.read_only.append(path)
+    diff = series.upstream_diff(index, before, index("write-tree"), [])
+    fit.patches.append(Patch(lacking[0].path.with_stem(_REFUSAL), _REFUSAL_HEADER, diff))
 
 
 def _adapt(fit: Fit, index: Git, patch: Patch, diff: str, allowed: list[Allowance]) -> None:

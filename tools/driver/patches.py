@@ -16,6 +16,7 @@ NAME = re.compile(r"\d{4}-[\w.+-]+")
 
 _NEW_FILE = re.compile(r"^New-File:[ \t]*(\S+)[ \t]*\n", re.MULTILINE)
 _OTHER_TREE = re.compile(r"^Other-Tree:(.*(?:\n[ \t].*)*)\n", re.MULTILINE)
+_ELSE_READ_ONLY = re.compile(r"^Else-Read-Only:[ \t]*(\S+)[ \t]*\n", re.MULTILINE)
 _NEEDS = re.compile(r"(?:Depends on|Its test needs) ([^.]*)\.")
 _LITTER = (".*", "*~", "#*#", "*.orig", "*.rej", "*.o")
 
@@ -39,12 +40,18 @@ class Patch:
         subject = re.search(r"^Subject:(.*(?:\n[ \t].*)*)", fields, re.MULTILINE)
         if not subject:
             raise Failure(f"patches/{self.path.name} has no Subject: line")
-        body = _OTHER_TREE.sub("", _NEW_FILE.sub("", body))
+        for for_the_driver in (_NEW_FILE, _OTHER_TREE, _ELSE_READ_ONLY):
+            body = for_the_driver.sub("", body)
         return f"{' '.join(subject[1].split())}\n\n{body.strip()}\n"
 
     @property
     def other_trees(self) -> list[str]:
         return [" ".join(rule.split()) for rule in _OTHER_TREE.findall(self.header)]
+
+    @property
+    def else_read_only(self) -> list[str]:
+        """The files whose tables must take no SET in a tree that lacks this repair."""
+        return _ELSE_READ_ONLY.findall(self.header)
 
     @property
     def needs(self) -> list[str]:

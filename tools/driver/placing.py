@@ -30,7 +30,8 @@ class Change:
 
     def concerns(self, function: str) -> bool:
         """Whether it lies in that function, or adds or removes it."""
-        return function in (_heads(self.removed + self.added) or [self.function])
+        heads = _heads(self.removed + self.added)
+        return function in heads if heads else function == self.function
 
     def renamed(self, old: str, new: str) -> "Change":
         above, removed, added, below = (
