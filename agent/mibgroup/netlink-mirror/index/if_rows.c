@@ -295,6 +295,12 @@ show(interfaces *self, const netsnmp_mirror_link *before, const netsnmp_mirror_l
     } else if (before && strcmp(before->name, link->name) != 0) {
         follow_name(self, row);
     }
+#ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
+    /* What was SET must not come back once the kernel's alias has been changed. */
+    if (before && row->extra && before->alias[0] && strcmp(before->alias, link->alias) != 0)
+        netsnmp_mirror_if_row_set(self, row, link->alias, strlen(link->alias),
+                                  row->extra->trap_enable);
+#endif
     was = row->oper_status;
     row->admin_status = link->flags & IFF_UP ? NETSNMP_MIRROR_UP : NETSNMP_MIRROR_DOWN;
     row->oper_status = (uint8_t) netsnmp_mirror_oper_status(settings, link);

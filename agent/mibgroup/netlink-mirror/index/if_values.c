@@ -156,6 +156,9 @@ netsnmp_mirror_if_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row
             return demand.link_gone;
         megabits = mode->megabits;
     }
+#ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
+    ethernet &= NETSNMP_MIRROR_SHOWS(settings, SPEED);
+#endif
     if (megabits || ethernet)
         *speed = (uint64_t) megabits * 1000000;
     return 1;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
+#include <libmnl/libmnl.h>
 
 #include "abi.h"
 #include "attributes.h"
@@ -58,6 +59,22 @@ parse_alias(const struct nlattr *alias, netsnmp_mirror_link *link)
     memset(link->alias + end, 0, sizeof(link->alias) - end);
 }
 
+static void
+parse_hardware_address(const struct nlattr *address, netsnmp_mirror_link *link)
+{
+#ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
+    static const uint8_t none[sizeof(link->whole_address)];
+
+    netsnmp_mirror_attribute_copy(address, link->whole_address, sizeof(none));
+    if (memcmp(link->whole_address, none, sizeof(none)) != 0) {
+        size_t          length = mnl_attr_get_payload_len(address);
+
+        link->whole_address_length = (uint8_t) (length < sizeof(none) ? length : sizeof(none));
+    }
+#endif
+    netsnmp_mirror_attribute_copy(address, link->hardware_address, sizeof(link->hardware_address));
+}
+
 static size_t
 parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
 {
@@ -90,9 +107,7 @@ parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
     link->promiscuous =
         netsnmp_mirror_attribute_u32(found.of[IFLA_PROMISCUITY]) != 0;
     link->has_device = found.of[ABI_IFLA_PARENT_DEV_NAME] != NULL;
-    netsnmp_mirror_attribute_copy(found.of[IFLA_ADDRESS],
-                                  link->hardware_address,
-                                  sizeof(link->hardware_address));
+    parse_hardware_address(found.of[IFLA_ADDRESS], link);
     netsnmp_mirror_attribute_text(found.of[IFLA_IFNAME], link->name,
                                   sizeof(link->name));
     parse_alias(found.of[IFLA_IFALIAS], link);

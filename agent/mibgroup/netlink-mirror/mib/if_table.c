@@ -58,7 +58,11 @@ get_if_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IFSPEED:
         return set_speed(query, row, 1, var);
     case COLUMN_IFPHYSADDRESS:
+#ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
+        return netsnmp_mirror_set_string(var, link->whole_address, link->whole_address_length);
+#else
         return netsnmp_mirror_set_mac(var, link->hardware_address);
+#endif
     case COLUMN_IFADMINSTATUS:
         return netsnmp_mirror_set_integer(var, row->admin_status);
     case COLUMN_IFOPERSTATUS:
@@ -100,6 +104,11 @@ static int
 set_alias(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row,
           netsnmp_variable_list *var)
 {
+#ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
+    /* Here a SET writes the kernel's alias, and the one that we keep stands in after a reboot. */
+    if (row->link->alias[0])
+        return netsnmp_mirror_set_text(var, row->link->alias);
+#endif
     if (row->extra && row->extra->alias_length)
         return netsnmp_mirror_set_string(var, row->extra->alias, row->extra->alias_length);
     return netsnmp_mirror_set_text(var, NETSNMP_MIRROR_SHOWS(query->netns->settings, ALIAS) ?

@@ -189,11 +189,15 @@ get_prefix_column(netsnmp_mirror_query *query, const void *data, oid column,
     const netsnmp_mirror_address *address =
         ((const netsnmp_mirror_address_row *) data)->address;
     u_long          prefix_origin;
+    int             flags = (int) old_flags(address);
 
+#ifdef NETSNMP_MIRROR_STOCK_DROPS_ADDRESS_FLAGS
+    if (!NETSNMP_MIRROR_SHOWS(query->netns->settings, ADDRESSES))
+        flags = 0;
+#endif
     switch (column) {
     case COLUMN_IPADDRESSPREFIXORIGIN:
-        netsnmp_ipaddress_prefix_origin_copy(&prefix_origin, origin(address),
-                                             (int) old_flags(address),
+        netsnmp_ipaddress_prefix_origin_copy(&prefix_origin, origin(address), flags,
                                              address->family);
         return netsnmp_mirror_set_integer(var, (long) prefix_origin);
     case COLUMN_IPADDRESSPREFIXONLINKFLAG:

@@ -9,6 +9,8 @@
 #ifndef NETSNMP_MIRROR_RECORDS_H
 #define NETSNMP_MIRROR_RECORDS_H
 
+#include <net-snmp/net-snmp-config.h>
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -65,6 +67,9 @@ typedef struct netsnmp_mirror_link {
     char            name[NETSNMP_MIRROR_NAME_SIZE];
     char            kind[NETSNMP_MIRROR_NAME_SIZE];     /* "veth", or "" */
     char            alias[65];  /* as much as ifAlias can hold */
+#ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
+    uint8_t         whole_address[32], whole_address_length;    /* IFLA_ADDRESS, unless all 0 */
+#endif
 
     netsnmp_mirror_stamps stamps;
     uint8_t         hidden;     /* left out by prefix or by max_num_ifaces */

@@ -67,6 +67,10 @@ netsnmp_mirror_traits_by_type(const netsnmp_mirror_link *link, netsnmp_mirror_li
     traits->overridden = 0;
     traits->type = entry.type;
     traits->speed = entry.speed;
+#ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
+    traits->asks_driver = 1;
+    traits->speed = link->flags & IFF_RUNNING ? NOMINAL_LINK_SPEED : 0;
+#endif
 }
 
 static void

@@ -161,8 +161,10 @@ parse_all_disks(const char *token, char *text)
         return;
     }
     settings.all_disks = 1;
-    settings.all_disks_percent =
-        strchr(text, '%') ? (int) strtol(text, NULL, 10) : DEFAULT_LEAST_PERCENT;
+    settings.all_disks_percent = DEFAULT_LEAST_PERCENT;
+    /* The stock that renumbers also does without the percent sign. */
+    if (strchr(text, '%') || (NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && *text))
+        settings.all_disks_percent = (int) strtol(text, NULL, 10);
     settings.edition++;
 }
 

@@ -48,6 +48,7 @@ typedef struct mounts {
     uint64_t        cost;
     size_t          lines_taken, forgotten;
     uint32_t        next_to_update;
+    int             updating;   /* the merge has come to the mounts */
 } mounts;
 
 /*
@@ -165,11 +166,44 @@ forget_oldest(mounts *self)
     return 1;
 }
 
-/* As in stock, even a mount that is not listed takes a number. */
+/* Whether dskTable's rows are the listed mounts, counted from 1 anew with each list. */
+static int
+counts_disks(const mounts *self)
+{
+    return NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && self->settings->all_disks;
+}
+
+/* A `disk' line gets its row whatever the type. */
+static int
+has_row(const netsnmp_mirror_mount *mount, int order)
+{
+    return mount->traits.listed ||
+        (order == NETSNMP_MIRROR_BY_DISK_INDEX && mount->disk_line && mount->device);
+}
+
+/* For each mount in turn.  Returns 0 when out of memory. */
+static int
+count_disk(mounts *self, netsnmp_mirror_mount *mount)
+{
+    netsnmp_btree  *disks = self->trees[NETSNMP_MIRROR_BY_DISK_INDEX];
+    const record   *old;
+
+    if (!counts_disks(self))
+        return 1;
+    /* An earlier mount may have taken its number. */
+    old = netsnmp_btree_find(disks, KEY(NULL, mount->disk_index));
+    if (old && old->mount == mount)
+        netsnmp_btree_remove(disks, old->key);
+    mount->disk_index = has_row(mount, NETSNMP_MIRROR_BY_DISK_INDEX) ? ++self->last_disk_index : 0;
+    return !mount->disk_index ||
+        enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, mount->disk_index), mount);
+}
+
+/* Otherwise, as in stock, even a mount that is not listed takes a number. */
 static int
 number_disk(mounts *self, netsnmp_mirror_mount *mount)
 {
-    if (!self->settings->all_disks || mount->disk_line)
+    if (!self->settings->all_disks || mount->disk_line || counts_disks(self))
         return 1;
     mount->disk_index = next_number(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX],
                                     &self->last_disk_index);
@@ -303,10 +337,15 @@ merge_step(mounts *self)
         return 1;
     }
     next = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], KEY(NULL, self->next_to_update), NULL);
+    self->updating = next != NULL;
     if (!next)
         return 0;
+    if (!self->next_to_update && counts_disks(self))
+        self->last_disk_index = 0;
     self->next_to_update = next->mount->index + 1;
     update(self, next->mount);
+    if (!count_disk(self, next->mount))
+        self->error = ENOMEM;
     return 1;
 }
 
@@ -373,20 +412,25 @@ apply_settings(mounts *self)
         if (at->mount->ignored || netsnmp_mirror_mount_skipped(at->mount))
             drop_figures(self, at->mount);
     }
-    self->last_disk_index = (uint32_t) settings->disk_count;
+    self->last_disk_index = 0;
     for (line = 1; line <= settings->disk_count; line++) {
         const char     *path = settings->disks[line - 1].path;
         netsnmp_mirror_mount *mount = find_named(self, BY_PATH, path);
 
-        if ((!mount && (mount = add_path(self, path)) == NULL) ||
-            !enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, line), mount))
+        if (!mount && (mount = add_path(self, path)) == NULL)
+            return 0;
+        if (!counts_disks(self) && !(NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && mount->disk_line) &&
+            !enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, ++self->last_disk_index), mount))
             return 0;
         mount->disk_line = line;
         leave_gone(self, mount);
     }
     for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
          at = netsnmp_btree_next(&cursor))
-        if (!number_disk(self, at->mount))
+        /* A merge that is under way counts the rest. */
+        if (!number_disk(self, at->mount) ||
+            ((!self->updating || at->mount->index < self->next_to_update) &&
+             !count_disk(self, at->mount)))
             return 0;
     return 1;
 }
@@ -447,14 +491,6 @@ current(netsnmp_mirror_query *query)
         return NULL;
     }
     return fetch->is_under_way && netsnmp_mirror_wait_for_job(query, &fetch->job, 1) ? NULL : self;
-}
-
-/* A `disk' line gets its row whatever the type. */
-static int
-has_row(const netsnmp_mirror_mount *mount, int order)
-{
-    return mount->traits.listed ||
-        (order == NETSNMP_MIRROR_BY_DISK_INDEX && mount->disk_line && mount->device);
 }
 
 netsnmp_mirror_mount *

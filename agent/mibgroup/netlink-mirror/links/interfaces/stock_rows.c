@@ -134,6 +134,12 @@ fill(const netsnmp_mirror_settings *settings, ifTable_rowreq_ctx *stock,
     stock->data.ifAlias_len = row->extra ? row->extra->alias_length : 0;
     if (row->extra)
         memcpy(stock->data.ifAlias, row->extra->alias, row->extra->alias_length);
+#ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
+    /* Stock copies this over the row's before a SET, and writes it to the kernel to undo one. */
+    entry->ifAlias_len = SNMP_MIN(link->alias[0] ? strlen(link->alias) : stock->data.ifAlias_len,
+                                  sizeof(entry->ifAlias) - 1);
+    memcpy(entry->ifAlias, link->alias[0] ? link->alias : stock->data.ifAlias, entry->ifAlias_len);
+#endif
 #endif
     return set_text(&entry->name, link->name) &&
         set_text(&entry->descr, netsnmp_mirror_if_description(row));
