@@ -82,3 +82,32 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Connection tracking on {{ $labels.instance }} keeps dropping connections"
+
+  - name: kernel-pressure
+    rules:
+      - alert: BacklogDropsPackets
+        expr: sum without (nsPressureBacklogCpu) (rate(nsPressureBacklogDropped[5m])) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The CPUs of {{ $labels.instance }} drop {{ $value | humanize }} received packets a second"
+
+      - alert: NeighbourTableOverflows
+        expr: increase(nsPressureNeighbourOverflows[10m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A neighbour table of {{ $labels.instance }} is full; raise gc_thresh3"
+
+      - alert: OpenFilesNearLimit
+        expr: nsPressureFilesOpen / nsPressureFilesLimit > 0.9
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} uses {{ $value | humanizePercentage }} of fs.file-max"
+
+      - alert: TasksStalled
+        expr: rate(nsPressureStallFullTime[5m]) / 1e6 > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "No task of {{ $labels.instance }} can run for {{ $value | humanizePercentage }} of the time"

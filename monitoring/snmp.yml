@@ -16,6 +16,7 @@ modules:
       - 1.3.6.1.4.1.8072.9999.1161.3
       - 1.3.6.1.4.1.8072.9999.1161.9
       - 1.3.6.1.4.1.8072.9999.1161.10
+      - 1.3.6.1.4.1.8072.9999.1161.27
       - 1.3.6.1.2.1.31.1.1.1.1
     metrics:
       # Not called sysUpTime, so that PatchSetGone leaves the targets of other modules alone.
@@ -153,3 +154,84 @@ modules:
         oid: 1.3.6.1.4.1.8072.9999.1161.10.5
         type: counter
         help: Entries evicted from a full table
+      - name: nsPressureBacklogProcessed
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.1.1.2
+        type: counter
+        help: Packets that the CPU processed
+        indexes: &by_backlog
+          - {labelname: nsPressureBacklogCpu, type: gauge}
+      - name: nsPressureBacklogDropped
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.1.1.3
+        type: counter
+        help: Packets dropped because the CPU's backlog was full
+        indexes: *by_backlog
+      - name: nsPressureBacklogSqueezed
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.1.1.4
+        type: counter
+        help: Times that the CPU ran out of budget with packets left
+        indexes: *by_backlog
+      - name: nsPressureNeighbourEntries
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.2.1.2
+        type: gauge
+        help: Entries in the neighbour table; version 1 is IPv4, and 2 is IPv6
+        indexes: &by_neighbour
+          - {labelname: nsPressureNeighbourVersion, type: gauge}
+      - name: nsPressureNeighbourSoftLimit
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.2.1.3
+        type: gauge
+        help: gc_thresh2 of the neighbour table
+        indexes: *by_neighbour
+      - name: nsPressureNeighbourHardLimit
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.2.1.4
+        type: gauge
+        help: gc_thresh3 of the neighbour table
+        indexes: *by_neighbour
+      - name: nsPressureNeighbourCollections
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.2.1.5
+        type: counter
+        help: Times that a limit forced a garbage collection
+        indexes: *by_neighbour
+      - name: nsPressureNeighbourOverflows
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.2.1.6
+        type: counter
+        help: Times that the full table refused an entry
+        indexes: *by_neighbour
+      - name: nsPressureFilesOpen
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.3.1
+        type: gauge
+        help: Files that are open on the host
+      - name: nsPressureFilesLimit
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.3.2
+        type: gauge
+        help: fs.file-max, or 4294967295 if that is larger
+      - name: nsPressureStallSomeTime
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.4.1.2
+        type: counter
+        help: Microseconds in which a task waited; resource 1 is CPU, 2 memory and 3 I/O
+        indexes: &by_stall
+          - {labelname: nsPressureStallResource, type: gauge}
+      - name: nsPressureStallFullTime
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.4.1.6
+        type: counter
+        help: Microseconds in which all busy tasks waited
+        indexes: *by_stall
+      - name: nsPressureDiskReadTime
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.5.1.3
+        type: counter
+        help: Milliseconds that the disk's reads have taken
+        indexes: &by_disk
+          - {labelname: diskIOIndex, type: gauge}
+        lookups: &disk_name
+          - {labels: [diskIOIndex], labelname: device, oid: 1.3.6.1.4.1.8072.9999.1161.27.1.5.1.2, type: DisplayString}
+      - name: nsPressureDiskWriteTime
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.5.1.4
+        type: counter
+        help: Milliseconds that the disk's writes have taken
+        indexes: *by_disk
+        lookups: *disk_name
+      - name: nsPressureDiskInFlight
+        oid: 1.3.6.1.4.1.8072.9999.1161.27.1.5.1.5
+        type: gauge
+        help: Requests of the disk that have not completed
+        indexes: *by_disk
+        lookups: *disk_name

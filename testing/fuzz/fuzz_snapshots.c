@@ -8,6 +8,7 @@
 
 #include "netlink-mirror/conntrack/read/conntrack.h"
 #include "netlink-mirror/contexts/read/ip_statistics.h"
+#include "netlink-mirror/pressure/read/figures.h"
 #include "netlink-mirror/queues/read/qdiscs.h"
 #include "netlink-mirror/host/sockets/read/socket_list.h"
 #include "netlink-mirror/bridges/read/switch_state.h"
@@ -18,7 +19,10 @@
 #include "fuzz.h"
 
 /* As snapshot_seeds.py numbers them. */
-enum { SWITCH_STATE, QDISCS, VETHS, SOCKETS, SOCKETS_IN_PROC, CONNTRACK, IP_STATISTICS, READERS };
+enum {
+    SWITCH_STATE, QDISCS, VETHS, SOCKETS, SOCKETS_IN_PROC, CONNTRACK, IP_STATISTICS, BACKLOGS,
+    NEIGHBOUR_LIMITS, OPEN_FILES, STALLS, READERS
+};
 
 static struct {
     const uint8_t  *data;
@@ -122,6 +126,12 @@ check_veths(const void *peers)
 }
 
 static void
+check_figures(const void *rows)
+{
+    check_sorted(rows, sizeof(netsnmp_mirror_figures));
+}
+
+static void
 check_statistics(const void *contents)
 {
     const netsnmp_mirror_ip_statistics *statistics = contents;
@@ -144,7 +154,11 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         [SOCKETS] = { &netsnmp_mirror_udp_sockets, NULL },
         [SOCKETS_IN_PROC] = { &netsnmp_mirror_tcp_sockets, NULL },
         [CONNTRACK] = { &netsnmp_mirror_conntrack_reader, NULL },
-        [IP_STATISTICS] = { &netsnmp_mirror_ip_statistics_reader, check_statistics }
+        [IP_STATISTICS] = { &netsnmp_mirror_ip_statistics_reader, check_statistics },
+        [BACKLOGS] = { &netsnmp_mirror_backlog_reader, check_figures },
+        [NEIGHBOUR_LIMITS] = { &netsnmp_mirror_neighbour_limit_reader, check_figures },
+        [OPEN_FILES] = { &netsnmp_mirror_open_file_reader, check_figures },
+        [STALLS] = { &netsnmp_mirror_stall_reader, check_figures }
     };
     const netsnmp_mirror_reader *reader;
     void           *contents = NULL;

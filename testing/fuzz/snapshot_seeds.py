@@ -10,6 +10,7 @@ KIND, PORT_KIND = 1, 4
 IFLA_BR_VLAN_FILTERING, IFLA_BR_ROOT_PORT, IFLA_BRPORT_NO, IFLA_BRIDGE_VLAN_INFO = 7, 12, 18, 2
 IFLA_BOND_MODE, IFLA_BOND_AD_INFO, MODE_8023AD = 1, 23, 4
 PVID, RANGE_BEGIN, RANGE_END = 2, 8, 16
+RTM_NEWNEIGHTBL, NDTA_CONFIG = 64, 5
 TCA_KIND, TCA_STATS2, TCA_STATS_QUEUE, TC_H_ROOT = 1, 7, 3, 0xFFFFFFFF
 
 
@@ -59,6 +60,10 @@ SEEDS = [
     b"entries insert_failed drop early_drop\n00000001 00000002 00000003 00000004\n",
     b"Ip: Forwarding DefaultTTL\nIp: 1 64\nIp6OutForwDatagrams 1\n"
     b"Icmp6InType1 2\nIcmp6InType128 3\nIcmp6OutType129 3\n",
+    b"1 2 3 0 0 0 0 0 0 0 0 0 5\n",
+    message(RTM_NEWNEIGHTBL, bytes(4), attribute(NDTA_CONFIG, bytes(32))),
+    b"1\t0\t2\n",
+    b"some avg10=0.01 avg60=0.02 avg300=0.03 total=4\n",
 ]
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
 # The tests of queues, connection tracking and the alert rules are in the system suite.
 # Debian 12 has promtool in the prometheus package.
 #
-# needs(check check-system): nftables prometheus
+# needs(check check-system): nftables prometheus prometheus-node-exporter

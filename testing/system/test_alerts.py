@@ -13,6 +13,7 @@ STEADY, ONE_RISE = "5x30", "0x4 9x25"
 ROOT_DROPS = 'nsMirrorQueueDrops{nsMirrorQueueHook="1"}'
 ENTRIES, MAXIMUM = "nsMirrorConntrackEntries", "nsMirrorConntrackMaximum"
 DROPS, EARLY_DROPS = "nsMirrorConntrackDrops", "nsMirrorConntrackEarlyDrops"
+BACKLOG_DROPS = [f'nsPressureBacklogDropped{{nsPressureBacklogCpu="{cpu}"}}' for cpu in (0, 1)]
 # Half an hour of samples, one a minute, and the alert that fires at its end.
 CASES = [
     ({"nsMirrorMode": "2x30"}, "MirrorNotInUse"),
@@ -42,6 +43,14 @@ CASES = [
     ({DROPS: "0+1x30", EARLY_DROPS: STEADY}, "ConntrackDropsConnections"),
     ({DROPS: STEADY, EARLY_DROPS: "0+1x30"}, "ConntrackDropsConnections"),
     ({DROPS: ONE_RISE, EARLY_DROPS: STEADY}, None),
+    (dict.fromkeys(BACKLOG_DROPS, "0+40x30"), "BacklogDropsPackets"),
+    (dict.fromkeys(BACKLOG_DROPS, "0+20x30"), None),
+    ({"nsPressureNeighbourOverflows": "0x27 9x2"}, "NeighbourTableOverflows"),
+    ({"nsPressureNeighbourOverflows": ONE_RISE}, None),
+    ({"nsPressureFilesOpen": "95x30", "nsPressureFilesLimit": "100x30"}, "OpenFilesNearLimit"),
+    ({"nsPressureFilesOpen": "50x30", "nsPressureFilesLimit": "100x30"}, None),
+    ({"nsPressureStallFullTime": "0+12000000x30"}, "TasksStalled"),
+    ({"nsPressureStallFullTime": "0+1000000x30"}, None),
 ]
 
 

@@ -14,6 +14,7 @@ from . import (
     mounts,
     parking,
     polling,
+    pressure,
     processes,
     recovery,
     requests,
@@ -55,6 +56,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "sockets": sockets.sockets,
     "processes": processes.processes,
     "disks": disks.disks,
+    "pressure": pressure.pressure,
     "bridges": bridges.bridges,
     # Before `contexts`, whose namespaces the kernel goes on removing in the background.
     "creation": contexts.creation,

@@ -27,6 +27,15 @@ netsnmp_mirror_array_add(netsnmp_mirror_array *array, size_t size)
     return memset((char *) array->records + array->count++ * size, 0, size);
 }
 
+/* For one that was itself allocated, or NULL. */
+static inline void
+netsnmp_mirror_free_array(void *array)
+{
+    if (array)
+        free(((netsnmp_mirror_array *) array)->records);
+    free(array);
+}
+
 static inline void
 netsnmp_mirror_array_sort(netsnmp_mirror_array *array, size_t size,
                           int (*compare)(const void *, const void *))

@@ -77,7 +77,7 @@ close_rows(void *follower)
     netsnmp_mirror_disk_io_close(&self->reader);
 }
 
-static const netsnmp_mirror_follower_type rows_type = {
+const netsnmp_mirror_follower_type netsnmp_mirror_disk_io_rows = {
     .size = sizeof(disk_io_rows),
     .open = open_rows,
     .close = close_rows
@@ -93,9 +93,9 @@ netsnmp_mirror_disk_io_start(void *rows, netsnmp_mirror_disk_io_choice *choice)
     sample(self, 0);
 }
 
-static const void *
-seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-     netsnmp_mirror_index *found)
+const void     *
+netsnmp_mirror_seek_disk_io(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+                            netsnmp_mirror_index *found)
 {
     const disk_io_rows *self = query->rows;
     const netsnmp_mirror_array *disks;
@@ -164,7 +164,7 @@ const netsnmp_mirror_table netsnmp_mirror_disk_io_table = {
     .entry_length = OID_LENGTH(entry),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_WRITES) |
         NETSNMP_MIRROR_COLUMNS(COLUMN_LOAD_1, COLUMN_BUSY_TIME),
-    .rows = &rows_type,
-    .seek = seek,
+    .rows = &netsnmp_mirror_disk_io_rows,
+    .seek = netsnmp_mirror_seek_disk_io,
     .get_column = get_column
 };

@@ -7,6 +7,9 @@
 #pragma GCC visibility push(hidden)
 
 extern const netsnmp_mirror_table netsnmp_mirror_disk_io_table;
+/* For other tables with the same rows. */
+extern const netsnmp_mirror_follower_type netsnmp_mirror_disk_io_rows;
+netsnmp_mirror_seek netsnmp_mirror_seek_disk_io;
 
 /* Gives the table's rows an allocated choice, and reads what the loads start from. */
 void            netsnmp_mirror_disk_io_start(void *rows, netsnmp_mirror_disk_io_choice *choice);

@@ -16,7 +16,10 @@
 #include "netlink-mirror/base/survey.h"
 
 /* The places of the figures in a line, which kernels only ever make longer. */
-enum { READS, SECTORS_READ = 2, WRITES = 4, SECTORS_WRITTEN = 6, BUSY_MS = 9, FIGURES };
+enum {
+    READS, SECTORS_READ = 2, READ_MS, WRITES, SECTORS_WRITTEN = 6, WRITE_MS, IN_FLIGHT, BUSY_MS,
+    FIGURES
+};
 
 /* The kernel's count may run ahead of our clock, by a tick or by a slow reading. */
 #define BUSY_SLACK_MS 1000
@@ -60,6 +63,9 @@ add_disk(netsnmp_mirror_array *disks, const char *name, char *text)
     disk->writes = figures[WRITES];
     disk->sectors_written = figures[SECTORS_WRITTEN];
     disk->busy_ms = figures[BUSY_MS];
+    disk->read_ms = (uint32_t) figures[READ_MS];
+    disk->write_ms = (uint32_t) figures[WRITE_MS];
+    disk->in_flight = (uint32_t) figures[IN_FLIGHT];
     return disk;
 }
 
@@ -206,19 +212,11 @@ read_disks(const netsnmp_mirror_reader *reader, void **contents)
     return add_loads(self, current.disks);
 }
 
-static void
-free_disks(void *contents)
-{
-    if (contents)
-        free(((netsnmp_mirror_array *) contents)->records);
-    free(contents);
-}
-
 int
 netsnmp_mirror_disk_io_open(netsnmp_mirror_disk_io_reader *reader)
 {
     reader->reader = (netsnmp_mirror_reader) {
-        .name = "the disks' counters", .read = read_disks, .free = free_disks
+        .name = "the disks' counters", .read = read_disks, .free = netsnmp_mirror_free_array
     };
     reader->history = calloc(1, sizeof(history));
     return reader->history ? 0 : -1;

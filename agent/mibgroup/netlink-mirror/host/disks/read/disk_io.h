@@ -13,6 +13,7 @@ enum { NETSNMP_MIRROR_LOAD_PERIODS = 3 };       /* of 1, 5 and 15 minutes */
 typedef struct netsnmp_mirror_disk_io {
     netsnmp_mirror_numbered disk;
     uint64_t        reads, sectors_read, writes, sectors_written, busy_ms;
+    uint32_t        read_ms, write_ms, in_flight;
     uint8_t         percent_busy[NETSNMP_MIRROR_LOAD_PERIODS];
 } netsnmp_mirror_disk_io;
 
