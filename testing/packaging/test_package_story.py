@@ -99,16 +99,16 @@ def stock_files(settings):
 
 
 @pytest.fixture
-def srv(gnupg):
-    """What every root sees at /srv."""
+def share(gnupg):
+    """What every root sees at /share."""
     with tempfile.TemporaryDirectory(prefix="story-") as name:
         os.chmod(name, 0o1777)
         yield Path(name)
 
 
 @pytest.fixture
-def archive(settings, srv, stock_files):
-    archive = Archive(srv / "debian", settings.source)
+def archive(settings, share, stock_files):
+    archive = Archive(share / "debian", settings.source)
     archive.publish(archive.suite, stock_files)
     return archive
 
@@ -116,17 +116,17 @@ def archive(settings, srv, stock_files):
 def use(booted, archive, vendor="debian"):
     keyring = KEYRING.format(vendor)
     lines = (
-        f"deb [signed-by={keyring}] file:/srv/{vendor} {release} main\n"
+        f"deb [signed-by={keyring}] file:/share/{vendor} {release} main\n"
         for release in (archive.suite, archive.security)
     )
     booted.write("/etc/apt/sources.list", "".join(lines))
-    booted.sh(f"cp /srv/{vendor}/keyring.gpg {keyring}; apt-get update")
+    booted.sh(f"cp /share/{vendor}/keyring.gpg {keyring}; apt-get update")
 
 
 @pytest.fixture
-def builder(builders_root, srv, archive, tarball):
-    shutil.copy(tarball, srv / "dist.tar.gz")
-    binds = {"/srv": srv, "/home/builder": builders_root / "home/builder"}
+def builder(builders_root, share, archive, tarball):
+    shutil.copy(tarball, share / "dist.tar.gz")
+    binds = {"/share": share, "/home/builder": builders_root / "home/builder"}
     with Host(ipv6=False) as machine, Booted(machine, builders_root, binds) as booted:
         use(booted, archive)
         yield booted
@@ -137,16 +137,16 @@ def unpacked(directory):
     return (
         f"mkdir -p {directory}; cd {directory};"
         "find . -mindepth 1 -maxdepth 1 ! -name build -exec rm -r {} +;"
-        "tar -xf /srv/dist.tar.gz --strip-components=1;"
+        "tar -xf /share/dist.tar.gz --strip-components=1;"
     )
 
 
 def build_package(builder, directory):
     """Returns the printed command that installs it, for a host."""
     said = builder.sh(
-        f"{unpacked(directory)} ./bootstrap package; cp build/package/* /srv", "builder"
+        f"{unpacked(directory)} ./bootstrap package; cp build/package/* /share", "builder"
     )
-    return re.search(r"(?m)^  (apt-get install) '?/.*/(\S+\.deb)", said).expand(r"\1 -y /srv/\2")
+    return re.search(r"(?m)^  (apt-get install) '?/.*/(\S+\.deb)", said).expand(r"\1 -y /share/\2")
 
 
 class Fleet(Booted):
@@ -211,15 +211,15 @@ def fuse(mounts):
 
 
 @pytest.fixture
-def host(settings, srv, archive, mounts, fuse):
-    binds = {"/srv": srv, "/mnt": Path(mounts.root)}
+def host(settings, share, archive, mounts, fuse):
+    binds = {"/share": share, "/mnt": Path(mounts.root)}
     with Fleet(mounts.host, make_root(settings, "host"), binds) as host:
         host.set_up(archive)
         yield host
         fuse.mood = "answers"
 
 
-def has_all_that_stock_has(settings, host, srv):
+def has_all_that_stock_has(settings, host, share):
     def facts(program):
         libraries = re.findall(r"(\S+?)\.so\S* =>", host.sh(f"ldd {program}"))
         directives = re.findall(r"(?m)^    (\S+)", host.sh(f"MIBS= {program} -H"))
@@ -233,13 +233,13 @@ def has_all_that_stock_has(settings, host, srv):
     module = settings.repository / "testing/packaging/dlmod_module.c"
     include = [f"-I{STOCK.prefix}/include", f"-I{STOCK.prefix.parent}/tree/stock/include"]
     link = [f"-L{STOCK.prefix}/lib", "-lnetsnmpmibs", "-lnetsnmpagent", "-lnetsnmp"]
-    output(["cc", "-shared", "-fPIC", *include, "-o", srv / "probe.so", module, *link])
-    files = ["-keyout", srv / "host.key", "-out", srv / "host.crt"]
+    output(["cc", "-shared", "-fPIC", *include, "-o", share / "probe.so", module, *link])
+    files = ["-keyout", share / "host.key", "-out", share / "host.crt"]
     output(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=h", *files])
     for folder, file in (("private", "host.key"), ("certs", "host.crt")):
-        host.sh(f"install -D -o Debian-snmp -m 600 -t /etc/snmp/tls/{folder} /srv/{file}")
+        host.sh(f"install -D -o Debian-snmp -m 600 -t /etc/snmp/tls/{folder} /share/{file}")
     tls = "[snmp] localCert host\ncertSecName 1 host --sn ops\nrouser -s tsm ops\n"
-    extras = f"agentaddress tlstcp:127.0.0.1:10161\n{tls}dlmod probe /srv/probe.so\n{PERL}"
+    extras = f"agentaddress tlstcp:127.0.0.1:10161\n{tls}dlmod probe /share/probe.so\n{PERL}"
     host.write("/etc/snmp/snmpd.conf", CONFIG + extras)
     host.sh("systemctl restart snmpd")
     assert host.ask("snmpget", f"{PLAYPEN}.2.0") == "42"
@@ -254,8 +254,8 @@ def has_all_that_stock_has(settings, host, srv):
 
 def restarts_with_a_hung_mount(host, fuse):
     # Its child outlives it and ignores SIGTERM, so the agent cannot end that one.
-    host.write("/srv/script", "trap '' TERM; setsid sleep 4242 >/dev/null 2>&1 &\n")
-    host.write("/etc/snmp/snmpd.conf", f"{CONFIG}extend stray /bin/sh /srv/script\n")
+    host.write("/share/script", "trap '' TERM; setsid sleep 4242 >/dev/null 2>&1 &\n")
+    host.write("/etc/snmp/snmpd.conf", f"{CONFIG}extend stray /bin/sh /share/script\n")
     host.sh("systemctl restart snmpd")
     host.ask("snmpwalk", ".1.3.6.1.4.1.8072.1.3.2.3")
     host.sh("pgrep -f '^sleep 4242'")
@@ -277,14 +277,14 @@ def restarts_with_a_hung_mount(host, fuse):
     fuse.mood = "answers"
 
 
-def test_a_fleet_follows_a_security_update(settings, builder, host, archive, srv, fuse):
+def test_a_fleet_follows_a_security_update(settings, builder, host, archive, share, fuse):
     stock = host.versions()
     base, update = stock["snmpd"], stock["snmpd"] + "+fix1"
     host.ask("snmpset", SYS_CONTACT, "s", "set on stock")
 
     print("installing the package that a release tarball builds")
     host.sh(build_package(builder, "tarball"))
-    [package] = srv.glob("*.deb")
+    [package] = share.glob("*.deb")
     output(["lintian", "--fail-on=error", package])
     host.runs(OURS, CURRENT)
     assert host.ask("snmpget", SYS_CONTACT) == "set on stock"
@@ -298,11 +298,11 @@ def test_a_fleet_follows_a_security_update(settings, builder, host, archive, srv
     host.sh("apt-get install -y snmp snmptrapd libsnmp-perl")
     assert "snmpd-dense" not in host.sh("ldd /usr/bin/snmpget /usr/sbin/snmptrapd")
     host.runs(OURS, CURRENT)
-    has_all_that_stock_has(settings, host, srv)
+    has_all_that_stock_has(settings, host, share)
     restarts_with_a_hung_mount(host, fuse)
 
     print("publishing it, and handing the repository to a clone's timer")
-    publish = "./bootstrap repository REPOSITORY=/srv/snmpd-dense"
+    publish = "./bootstrap repository REPOSITORY=/share/snmpd-dense"
     assert "published" in builder.sh(f"cd tarball; {publish}", "builder")
     said = builder.sh(
         f"rm -rf project; ({unpacked('project')} git init -q; git add .;"
@@ -312,8 +312,8 @@ def test_a_fleet_follows_a_security_update(settings, builder, host, archive, srv
         "builder",
     )
     assert "is up to date" in said
-    host.sh("mkdir -p /etc/apt/keyrings; cp /srv/snmpd-dense/snmpd-dense.asc /etc/apt/keyrings")
-    line = "deb [signed-by=/etc/apt/keyrings/snmpd-dense.asc] file:/srv/snmpd-dense ./\n"
+    host.sh("mkdir -p /etc/apt/keyrings; cp /share/snmpd-dense/snmpd-dense.asc /etc/apt/keyrings")
+    line = "deb [signed-by=/etc/apt/keyrings/snmpd-dense.asc] file:/share/snmpd-dense ./\n"
     host.write("/etc/apt/sources.list.d/snmpd-dense.list", line)
 
     print("the distribution publishes a fix")
@@ -356,24 +356,24 @@ def test_a_fleet_follows_a_security_update(settings, builder, host, archive, srv
     assert host.sh("dpkg --verify libsnmp-base; apt-mark showhold") == ""
 
 
-def test_the_changelogs_steps_leave_the_held_packages_of_2_0(settings, builder, host, srv, archive):
+def test_the_changelogs_steps_leave_the_held_packages_of_2_0(settings, builder, host, share, archive):
     def add_our_mibs(root):
         if (mibs := root / "usr/share/snmp/mibs").exists():
             for file in settings.repository.glob("mibs/*.txt"):
                 shutil.copy(file, mibs)
 
     stock = host.versions()
-    (srv / "2.0").mkdir()
+    (share / "2.0").mkdir()
     for package in archive.directory.glob("pool/*/*.deb"):
-        repack(package, "+custom.dense1", srv / "2.0", add_our_mibs)
-    host.sh("apt-get install -y --only-upgrade /srv/2.0/*.deb; apt-mark hold 'libsnmp[0-9]*' snmpd")
+        repack(package, "+custom.dense1", share / "2.0", add_our_mibs)
+    host.sh("apt-get install -y --only-upgrade /share/2.0/*.deb; apt-mark hold 'libsnmp[0-9]*' snmpd")
     assert "held broken packages" in host.sh("apt-get install -y snmp", check=False)
 
     build_package(builder, "tarball")
     log = (settings.repository / "ChangeLog").read_text()
     steps = re.search(r"(?ms)^ +old=\$\(dpkg.*?\n\n", log)[0]
     host.write("/etc/apt/apt.conf.d/yes", 'APT::Get::Assume-Yes "true";')
-    host.sh(f"mkdir -p /tmp/build/package; cd /tmp; cp /srv/*.deb build/package\n{steps}")
+    host.sh(f"mkdir -p /tmp/build/package; cd /tmp; cp /share/*.deb build/package\n{steps}")
 
     host.runs(OURS, CURRENT)
     assert host.versions().items() > stock.items()
@@ -381,8 +381,8 @@ def test_the_changelogs_steps_leave_the_held_packages_of_2_0(settings, builder, 
     host.sh("apt-get install snmp")
 
 
-def test_it_builds_and_serves_with_ubuntus_flags(builder, host, srv, stock_files):
-    archive = Archive(srv / "ubuntu", "jammy")
+def test_it_builds_and_serves_with_ubuntus_flags(builder, host, share, stock_files):
+    archive = Archive(share / "ubuntu", "jammy")
     archive.publish(archive.suite, stock_files)
     use(builder, archive, "ubuntu")
     builder.write("/etc/os-release", "ID=ubuntu\nID_LIKE=debian\nVERSION_CODENAME=jammy\n")
