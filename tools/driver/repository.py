@@ -41,6 +41,7 @@ def command(settings: Settings, place: str, key_name: str, dsc: str, srpm: str) 
             )
             say(f"published {base.product} in {shown(directory)}")
     paths = {"DSC": dsc, "SRPM": srpm, "REPOSITORY": str(directory)}
+    paths["GNUPGHOME"] = os.environ.get("GNUPGHOME", "")
     given = {name: os.path.abspath(path) for name, path in paths.items() if path}
     _offer_timer(settings, {**given, "KEY": key, "NET_SNMP": settings.source})
 
