@@ -37,10 +37,22 @@ HUNG_MOUNTS = ".1.3.6.1.4.1.8072.9999.1161.8.0"
 TABLES = [str(smoke.IF_DESCR), ".1.3.6.1.2.1.4.20", ".1.3.6.1.2.1.4.24.4"]
 CONFIG = "agentaddress 127.0.0.1\nrwuser ops priv\n"
 OPERATORS_COMMAND = """\
+[Unit]
+StartLimitIntervalSec=0
 [Service]
 ExecStart=
 ExecStart=/usr/sbin/snmpd -LOw -u Debian-snmp -g Debian-snmp -I -smux -f \\
     "--sysLocation=rack 7"
+"""
+# Net-SNMP 5.9.3 speaks only TLS 1.0, which OpenSSL 3 refuses at any other level.
+CIPHERS = "DEFAULT:@SECLEVEL=0"
+TLS = f"""\
+agentaddress tlstcp:127.0.0.1:10161
+[snmp] localCert host
+[snmp] tlsAlgorithms {CIPHERS}
+[snmp] trustCert host
+certSecName 1 host --sn ops
+rouser -s tsm ops
 """
 PERL = f"""\
 perl use NetSNMP::agent qw(:all); use NetSNMP::ASN qw(:all);
@@ -238,14 +250,13 @@ def has_all_that_stock_has(settings, host, share):
     output(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=h", *files])
     for folder, file in (("private", "host.key"), ("certs", "host.crt")):
         host.sh(f"install -D -o Debian-snmp -m 600 -t /etc/snmp/tls/{folder} /share/{file}")
-    tls = "[snmp] localCert host\ncertSecName 1 host --sn ops\nrouser -s tsm ops\n"
-    extras = f"agentaddress tlstcp:127.0.0.1:10161\n{tls}dlmod probe /share/probe.so\n{PERL}"
+    extras = f"{TLS}dlmod probe /share/probe.so\n{PERL}"
     host.write("/etc/snmp/snmpd.conf", CONFIG + extras)
     host.sh("systemctl restart snmpd")
     assert host.ask("snmpget", f"{PLAYPEN}.2.0") == "42"
     assert host.ask("snmpget", f"{PLAYPEN}.1.0").isdigit()
-    identities = "-T our_identity=host -T their_identity=host -T trust_cert=host"
-    assert "rack 7" in host.sh(f"snmpget {identities} tlstcp:127.0.0.1:10161 {SYS_LOCATION}")
+    client = f"--tlsAlgorithms={CIPHERS} -Tour_identity=host -Ttheir_identity=host"
+    assert "rack 7" in host.sh(f"snmpget {client} tlstcp:127.0.0.1:10161 {SYS_LOCATION}")
     mapped = host.sh(f"cat {host.process()}/maps")
     assert set(re.findall(r"(/\S+)/libnetsnmp", mapped)) == {"/usr/lib/snmpd-dense"}
     host.write("/etc/snmp/snmpd.conf", CONFIG)
@@ -356,7 +367,9 @@ def test_a_fleet_follows_a_security_update(settings, builder, host, archive, sha
     assert host.sh("dpkg --verify libsnmp-base; apt-mark showhold") == ""
 
 
-def test_the_changelogs_steps_leave_the_held_packages_of_2_0(settings, builder, host, share, archive):
+def test_the_changelogs_steps_leave_the_held_packages_of_2_0(
+    settings, builder, host, share, archive
+):
     def add_our_mibs(root):
         if (mibs := root / "usr/share/snmp/mibs").exists():
             for file in settings.repository.glob("mibs/*.txt"):
@@ -366,7 +379,9 @@ def test_the_changelogs_steps_leave_the_held_packages_of_2_0(settings, builder, 
     (share / "2.0").mkdir()
     for package in archive.directory.glob("pool/*/*.deb"):
         repack(package, "+custom.dense1", share / "2.0", add_our_mibs)
-    host.sh("apt-get install -y --only-upgrade /share/2.0/*.deb; apt-mark hold 'libsnmp[0-9]*' snmpd")
+    host.sh(
+        "apt-get install -y --only-upgrade /share/2.0/*.deb; apt-mark hold 'libsnmp[0-9]*' snmpd"
+    )
     assert "held broken packages" in host.sh("apt-get install -y snmp", check=False)
 
     build_package(builder, "tarball")
