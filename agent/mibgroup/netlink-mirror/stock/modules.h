@@ -1,4 +1,4 @@
-/* What the modules of stock behind the tables need.  Each has a file here. */
+/* What the modules of stock behind the tables need. */
 #ifndef NETSNMP_MIRROR_STOCK_MODULES_H
 #define NETSNMP_MIRROR_STOCK_MODULES_H
 

@@ -8,8 +8,9 @@
 
 #include "if-mib/ifTable/ifTable.h"
 
-#include "../index/addressed_links.h"
-#include "modules.h"
+#include "netlink-mirror/index/addressed_links.h"
+#include "netlink-mirror/stock/modules.h"
+#include "stock_rows.h"
 
 #if defined(USING_IP_MIB_IPV4INTERFACETABLE_IPV4INTERFACETABLE_MODULE) || \
     defined(USING_IP_MIB_IPV6INTERFACETABLE_IPV6INTERFACETABLE_MODULE)
