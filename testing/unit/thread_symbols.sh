@@ -15,9 +15,10 @@ allowed='
     fopen(64)? fdopen(dir)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime nanosleep sysconf syscall
     strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id
-    posix_spawn.* pipe2 fcntl(64)? sigdelset fgets
+    pipe2 fcntl(64)? dup[23] execve setpgid sigaction write __libc_current_sigrtmin
     access strrchr vsnprintf stat(64)? gnu_dev_makedev exp
     socketpair sendmsg epoll_ctl epoll_(create1|ctl|wait) timerfd_(create|settime)
+    stpcpy netsnmp_mirror_host_root
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_ __tls_get_addr
 '
 

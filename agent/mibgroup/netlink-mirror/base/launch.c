@@ -1,19 +1,21 @@
 #include <net-snmp/net-snmp-config.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <spawn.h>
-#include <stdio.h>
+#include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "launch.h"
 
 enum { READ_END, WRITE_END };
+/* In the child: where it writes why it could not become the program. */
+#define REPORT_FD 3
 
 void
 netsnmp_mirror_words_add(netsnmp_mirror_words *words, const char *text, size_t most)
@@ -41,97 +43,123 @@ netsnmp_mirror_words_free(netsnmp_mirror_words *words)
     words->list = NULL;
 }
 
-static int
-close_the_rest(posix_spawn_file_actions_t *actions)
+void
+netsnmp_mirror_close_from(int first)
 {
-#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
-    return posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
-#else
-    DIR            *directory = opendir("/proc/self/fd");
-    struct dirent  *entry;
-    int             error = 0;
+    const struct {
+        uint64_t        d_ino, d_off;
+        unsigned short  d_reclen;
+        char            d_type, d_name[1];
+    }              *entry;
+    uint64_t        entries[256];
+    long            size, at, fd;
+    int             directory;
 
-    if (!directory)
-        return errno;
-    while (!error && (entry = readdir(directory)) != NULL) {
-        int             fd = (int) strtol(entry->d_name, NULL, 10);
-
-        /* One that will close by itself may since have become the C library's own. */
-        if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
-            error = posix_spawn_file_actions_addclose(actions, fd);
-    }
-    closedir(directory);
-    return error;
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0U, 0U) == 0)
+        return;
 #endif
+    close(first);               /* so that one is free */
+    directory = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    while ((size = syscall(SYS_getdents64, directory, entries, sizeof(entries))) > 0)
+        for (at = 0; at < size; at += entry->d_reclen) {
+            entry = (const void *) ((const char *) entries + at);
+            fd = strtol(entry->d_name, NULL, 10);
+            if (fd > first && fd != directory)
+                close((int) fd);
+        }
+    close(directory);
 }
 
-/*
- * Unlike fork() and execv(), glibc would leave the program ignoring the two signals
- * that it keeps for itself.  It lets neither sigaction() nor sigaddset() name them.
- */
+/* None of the agent's handlers may run in a child that shares its memory. */
 static void
-find_unignored_signals(sigset_t *signals)
+reset_signals(const netsnmp_mirror_launch *launch)
 {
-    FILE           *status = fopen("/proc/self/status", "re");
-    unsigned long   bits[64 / (CHAR_BIT * sizeof(long))];
-    unsigned long long ignored = ~0ULL;
-    char            line[256];
-    size_t          i;
+    const struct sigaction usual = { .sa_handler = SIG_DFL };
+    struct sigaction found;
+    int             number;
 
-    while (status && fgets(line, sizeof(line), status))
-        if (sscanf(line, "SigIgn: %llx", &ignored) == 1)
-            break;
-    if (status)
-        fclose(status);
-    for (i = 0; i < sizeof(bits) / sizeof(bits[0]); i++)
-        bits[i] = (unsigned long) (~ignored >> i * CHAR_BIT * sizeof(long));
-    memcpy(signals, bits, sizeof(bits));
-    sigdelset(signals, SIGKILL);
-    sigdelset(signals, SIGSTOP);
+    for (number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &found) == 0 && found.sa_handler != SIG_IGN &&
+            found.sa_handler != SIG_DFL)
+            sigaction(number, &usual, NULL);
+#ifdef __GLIBC__
+    /* Its popen() leaves the signals ignored that it keeps from sigaction(). */
+    for (number = __SIGRTMIN; launch->as_popen && number < SIGRTMIN; number++)
+        syscall(SYS_rt_sigaction, number, &(struct sigaction) { .sa_handler = SIG_IGN }, NULL,
+                NSIG / 8);
+#endif
+    pthread_sigmask(SIG_SETMASK, &launch->blocked, NULL);
 }
 
-static int
-spawn_with_actions(netsnmp_mirror_launch *launch, const posix_spawn_file_actions_t *actions)
+static void     __attribute__((noinline, noreturn))
+be_child(netsnmp_mirror_launch *launch, int input, int output, int report)
 {
     char          **arguments = launch->arguments.list;
-    posix_spawnattr_t attributes;
-    sigset_t        unignored;
-    int             error = posix_spawnattr_init(&attributes);
+    int             error = ECANCELED;
 
-    if (error)
-        return error;
-    sigemptyset(&unignored);
+    setpgid(0, 0);
+    /* So that `proc snmpd' does not count one that hangs. */
+    prctl(PR_SET_NAME, "starting");
+    if (launch->pipes_input)
+        dup2(input, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
     if (!launch->as_popen)
-        find_unignored_signals(&unignored);
-    posix_spawnattr_setsigdefault(&attributes, &unignored);
-    posix_spawnattr_setsigmask(&attributes, &launch->blocked);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    error = posix_spawn(&launch->pid, launch->as_popen ? "/bin/sh" : arguments[0], actions,
-                        &attributes, arguments, launch->environment.list);
-    posix_spawnattr_destroy(&attributes);
-    return error;
+        dup2(output, STDERR_FILENO);
+    dup3(report, REPORT_FD, O_CLOEXEC);
+    netsnmp_mirror_close_from(REPORT_FD + 1);
+    reset_signals(launch);
+    __atomic_store_n(&launch->pid, (pid_t) syscall(SYS_getpid), __ATOMIC_SEQ_CST);
+    if (!__atomic_load_n(&launch->withdrawn, __ATOMIC_SEQ_CST)) {
+        if (launch->function)
+            launch->function(arguments);
+        else
+            execve(launch->as_popen ? "/bin/sh" : arguments[0], arguments,
+                   launch->environment.list);
+        error = launch->function ? 0 : errno;
+    }
+    syscall(SYS_write, REPORT_FD, &error, sizeof(error));
+    for (;;)
+        syscall(SYS_exit, 0);
 }
 
+/* The error comes through a pipe, since vfork() may be no more than fork(). */
 static int
 spawn_with_pipes(netsnmp_mirror_launch *launch, int input, int output)
 {
-    posix_spawn_file_actions_t actions;
-    int             error = posix_spawn_file_actions_init(&actions);
+    sigset_t        all, usual;
+    int             report[2], error;
+    pid_t           pid;
 
-    if (error)
-        return error;
-    if (launch->pipes_input)
-        error = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    if (!error)
-        error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!error && !launch->as_popen)
-        error = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    if (!error)
-        error = close_the_rest(&actions);
-    if (!error)
-        error = spawn_with_actions(launch, &actions);
-    posix_spawn_file_actions_destroy(&actions);
+    if (pipe2(report, O_CLOEXEC) < 0)
+        return errno;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    pid = vfork();              /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (pid == 0)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Vfork) */
+        be_child(launch, input, output, report[WRITE_END]);
+    error = pid < 0 ? errno : 0;
+    close(report[WRITE_END]);
+    if (!error) {
+        __atomic_store_n(&launch->pid, pid, __ATOMIC_SEQ_CST);
+        if (read(report[READ_END], &error, sizeof(error)) > 0 && error)
+            waitpid(pid, NULL, 0);
+    }
+    close(report[READ_END]);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return error;
+}
+
+int
+netsnmp_mirror_withdraw(netsnmp_mirror_launch *launch)
+{
+    pid_t           pid;
+
+    __atomic_store_n(&launch->withdrawn, 1, __ATOMIC_SEQ_CST);
+    pid = __atomic_load_n(&launch->pid, __ATOMIC_SEQ_CST);
+    /* The kernel allows setpgid() only for a child that has yet to execute a program. */
+    return !pid || (setpgid(pid, pid) == 0 && kill(pid, SIGKILL) == 0);
 }
 
 /* Closes the program's end, and returns ours or -1. */

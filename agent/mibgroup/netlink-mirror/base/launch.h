@@ -1,6 +1,6 @@
 /*
- * Starting a program.  posix_spawn copies no page tables, so its cost does not grow
- * with the agent.  It does wait for the program's file system, so it is for a worker.
+ * Starting a program.  vfork() copies no page tables, so its cost does not grow with the
+ * agent.  It does wait for the program's file system, so it is for a job that may hang.
  */
 #ifndef NETSNMP_MIRROR_LAUNCH_H
 #define NETSNMP_MIRROR_LAUNCH_H
@@ -28,15 +28,23 @@ typedef struct netsnmp_mirror_launch {
     /* Then it is /bin/sh, with the agent's standard error and popen()'s signals. */
     int             as_popen;
     int             pipes_input;        /* otherwise it has the agent's */
+    /* Or NULL.  It runs in place of a program, and may take no lock, not even malloc()'s. */
+    void            (*function)(char *const *arguments);
 
     int             error;      /* an errno value, or 0 if the rest is set */
-    pid_t           pid;
+    int             withdrawn;
+    pid_t           pid;        /* also that of its process group */
     /* Our ends, which do not block, and a pidfd.  Only output is never -1. */
     int             input, output, exit;
 } netsnmp_mirror_launch;
 
 /* The program inherits no other descriptor. */
 void            netsnmp_mirror_spawn(netsnmp_mirror_launch *launch);
+/* Meanwhile, from another thread: kills the child.  Returns 0 if it is already the program. */
+int             netsnmp_mirror_withdraw(netsnmp_mirror_launch *launch);
+
+/* Closes that descriptor and all above it, in a way that suits a child of vfork(). */
+void            netsnmp_mirror_close_from(int first);
 
 #pragma GCC visibility pop
 

@@ -12,7 +12,8 @@
 /* Without a pidfd, as before Linux 5.3, the exit is asked for at growing intervals. */
 #define FIRST_PAUSE (NETSNMP_MIRROR_MS(1) / 4)
 #define LONGEST_PAUSE NETSNMP_MIRROR_SECONDS(1)
-#define LAST_REAPING_WAIT NETSNMP_MIRROR_MS(200)
+/* For a script to clean up after SIGTERM. */
+#define GRACE NETSNMP_MIRROR_MS(200)
 
 static void
 close_watch(netsnmp_mirror_child *child, netsnmp_mirror_watch *watch)
@@ -137,10 +138,13 @@ spawned(void *context)
 {
     netsnmp_mirror_child *child = context;
 
+    netsnmp_mirror_timer_cancel(child->loop, &child->timer);
+    child->timer.expired = reap;
     netsnmp_mirror_words_free(&child->launch.arguments);
     netsnmp_mirror_words_free(&child->launch.environment);
     child->started = 1;
-    child->output_ended = child->exited = child->launch.error != 0;
+    child->error = child->launch.error;
+    child->output_ended = child->exited = child->error != 0;
     child->output.fd = child->launch.output;
     child->exit.fd = child->launch.exit;
     if (child->exit.fd >= 0)
@@ -150,8 +154,19 @@ spawned(void *context)
     tell_owner(child);
 }
 
+static void
+give_up(void *context)
+{
+    netsnmp_mirror_child *child = context;
+
+    if (netsnmp_mirror_withdraw(&child->launch) && child->changed) {
+        child->error = ETIMEDOUT;
+        child->changed(child->owner);
+    }
+}
+
 netsnmp_mirror_child *
-netsnmp_mirror_child_new(netsnmp_mirror_loop *loop, size_t limit)
+netsnmp_mirror_child_new(netsnmp_mirror_loop *loop, size_t limit, netsnmp_mirror_child **list)
 {
     netsnmp_mirror_child *child = calloc(1, sizeof(*child));
 
@@ -164,15 +179,18 @@ netsnmp_mirror_child_new(netsnmp_mirror_loop *loop, size_t limit)
     child->loop = loop;
     child->limit = limit;
     child->job = NETSNMP_MIRROR_JOB(spawn, spawned, child);
-    child->timer = NETSNMP_MIRROR_TIMER(reap, child);
+    child->job.may_hang = 1;
+    child->timer = NETSNMP_MIRROR_TIMER(give_up, child);
     child->output.readable = output_is_readable;
     child->exit.readable = reap;
     child->output.context = child->exit.context = child;
-    return child;
+    child->list = list;
+    child->next = *list;
+    return *list = child;
 }
 
 void
-netsnmp_mirror_child_start(netsnmp_mirror_child *child)
+netsnmp_mirror_child_start(netsnmp_mirror_child *child, uint64_t longest)
 {
     char          **variable;
 
@@ -180,30 +198,43 @@ netsnmp_mirror_child_start(netsnmp_mirror_child *child)
     for (variable = environ; variable && *variable; variable++)
         netsnmp_mirror_words_add(&child->launch.environment, *variable, strlen(*variable));
     pthread_sigmask(SIG_BLOCK, NULL, &child->launch.blocked);
+    netsnmp_mirror_timer_set(child->loop, &child->timer, longest);
     netsnmp_mirror_workers_submit(child->loop->workers, &child->job);
 }
 
 void
-netsnmp_mirror_child_release(netsnmp_mirror_child *child, netsnmp_mirror_child **released)
+netsnmp_mirror_child_release(netsnmp_mirror_child *child)
 {
     child->changed = NULL;
-    child->list = released;
-    child->next = *released;
-    *released = child;
     if (child->started)
         wind_up(child);
+    else
+        netsnmp_mirror_withdraw(&child->launch);
+}
+
+/* Returns whether any process was there to get the signal. */
+static int
+signal_groups(netsnmp_mirror_child *child, int number)
+{
+    int             any = 0;
+
+    for (; child; child = child->next)
+        if (child->started ? !child->exited : !netsnmp_mirror_withdraw(&child->launch)) {
+            waitpid(child->launch.pid, NULL, WNOHANG);
+            any |= kill(-child->launch.pid, number) == 0;
+        }
+    return any;
 }
 
 void
-netsnmp_mirror_reap_released(netsnmp_mirror_child *released)
+netsnmp_mirror_end_children(netsnmp_mirror_child *list)
 {
-    const struct timespec pause = netsnmp_mirror_timespec(FIRST_PAUSE);
-    uint64_t        until = netsnmp_mirror_now() + LAST_REAPING_WAIT;
+    const struct timespec pause = netsnmp_mirror_timespec(NETSNMP_MIRROR_MS(2));
+    uint64_t        until = netsnmp_mirror_now() + GRACE;
+    int             number = SIGTERM;
 
-    for (; released; released = released->next)
-        while (released->started && !released->exited &&
-               waitpid(released->launch.pid, NULL, WNOHANG) == 0 && netsnmp_mirror_now() < until)
-            nanosleep(&pause, NULL);
+    for (; signal_groups(list, number) && number != SIGKILL; nanosleep(&pause, NULL))
+        number = netsnmp_mirror_now() < until ? 0 : SIGKILL;
 }
 
 void

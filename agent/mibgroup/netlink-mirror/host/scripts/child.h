@@ -14,7 +14,8 @@ typedef struct netsnmp_mirror_child {
     void            (*changed)(void *owner);
     void           *owner;
 
-    int             started;    /* or has failed to: see launch.error */
+    int             started;    /* or has failed to, unless that took too long */
+    int             error;      /* why it has not: an errno value, or 0 */
     int             output_ended, exited;
     int             status;     /* waitpid()'s, or -1 */
     char           *text;
@@ -25,18 +26,21 @@ typedef struct netsnmp_mirror_child {
     netsnmp_mirror_watch output, exit;
     netsnmp_mirror_timer timer;
     uint64_t        pause;
-    struct netsnmp_mirror_child **list, *next;  /* once it is released */
+    struct netsnmp_mirror_child **list, *next;
 } netsnmp_mirror_child;
 
-/* NULL when out of memory. */
-netsnmp_mirror_child *netsnmp_mirror_child_new(netsnmp_mirror_loop *loop, size_t limit);
-/* With the agent's environment and signal mask.  Each change comes from the loop. */
-void            netsnmp_mirror_child_start(netsnmp_mirror_child *child);
-/* Kills it, if it still runs.  It stays in the list until it is reaped and freed. */
-void            netsnmp_mirror_child_release(netsnmp_mirror_child *child,
-                                             netsnmp_mirror_child **released);
-/* For when the loop will not run again.  It waits for a moment at most. */
-void            netsnmp_mirror_reap_released(netsnmp_mirror_child *released);
+/* NULL when out of memory.  It is in the list until it is released and has been reaped. */
+netsnmp_mirror_child *netsnmp_mirror_child_new(netsnmp_mirror_loop *loop, size_t limit,
+                                               netsnmp_mirror_child **list);
+/*
+ * With the agent's environment and signal mask.  Each change comes from the loop.  If its
+ * file system keeps it for longer than that, it is withdrawn and the error is ETIMEDOUT.
+ */
+void            netsnmp_mirror_child_start(netsnmp_mirror_child *child, uint64_t longest);
+/* Kills it, if it still runs. */
+void            netsnmp_mirror_child_release(netsnmp_mirror_child *child);
+/* Ends their process groups, for when the loop will not run again.  It waits a moment at most. */
+void            netsnmp_mirror_end_children(netsnmp_mirror_child *list);
 
 /* Only for one that has started: */
 

@@ -753,5 +753,5 @@ netsnmp_mirror_scripts_close(netsnmp_mirror_scripts *scripts, int goes_on)
     netsnmp_mirror_journals_empty(scripts->journals);
     netsnmp_mirror_runner_reset(&scripts->runner);
     if (!goes_on)
-        netsnmp_mirror_reap_released(scripts->runner.released);
+        netsnmp_mirror_runner_stop(&scripts->runner);
 }

@@ -10,8 +10,12 @@
 #include "read/programs.h"
 #include "runner.h"
 
-/* A start that waits for a hung file system keeps a worker. */
-#define MAX_STARTING 8
+/* A start that takes this long waits for a file system, and gives up its place. */
+#define BLOCKED_TIME NETSNMP_MIRROR_MS(100)
+#define START_LIMIT NETSNMP_MIRROR_SECONDS(10)
+/* Then a line's programs are told by their names alone, until the next search. */
+#define SEARCH_LIMIT NETSNMP_MIRROR_SECONDS(1)
+#define SEARCH_PAUSE NETSNMP_MIRROR_SECONDS(60)
 #define COMPLAINT_INTERVAL NETSNMP_MIRROR_SECONDS(600)
 #define IN_SECONDS(time) ((double) (time) / 1e9)
 
@@ -24,11 +28,10 @@ typedef struct netsnmp_mirror_script {
     netsnmp_mirror_run *queue, *current, *last;
     netsnmp_mirror_child *child;
 
-    /* Found before its first run.  The words are its command line and PATH. */
-    netsnmp_mirror_job search;
-    netsnmp_mirror_words search_words;
+    /* Found before its first run, by a child, since looking a file up can hang. */
+    netsnmp_mirror_child *searcher;
     netsnmp_mirror_programs programs;
-    int             knows_programs;
+    uint64_t        programs_known_until;
 
     /* Of the current run. */
     uint64_t        began;
@@ -139,7 +142,7 @@ static void
 drop_child(netsnmp_mirror_script *script)
 {
     if (script->child)
-        netsnmp_mirror_child_release(script->child, &script->runner->released);
+        netsnmp_mirror_child_release(script->child);
     script->child = NULL;
 }
 
@@ -167,58 +170,72 @@ finish(netsnmp_mirror_script *script, int result, size_t length)
  * Processes
  */
 
+/*
+ * NULL with errno set.  A FUSE daemon can keep a child that has been killed, so there
+ * is no second one while it does.
+ */
+static netsnmp_mirror_child *
+new_child(netsnmp_mirror_script *script, size_t limit, void (*function)(char *const *),
+          void (*changed)(void *))
+{
+    netsnmp_mirror_runner *runner = script->runner;
+    netsnmp_mirror_child *child;
+
+    errno = ETIMEDOUT;
+    for (child = runner->children; child; child = child->next)
+        if (child->owner == script && !child->started && child->error &&
+            child->launch.function == function)
+            return NULL;
+    child = netsnmp_mirror_child_new(runner->loop, limit, &runner->children);
+    if (child) {
+        child->launch.function = function;
+        child->changed = changed;
+        child->owner = script;
+    }
+    return child;
+}
+
+/* Where stock's fork() would have worked, its child prints the reason and exits with 1. */
+static void
+fail_to_start(netsnmp_mirror_script *script, int error)
+{
+    netsnmp_mirror_child *child = script->child;
+    netsnmp_mirror_words arguments = { 0 };
+
+    complain(script, CANNOT_START, "cannot start: %s", strerror(error));
+    if (!child || script->type->style == NETSNMP_MIRROR_SHELL || error == EAGAIN ||
+        error == ENOMEM || error == EMFILE || error == ENFILE ||
+        (error == ETIMEDOUT && script->type->speaks_pass)) {
+        finish(script, -1, 0);
+    } else {
+        script->type->split(&arguments, script->current->task.command);
+        snprintf(child->text, child->limit, "%s: %s\n", arguments.count ? arguments.list[0] : "",
+                 strerror(error));
+        netsnmp_mirror_words_free(&arguments);
+        finish(script, 1, script->type->speaks_pass ? 0 : strlen(child->text));
+    }
+    drop_child(script);
+}
+
 static void
 start_child(netsnmp_mirror_script *script)
 {
     const netsnmp_mirror_script_type *type = script->type;
     const netsnmp_mirror_task *task = &script->current->task;
-    netsnmp_mirror_child *child =
-        netsnmp_mirror_child_new(script->runner->loop, type->output_limit);
+    netsnmp_mirror_child *child = new_child(script, type->output_limit, NULL, advance);
 
     script->child = child;
     script->said = SILENT;
     script->child_is_new = 1;
     if (!child) {
-        complain(script, CANNOT_START, "cannot start: %s", strerror(ENOMEM));
-        finish(script, -1, 0);
+        fail_to_start(script, errno);
         return;
     }
     type->split(&child->launch.arguments,
                 type->style == NETSNMP_MIRROR_HELPER ? task->name : task->command);
     child->launch.as_popen = type->style == NETSNMP_MIRROR_SHELL;
     child->launch.pipes_input = !child->launch.as_popen || task->input;
-    child->changed = advance;
-    child->owner = script;
-    netsnmp_mirror_child_start(child);
-}
-
-/* As stock's child does when it cannot execute the program.  Returns the length. */
-static size_t
-print_reason(netsnmp_mirror_script *script)
-{
-    netsnmp_mirror_child *child = script->child;
-    netsnmp_mirror_words arguments = { 0 };
-
-    script->type->split(&arguments, script->current->task.command);
-    snprintf(child->text, child->limit, "%s: %s\n", arguments.count ? arguments.list[0] : "",
-             strerror(child->launch.error));
-    netsnmp_mirror_words_free(&arguments);
-    return strlen(child->text);
-}
-
-/* Where stock's fork() would have worked, its child exits with 1. */
-static void
-fail_to_start(netsnmp_mirror_script *script)
-{
-    int             error = script->child->launch.error;
-
-    complain(script, CANNOT_START, "cannot start: %s", strerror(error));
-    if (script->type->style == NETSNMP_MIRROR_SHELL || error == EAGAIN || error == ENOMEM ||
-        error == EMFILE || error == ENFILE)
-        finish(script, -1, 0);
-    else
-        finish(script, 1, script->type->speaks_pass ? 0 : print_reason(script));
-    drop_child(script);
+    netsnmp_mirror_child_start(child, START_LIMIT);
 }
 
 static void
@@ -364,11 +381,8 @@ advance(void *context)
 {
     netsnmp_mirror_script *script = context;
 
-    /* A start has made room for another. */
-    if (script->said == SILENT && script->child_is_new)
-        netsnmp_mirror_timer_set(script->runner->loop, &script->runner->dispatcher, 0);
-    if (script->child->launch.error)
-        fail_to_start(script);
+    if (script->child->error)
+        fail_to_start(script, script->child->error);
     else if (script->type->style == NETSNMP_MIRROR_HELPER)
         advance_helper(script);
     else
@@ -446,37 +460,38 @@ begin(netsnmp_mirror_script *script)
 }
 
 static void
-find_programs(void *context)
+end_search(void *context)
 {
     netsnmp_mirror_script *script = context;
+    netsnmp_mirror_child *child = script->searcher;
 
-    if (script->search_words.incomplete)
-        script->programs.count = NETSNMP_MIRROR_MAX_PROGRAMS + 1;
-    else
-        netsnmp_mirror_find_programs(script->search_words.list[0], script->search_words.list[1],
-                                     &script->programs);
-}
-
-static void
-programs_found(void *context)
-{
-    netsnmp_mirror_script *script = context;
-
-    netsnmp_mirror_words_free(&script->search_words);
-    script->knows_programs = 1;
+    if (child->length == sizeof(script->programs)) {
+        memcpy(&script->programs, child->text, child->length);
+        script->programs_known_until = NETSNMP_MIRROR_NEVER;
+    } else if (!child->error && !child->output_ended) {
+        return;
+    }
+    netsnmp_mirror_child_release(child);
+    script->searcher = NULL;
     netsnmp_mirror_timer_set(script->runner->loop, &script->runner->dispatcher, 0);
 }
 
 static void
-begin_search(netsnmp_mirror_script *script)
+begin_search(netsnmp_mirror_script *script, uint64_t now)
 {
     const char     *line = script->type->speaks_pass ? script->name : script->queue->task.command;
     const char     *path = getenv("PATH");
 
-    netsnmp_mirror_words_add(&script->search_words, line, strlen(line));
-    netsnmp_mirror_words_add(&script->search_words, path ? path : "", path ? strlen(path) : 0);
-    script->search = NETSNMP_MIRROR_JOB(find_programs, programs_found, script);
-    netsnmp_mirror_workers_submit(script->runner->loop->workers, &script->search);
+    netsnmp_mirror_name_programs(line, &script->programs);
+    script->programs_known_until = now + SEARCH_PAUSE;
+    script->searcher = new_child(script, sizeof(script->programs), netsnmp_mirror_write_programs,
+                                 end_search);
+    if (!script->searcher)
+        return;
+    netsnmp_mirror_words_add(&script->searcher->launch.arguments, line, strlen(line));
+    netsnmp_mirror_words_add(&script->searcher->launch.arguments, path ? path : "",
+                             path ? strlen(path) : 0);
+    netsnmp_mirror_child_start(script->searcher, SEARCH_LIMIT);
 }
 
 /* Whether one of its programs runs for another script. */
@@ -489,43 +504,53 @@ awaits_turn(const netsnmp_mirror_script *script, const netsnmp_mirror_script *bu
     return 0;
 }
 
+static int
+has_a_place(const netsnmp_mirror_script *script, uint64_t now)
+{
+    const netsnmp_mirror_child *child = script->searcher ? script->searcher : script->child;
+
+    return child && script->type->style != NETSNMP_MIRROR_HELPER &&
+        (child->started ? script->searcher || !script->is_slow :
+         now < child->job.began + BLOCKED_TIME);
+}
+
 /* Of the scripts that may take their next step, the one that has waited longest. */
 static netsnmp_mirror_script *
-next_to_begin(const netsnmp_mirror_runner *runner)
+next_to_begin(netsnmp_mirror_runner *runner, uint64_t now)
 {
     netsnmp_mirror_script *script, *next = NULL, *busy = NULL;
-    unsigned        running = 0, starting = 0;
+    unsigned        running = 0;
 
     for (script = runner->scripts; script; script = script->next) {
-        running += script->current && !script->is_slow &&
-            script->type->style != NETSNMP_MIRROR_HELPER;
-        starting += script->search.pending || (script->child && !script->child->started);
+        running += (unsigned) has_a_place(script, now);
         if (script->current) {
             script->next_busy = busy;
             busy = script;
         }
     }
-    for (script = runner->scripts; script; script = script->next)
-        if (script->queue && !script->current && !script->search.pending &&
-            (script->child || starting < MAX_STARTING) &&
-            (script->type->style == NETSNMP_MIRROR_HELPER ||
-             running < NETSNMP_MIRROR_MAX_RUNNING) &&
-            (!next || script->queue->submitted < next->queue->submitted) &&
-            !(script->knows_programs && awaits_turn(script, busy)))
+    for (script = runner->scripts; script; script = script->next) {
+        if (!script->queue || script->current || script->searcher)
+            continue;
+        if (script->type->style != NETSNMP_MIRROR_HELPER && running >= NETSNMP_MIRROR_MAX_RUNNING)
+            netsnmp_mirror_timer_set(runner->loop, &runner->dispatcher, BLOCKED_TIME);
+        else if ((!next || script->queue->submitted < next->queue->submitted) &&
+                 !(now < script->programs_known_until && awaits_turn(script, busy)))
             next = script;
+    }
     return next;
 }
 
 static void
 dispatch(void *runner)
 {
+    uint64_t        now = netsnmp_mirror_now();
     netsnmp_mirror_script *script;
 
-    while ((script = next_to_begin(runner)) != NULL)
-        if (script->knows_programs)
+    while ((script = next_to_begin(runner, now)) != NULL)
+        if (now < script->programs_known_until)
             begin(script);
         else
-            begin_search(script);
+            begin_search(script, now);
 }
 
 static netsnmp_mirror_script *
@@ -612,7 +637,7 @@ netsnmp_mirror_runner_reset(netsnmp_mirror_runner *runner)
             end_run(runner, script->queue, -1);
         if (script->type->style == NETSNMP_MIRROR_HELPER && script->current)
             finish(script, -1, 0);
-        if (script->current || script->search.pending) {
+        if (script->current || script->searcher) {
             at = &script->next;
             continue;
         }

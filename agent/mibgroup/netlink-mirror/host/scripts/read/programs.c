@@ -43,14 +43,16 @@ mark_text(netsnmp_mirror_programs *programs, const char *text)
     add_mark(programs, netsnmp_mirror_hash(0, text, strlen(text)));
 }
 
+/* Without a search path nothing is looked up. */
 static void
-mark_file(netsnmp_mirror_programs *programs, const char *path)
+mark_file(netsnmp_mirror_programs *programs, const char *path, const char *search_path)
 {
     struct stat     file;
+    int             is_found = search_path && stat(path, &file) == 0;
 
-    if (stat(path, &file) < 0)
+    if (!is_found || S_ISREG(file.st_mode))
         mark_text(programs, path);
-    else if (S_ISREG(file.st_mode))
+    if (is_found && S_ISREG(file.st_mode))
         add_mark(programs, netsnmp_mirror_hash(file.st_dev, &file.st_ino, sizeof(file.st_ino)));
 }
 
@@ -59,17 +61,17 @@ mark_command(netsnmp_mirror_programs *programs, const char *name, const char *se
 {
     char            path[2 * PATH_MAX];
 
-    while (*search_path) {
+    mark_text(programs, name);
+    while (search_path && *search_path) {
         size_t          length = strcspn(search_path, ":");
 
         snprintf(path, sizeof(path), "%.*s/%s", (int) length, search_path, name);
         if (access(path, X_OK) == 0) {
-            mark_file(programs, path);
+            mark_file(programs, path, search_path);
             return;
         }
         search_path += length + (search_path[length] == ':');
     }
-    mark_text(programs, name);
 }
 
 /* Returns whether the next word may still be the command. */
@@ -80,20 +82,19 @@ mark_word(netsnmp_mirror_programs *programs, const char *word, int is_command,
     const char     *equals = strchr(word, '='), *slash = strrchr(word, '/');
 
     if (equals && strchr(equals, '/'))
-        mark_file(programs, equals + 1);
+        mark_file(programs, equals + 1, search_path);
     if (equals || word[0] == '-' || (word[0] >= '0' && word[0] <= '9') ||
         is_launcher(slash ? slash + 1 : word))
         return is_command;
     if (slash)
-        mark_file(programs, word);
+        mark_file(programs, word, search_path);
     else if (is_command)
         mark_command(programs, word, search_path);
     return 0;
 }
 
-void
-netsnmp_mirror_find_programs(const char *line, const char *search_path,
-                             netsnmp_mirror_programs *programs)
+static void
+mark_line(netsnmp_mirror_programs *programs, const char *line, const char *search_path)
 {
     char            word[PATH_MAX];
     int             is_command = 1;
@@ -110,6 +111,21 @@ netsnmp_mirror_find_programs(const char *line, const char *search_path,
             is_command |= strchr(BETWEEN_COMMANDS, *line++) != NULL;
         }
     }
+}
+
+void
+netsnmp_mirror_name_programs(const char *line, netsnmp_mirror_programs *programs)
+{
+    mark_line(programs, line, NULL);
+}
+
+void
+netsnmp_mirror_write_programs(char *const *arguments)
+{
+    netsnmp_mirror_programs programs = { 0 };
+
+    mark_line(&programs, arguments[0], arguments[1]);
+    (void) !write(STDOUT_FILENO, &programs, sizeof(programs));
 }
 
 int

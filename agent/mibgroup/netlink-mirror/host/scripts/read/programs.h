@@ -7,19 +7,20 @@
 
 #pragma GCC visibility push(hidden)
 
-#define NETSNMP_MIRROR_MAX_PROGRAMS 32
+#define NETSNMP_MIRROR_MAX_PROGRAMS 96
 
 typedef struct netsnmp_mirror_programs {
     size_t          count;      /* above the maximum, the line may run anything */
     uint64_t        marks[NETSNMP_MIRROR_MAX_PROGRAMS];
 } netsnmp_mirror_programs;
 
+/* Marks each command, and each file that the line names, but no interpreter. */
+void            netsnmp_mirror_name_programs(const char *line, netsnmp_mirror_programs *programs);
 /*
- * Marks each command, and each file that the line names, but no interpreter.  A file
- * has one mark by whatever link it is reached.  For a worker, since it looks them up.
+ * For a child whose arguments are a line and PATH.  It looks the files up, so that one has the
+ * same mark by whatever link it is reached, and writes the structure to its standard output.
  */
-void            netsnmp_mirror_find_programs(const char *line, const char *search_path,
-                                             netsnmp_mirror_programs *programs);
+void            netsnmp_mirror_write_programs(char *const *arguments);
 
 int             netsnmp_mirror_share_a_program(const netsnmp_mirror_programs *one,
                                                const netsnmp_mirror_programs *other);
