@@ -19,6 +19,7 @@ from .machine import HostError, Unsupported
 
 MS_RDONLY, MS_REMOUNT, MS_BIND = 1, 32, 4096
 FUSE_INIT, FUSE_STATFS = 26, 17
+FUSE_LOOKUP = 1
 #: FORGET, INTERRUPT and BATCH_FORGET take no reply.
 FUSE_NOTICES = (2, 36, 42)
 ENOSYS = 38
@@ -53,6 +54,8 @@ class Fuse:
         self.error = 0
         #: Seconds for which it keeps each request.
         self.delay = 0.0
+        #: Whether it takes a request to look a name up, and never replies.
+        self.keeps_lookups = False
         self.times_asked = 0
         self._owed: list[tuple[int, float]] = []
 
@@ -66,7 +69,7 @@ class Fuse:
         elif opcode == FUSE_STATFS:
             self.times_asked += 1
             self._owed.append((request, time.monotonic() + self.delay))
-        elif opcode not in FUSE_NOTICES:
+        elif opcode not in FUSE_NOTICES and not (opcode == FUSE_LOOKUP and self.keeps_lookups):
             self._reply(request, b"", ENOSYS)
 
     def answer(self) -> None:
@@ -131,7 +134,11 @@ class Mounts(contextlib.ExitStack):
         flags: int = 0,
         options: str = "size=1m",
     ) -> None:
-        self._run(("mount", source, self.path(name), kind, flags, options) for name in names)
+        """`{name}` in the source stands for each name."""
+        self._run(
+            ("mount", source.replace("{name}", name), self.path(name), kind, flags, options)
+            for name in names
+        )
 
     def remove(self, *names: str) -> None:
         self._run(("unmount", self.path(name)) for name in names)
@@ -140,6 +147,7 @@ class Mounts(contextlib.ExitStack):
         self,
         *names: str,
         mood: Mood = "answers",
+        source: str = "server",
         kind: str = LISTED_FUSE,
         space: Space | None = None,
         allow_other: bool = False,
@@ -153,8 +161,10 @@ class Mounts(contextlib.ExitStack):
             for fd, name in zip(fds, names, strict=True)
         ]
         options = "fd={},rootmode=40000,user_id=0,group_id=0" + ",allow_other" * allow_other
-        self._run(
-            (("mount", "server", d.path, kind, 0, options.format(d.fd)) for d in daemons), fds
+        steps = (
+            ("mount", source.replace("{name}", name), self.path(name), kind, 0, options.format(fd))
+            for fd, name in zip(fds, names, strict=True)
         )
+        self._run(steps, fds)
         self._daemons += daemons
         return daemons

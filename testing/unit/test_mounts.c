@@ -4,8 +4,7 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/host/mounts/list.h"
-#include "netlink-mirror/host/mounts/devices.h"
+#include "netlink-mirror/host/mounts/space.h"
 
 #define NAME_SIZE 16
 #define NONE (-1)

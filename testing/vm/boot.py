@@ -55,6 +55,8 @@ MODULES = {
     "macvlan": "",
     "nf_conntrack": "",
     "nf_conntrack_netlink": "",
+    "nfsd": "",
+    "nfsv4": "",
     "nft_ct": "",
     "sch_htb": "",
     "sch_ingress": "",

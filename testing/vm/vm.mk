@@ -9,6 +9,7 @@ EVENT_TESTS = $(call system_tests,silent_changes audit link_events address_event
 	dump_races link_traps)
 VM_TESTS ?= $(EVENT_TESTS) test_model.py test_pci_nic.py test_bridges.py test_vlans_and_bonds.py \
 	test_vrfs.py test_contexts.py test_context_creation.py test_queues.py \
+	test_hung_servers.py::TestRealNfs \
 	test_full_detail.py::test_type_and_connector test_compare.py test_compare_counters.py
 
 GUESTS = $(addprefix guest-,$(if $(KERNEL_DEB),deb,$(KERNELS)))

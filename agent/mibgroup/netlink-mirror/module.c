@@ -209,7 +209,6 @@ netsnmp_mirror_get_state(netsnmp_mirror_state *state)
     state->fallback_reason = netsnmp_mirror_fallback_reason();
     state->parked = mirror.parking.parked;
     state->timed_out = mirror.parking.timed_out;
-    state->hung_mounts = mirror.netns ? mirror.netns->hung_mounts : 0;
     for (store = 0; mirror.netns && store < NETSNMP_MIRROR_STORES; store++)
         netsnmp_mirror_get_status(mirror.netns, store, &state->stores[store]);
     NETSNMP_MIRROR_TELL_FEATURES(report, (state));

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../base/host_root.h"
 #include "../base/workers.h"
 #include "proc.h"
 
@@ -85,8 +86,9 @@ int
 netsnmp_mirror_list_pids(netsnmp_mirror_pid_fn *take, void *context)
 {
     struct pid_taker taker = { take, context };
+    int             fd = netsnmp_mirror_open_file(NETSNMP_MIRROR_HOST_PATH("/proc"));
 
-    return netsnmp_mirror_list_directory(netsnmp_mirror_open_file("/proc"), take_pid, &taker);
+    return netsnmp_mirror_list_directory(fd, take_pid, &taker);
 }
 
 int

@@ -159,7 +159,6 @@ struct netsnmp_mirror_netns {
     netsnmp_mirror_timer settle_timer, purge_timer, refresh_timer;
     netsnmp_mirror_limiter thread_limiter, memory_limiter, places_limiter;
     unsigned        limits_logged;
-    uint32_t        hung_mounts;
 };
 
 /* netns.c */

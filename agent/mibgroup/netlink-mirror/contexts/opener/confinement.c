@@ -48,7 +48,8 @@ needed_capabilities(const netsnmp_mirror_opener_rights *rights)
         needed |= 1U << CAP_SYS_PTRACE;
     if (rights->creations && geteuid() != 0)
         needed |= 1U << CAP_DAC_OVERRIDE;
-    else if (access(NETSNMP_MIRROR_NETNS_DIRECTORY, R_OK | X_OK) < 0 && errno == EACCES)
+    else if (access(NETSNMP_MIRROR_HOST_PATH(NETSNMP_MIRROR_NETNS_DIRECTORY), R_OK | X_OK) < 0 &&
+             errno == EACCES)
         needed |= 1U << CAP_DAC_READ_SEARCH;
     return needed;
 }

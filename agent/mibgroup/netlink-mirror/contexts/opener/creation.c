@@ -34,6 +34,9 @@ take_census(const char *name, census *found)
     memset(found, 0, sizeof(*found));
     if (!netsnmp_mirror_is_fit_for_creation(name))
         return -EINVAL;
+    /* A name that is mounted in a container does not reach the host. */
+    if (*netsnmp_mirror_host_root)
+        return -EROFS;
     snprintf(found->path, sizeof(found->path), DIRECTORY "/%s", name);
     directory = opendir(DIRECTORY);
     if (!directory)

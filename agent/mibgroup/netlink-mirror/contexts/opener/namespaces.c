@@ -50,20 +50,20 @@ shortage_or_gone(void)
 }
 
 static void
-path_of(const netsnmp_mirror_namespace *where, char *path, size_t size)
+path_of(const netsnmp_mirror_namespace *where, char *path)
 {
     if (where->process)
-        snprintf(path, size, "/proc/%d/ns/net", (int) where->process);
+        netsnmp_mirror_host_path(path, "/proc/%d/ns/net", (int) where->process);
     else
-        snprintf(path, size, NETSNMP_MIRROR_NETNS_DIRECTORY "/%s", where->name);
+        netsnmp_mirror_host_path(path, NETSNMP_MIRROR_NETNS_DIRECTORY "/%s", where->name);
 }
 
 static int
 status_of(const netsnmp_mirror_namespace *where, struct stat *status)
 {
-    char            path[sizeof(where->name) + 32];
+    char            path[NETSNMP_MIRROR_HOST_PATH_SIZE];
 
-    path_of(where, path, sizeof(path));
+    path_of(where, path);
     return where->process ? stat(path, status) : lstat(path, status);
 }
 
@@ -84,11 +84,11 @@ netsnmp_mirror_enter(int fd)
 static int
 open_and_enter(const opener *server, const netsnmp_mirror_namespace *where)
 {
-    char            path[sizeof(where->name) + 32];
+    char            path[NETSNMP_MIRROR_HOST_PATH_SIZE];
     struct stat     status;
     int             fd, rc;
 
-    path_of(where, path, sizeof(path));
+    path_of(where, path);
     fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
               (where->process ? 0 : O_NOFOLLOW));
     if (fd < 0)
@@ -105,11 +105,11 @@ open_and_enter(const opener *server, const netsnmp_mirror_namespace *where)
 static uint64_t
 birth_of_process(int32_t process)
 {
-    char            path[32], text[512];
+    const char     *path = NETSNMP_MIRROR_HOST_PATH("/proc/%d/stat", (int) process);
+    char            text[512];
     const char     *field;
     int             number;
 
-    snprintf(path, sizeof(path), "/proc/%d/stat", (int) process);
     netsnmp_mirror_read_start(netsnmp_mirror_open_file(path), text, sizeof(text));
     /* The second field is the command, between brackets; the time is the 22nd. */
     field = strrchr(text, ')');
@@ -289,13 +289,14 @@ take_process(uint32_t process, void *self)
 static int
 fill(list *self)
 {
+    const char     *names = NETSNMP_MIRROR_HOST_PATH(NETSNMP_MIRROR_NETNS_DIRECTORY);
     uint64_t        home = self->server->home_status.st_ino;
     int             rc = self->known && netsnmp_btree_insert(self->known, &home, NULL) ? 0 : -ENOMEM;
 
     if (rc == 0 && (self->flags & NETSNMP_MIRROR_WITH_NSIDS))
         rc = netsnmp_mirror_socket_open(&self->sock, NETLINK_ROUTE);
     if (rc == 0)
-        rc = netsnmp_mirror_list_directory(netsnmp_mirror_open_file(NETSNMP_MIRROR_NETNS_DIRECTORY),
+        rc = netsnmp_mirror_list_directory(netsnmp_mirror_open_file(names),
                                            take_name, self);
     if ((rc == 0 || rc == -ENOENT) && (self->flags & NETSNMP_MIRROR_WITH_HELD))
         rc = self->server->rights.held ? netsnmp_mirror_list_pids(take_process, self) : -EACCES;

@@ -6,6 +6,7 @@
 
 #include <net-snmp/library/btree.h>
 
+#include "netlink-mirror/base/host_root.h"
 #include "protocol.h"
 
 #pragma GCC visibility push(hidden)

@@ -10,8 +10,8 @@
 
 #ifdef USING_HOST_HR_DISK_MODULE
 #include "host_res.h"
-#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_DEVICES_MODULE
-#include "netlink-mirror/host/mounts/devices.h"
+#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_SPACE_MODULE
+#include "netlink-mirror/host/mounts/space.h"
 #else
 #include "host/hr_filesys.h"
 #endif
@@ -202,7 +202,7 @@ seek_partition(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 static long
 ask_mounts(netsnmp_mirror_query *query, const netsnmp_mirror_partition *partition, oid column)
 {
-#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_DEVICES_MODULE
+#ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_SPACE_MODULE
     long            fs_index = -1, size_kb = -1;
 
     netsnmp_mirror_mount_of_device(query, partition->path, &fs_index,

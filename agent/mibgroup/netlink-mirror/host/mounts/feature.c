@@ -3,13 +3,6 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include NETSNMP_MIRROR_FSYS_H
 
-/* The dialect of `ignoremount -r' is the one that stock would have in this build. */
-#ifdef HAVE_PCRE_H
-#include <pcre.h>
-#else
-#include <regex.h>
-#endif
-
 #include <unistd.h>
 
 #include "struct.h"
@@ -17,97 +10,27 @@
 #include "tables.h"
 #include "netlink-mirror/module.h"
 #include "hooks.h"
-#include "list.h"
+#include "ignored.h"
 #include "statfs_helper.h"
-#include "devices.h"
 
 #define DEFAULT_LEAST_PERCENT 5
 
-typedef struct ignored {
-    struct ignored *next;
-    char           *path;       /* or else the pattern applies */
-#ifdef HAVE_PCRE_H
-    pcre           *pattern;
-#else
-    regex_t         pattern;
-#endif
-} ignored;
-
 static netsnmp_mirror_mount_settings settings = { .helper = -1 };
 const netsnmp_mirror_mount_settings *netsnmp_mirror_mount_config;
-static ignored *ignored_mounts;
+static struct netsnmp_mirror_ignored *ignored_mounts;
 static int      (*stock_type_of)(char *name);
-
-/*
- * ignoremount, which Net-SNMP has from 5.9.4 on
- */
-
-#ifdef HAVE_PCRE_H
-static int
-compile(ignored *rule, const char *text, char *error, size_t size)
-{
-    const char     *cause;
-    int             offset;
-
-    rule->pattern = pcre_compile(text, 0, &cause, &offset, NULL);
-    if (!rule->pattern)
-        strlcpy(error, cause, size);
-    return rule->pattern != NULL;
-}
-
-#define MATCHES(rule, path) \
-    (pcre_exec((rule)->pattern, NULL, path, (int) strlen(path), 0, 0, NULL, 0) >= 0)
-#define FREE_PATTERN(rule) pcre_free((rule)->pattern)
-#else
-static int
-compile(ignored *rule, const char *text, char *error, size_t size)
-{
-    int             rc = regcomp(&rule->pattern, text, REG_NOSUB);
-
-    if (rc != 0)
-        regerror(rc, &rule->pattern, error, size);
-    return rc == 0;
-}
-
-#define MATCHES(rule, path) (regexec(&(rule)->pattern, path, 0, NULL, 0) == 0)
-#define FREE_PATTERN(rule) regfree(&(rule)->pattern)
-#endif
 
 static void
 parse_ignoremount(const char *token, char *line)
 {
-    char           *rest, *word = strtok_r(line, " \t", &rest);
-    int             is_pattern = word && strcmp(word, "-r") == 0;
-    char            error[128] = "out of memory";
-    ignored        *rule;
-
-    if (is_pattern)
-        word = strtok_r(NULL, " \t", &rest);
-    if (!word) {
-        netsnmp_config_error("%s takes a path, or -r and a regular expression", token);
-        return;
-    }
-    rule = calloc(1, sizeof(*rule));
-    if (!rule || !(is_pattern ? compile(rule, word, error, sizeof(error)) :
-                   (rule->path = strdup(word)) != NULL)) {
-        netsnmp_config_error("%s cannot use \"%s\": %s", token, word, error);
-        free(rule);
-        return;
-    }
-    rule->next = ignored_mounts;
-    ignored_mounts = rule;
+    netsnmp_mirror_ignored_add(&ignored_mounts, token, line);
     settings.edition++;
 }
 
 int
 netsnmp_mirror_ignores_mount(const char *path)
 {
-    const ignored  *rule;
-
-    for (rule = ignored_mounts; rule; rule = rule->next)
-        if (rule->path ? strcmp(rule->path, path) == 0 : MATCHES(rule, path))
-            return 1;
-    return 0;
+    return netsnmp_mirror_is_ignored(ignored_mounts, path);
 }
 
 /*
@@ -178,15 +101,7 @@ netsnmp_mirror_take_storage_use_nfs(int use)
 static void
 reset_directives(void)
 {
-    ignored        *rule;
-
-    while ((rule = ignored_mounts) != NULL) {
-        ignored_mounts = rule->next;
-        if (!rule->path)
-            FREE_PATTERN(rule);
-        free(rule->path);
-        free(rule);
-    }
+    netsnmp_mirror_ignored_clear(&ignored_mounts);
     while (settings.disk_count)
         free(settings.disks[--settings.disk_count].path);
     SNMP_FREE(settings.disks);
@@ -267,10 +182,17 @@ start_helper(int is_start)
 }
 
 static void
+report(netsnmp_mirror_state *state)
+{
+    if (netsnmp_mirror_instance())
+        state->hung_mounts = netsnmp_mirror_count_hung_mounts(netsnmp_mirror_instance());
+}
+
+static void
 stop(void)
 {
     if (netsnmp_mirror_instance())
-        netsnmp_mirror_mounts_stop(netsnmp_mirror_instance());
+        netsnmp_mirror_stop_probing(netsnmp_mirror_instance());
 }
 
 void
@@ -304,5 +226,6 @@ const netsnmp_mirror_feature netsnmp_mirror_mounts_feature = {
     .fronted = fronted,
     .before_config = reset_directives,
     .configure = start_helper,
-    .stop = stop
+    .stop = stop,
+    .report = report
 };

@@ -6,15 +6,13 @@
 #include <unistd.h>
 #include <sys/stat.h>
 
+#include "netlink-mirror/base/hash.h"
 #include "netlink-mirror/netns/fetch.h"
 #include "list.h"
 
-/* As stock's cache.  Renaming a directory, for one, moves mounts with no announcement. */
-#define MAX_AGE NETSNMP_MIRROR_SECONDS(5)
 #define CHECK_PAUSE NETSNMP_MIRROR_MS(1)
 /* Under churn, listing takes one part in so many of a core at most. */
 #define COST_FACTOR 10
-#define READ_AHEAD 1024
 #define STEPS_BETWEEN_CLOCKS 64
 /* hrStorageIndex is a little higher, and must fit an Integer32. */
 #define LAST_NUMBER 0x7fffff00
@@ -33,9 +31,8 @@ typedef struct mounts {
     unsigned        edition;
     netsnmp_btree  *trees[TREES];
     uint32_t        last_index, last_disk_index;
-    netsnmp_mirror_mount *first_gone, *last_gone;
+    netsnmp_mirror_ring gone;
     size_t          gone_count;
-    netsnmp_mirror_prober *prober;      /* once figures have been asked for */
 
     int             fd;         /* tells of changes */
     int             changed, dumped;
@@ -55,21 +52,10 @@ typedef struct mounts {
  * The trees
  */
 
-/* FNV-1a. */
-static uint32_t
-hash_of(const char *name)
-{
-    uint32_t        hash = 2166136261U;
-
-    for (; *name; name++)
-        hash = (hash ^ (uint8_t) *name) * 16777619U;
-    return hash;
-}
-
 static const uint8_t *
 make_key(uint8_t *key, const char *name, uint32_t number)
 {
-    netsnmp_mirror_put32(key, name ? hash_of(name) : 0);
+    netsnmp_mirror_put32(key, name ? (uint32_t) netsnmp_mirror_hash(0, name, strlen(name)) : 0);
     netsnmp_mirror_put32(key + 4, number);
     return key;
 }
@@ -118,26 +104,17 @@ next_number(const netsnmp_btree *in_use, uint32_t *last)
 static void
 leave_gone(mounts *self, netsnmp_mirror_mount *mount)
 {
-    if (!mount->gone_since)
-        return;
-    *(mount->gone_before ? &mount->gone_before->gone_after : &self->first_gone) =
-        mount->gone_after;
-    *(mount->gone_after ? &mount->gone_after->gone_before : &self->last_gone) =
-        mount->gone_before;
-    mount->gone_since = 0;
-    self->gone_count--;
+    self->gone_count -= mount->gone.next != NULL;
+    netsnmp_mirror_ring_move(&mount->gone, NULL);
 }
 
 static void
 join_gone(mounts *self, netsnmp_mirror_mount *mount)
 {
-    if (mount->gone_since || mount->disk_line)
+    if (mount->gone.next || mount->disk_line)
         return;
     mount->gone_since = netsnmp_mirror_now();
-    mount->gone_before = self->last_gone;
-    mount->gone_after = NULL;
-    *(self->last_gone ? &self->last_gone->gone_after : &self->first_gone) = mount;
-    self->last_gone = mount;
+    netsnmp_mirror_ring_move(&mount->gone, &self->gone);
     self->gone_count++;
 }
 
@@ -157,11 +134,13 @@ forget(mounts *self, netsnmp_mirror_mount *mount)
 static int
 forget_oldest(mounts *self)
 {
-    if (!self->first_gone || (self->gone_count <= NETSNMP_MIRROR_MOST_GONE &&
-                              self->fetch.job.began < self->first_gone->gone_since +
-                              NETSNMP_MIRROR_GONE_TIME))
+    netsnmp_mirror_mount *oldest = netsnmp_mirror_ring_first(&self->gone);
+
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the ring */
+    if (!oldest || (self->fetch.job.began < oldest->gone_since + NETSNMP_MIRROR_GONE_TIME &&
+                    self->gone_count <= NETSNMP_MIRROR_MOST_GONE))
         return 0;
-    forget(self, self->first_gone);
+    forget(self, oldest);
     self->forgotten++;
     return 1;
 }
@@ -230,18 +209,11 @@ add_path(mounts *self, const char *path)
 }
 
 static void
-drop_figures(mounts *self, netsnmp_mirror_mount *mount)
-{
-    if (self->prober)
-        netsnmp_mirror_probe_cancel(self->prober, &mount->probe);
-}
-
-static void
 take_off(mounts *self, netsnmp_mirror_mount *mount)
 {
     if (!mount->device)
         return;
-    drop_figures(self, mount);
+    netsnmp_mirror_probe_cancel(&mount->probe);
     netsnmp_btree_remove(self->trees[NETSNMP_MIRROR_BY_FS_INDEX], KEY(NULL, mount->index));
     netsnmp_btree_remove(self->trees[BY_DEVICE], KEY(mount->device, mount->index));
     SNMP_FREE(mount->device);
@@ -262,6 +234,7 @@ put_on(mounts *self, netsnmp_mirror_mount *mount, const netsnmp_mirror_mount_lin
     mount->absence_logged = 0;
     mount->traits = mount->line_traits;
     mount->probe.hazard = line->hazard;
+    mount->probe.server_key = line->server_key;
     if (enter(self, BY_DEVICE, KEY(mount->device, mount->index), mount) &&
         (!mount->traits.listed ||
          enter(self, NETSNMP_MIRROR_BY_FS_INDEX, KEY(NULL, mount->index), mount)))
@@ -315,7 +288,7 @@ update(mounts *self, netsnmp_mirror_mount *mount)
     mount->read_only = line->read_only;
     mount->covered = line->covered;
     if (mount->device && mount->identity == line->identity &&
-        mount->probe.hazard == line->hazard &&
+        mount->probe.server_key == line->server_key &&
         memcmp(&mount->traits, &mount->line_traits, sizeof(mount->traits)) == 0 &&
         strcmp(mount->device, line->device) == 0)
         return;
@@ -382,7 +355,7 @@ merge(void *follower, int rc)
         return -EINPROGRESS;
     netsnmp_mirror_mountinfo_clear(&self->info);
     netsnmp_mirror_discard(self->follower.netns, self->forgotten, NULL, NULL);
-    self->fetch.not_before = now + SNMP_MIN(COST_FACTOR * self->cost, MAX_AGE);
+    self->fetch.not_before = now + SNMP_MIN(COST_FACTOR * self->cost, NETSNMP_MIRROR_MOUNT_AGE);
     self->changed |= rc < 0 || self->error;
     return rc < 0 ? rc : -self->error;
 }
@@ -410,7 +383,7 @@ apply_settings(mounts *self)
         at->mount->disk_line = at->mount->disk_index = 0;
         at->mount->ignored = (uint8_t) settings->ignores(at->mount->path);
         if (at->mount->ignored || netsnmp_mirror_mount_skipped(at->mount))
-            drop_figures(self, at->mount);
+            netsnmp_mirror_probe_cancel(&at->mount->probe);
     }
     self->last_disk_index = 0;
     for (line = 1; line <= settings->disk_count; line++) {
@@ -482,7 +455,8 @@ current(netsnmp_mirror_query *query)
                 self->fd = netsnmp_mirror_mountinfo_open();
             self->changed |= netsnmp_mirror_mountinfo_changed(self->fd);
         }
-        if ((self->changed || fetch->arrived < netsnmp_mirror_oldest(query, MAX_AGE)) &&
+        if ((self->changed ||
+             fetch->arrived < netsnmp_mirror_oldest(query, NETSNMP_MIRROR_MOUNT_AGE)) &&
             netsnmp_mirror_fetch_start(fetch, query->now))
             self->changed = 0;
     }
@@ -530,76 +504,6 @@ netsnmp_mirror_mount_skipped(const netsnmp_mirror_mount *mount)
                                NETSNMP_DS_AGENT_SKIPNFSINHOSTRESOURCES);
 }
 
-/* Asking an automounter would mount something. */
-static int
-may_ask(const netsnmp_mirror_mount *mount)
-{
-    return !mount->ignored && !mount->covered && !mount->traits.automounter &&
-        !netsnmp_mirror_mount_skipped(mount);
-}
-
-static int
-is_fresh(const netsnmp_mirror_query *query, const netsnmp_mirror_probe *probe)
-{
-    return probe->answered && probe->answered >= netsnmp_mirror_oldest(query, MAX_AGE);
-}
-
-static void
-ask_ahead(const netsnmp_mirror_query *query, mounts *self, int order, uint32_t number)
-{
-    netsnmp_btree_cursor cursor;
-    const record   *at = netsnmp_btree_seek(self->trees[order], KEY(NULL, number), &cursor);
-    int             left;
-
-    for (left = READ_AHEAD; at && left; left -= has_row(at->mount, order),
-         at = netsnmp_btree_next(&cursor))
-        if (has_row(at->mount, order) && may_ask(at->mount) &&
-            !is_fresh(query, &at->mount->probe))
-            netsnmp_mirror_probe_start(self->prober, &at->mount->probe);
-}
-
-static const netsnmp_mirror_space *
-if_known(const netsnmp_mirror_space *space)
-{
-    return space && space->block_size ? space : NULL;
-}
-
-const netsnmp_mirror_space *
-netsnmp_mirror_mount_space(netsnmp_mirror_query *query, netsnmp_mirror_mount *mount,
-                           enum netsnmp_mirror_mount_order order, uint32_t number)
-{
-    netsnmp_mirror_probe *probe = &mount->probe;
-    mounts         *self;
-
-    if (!may_ask(mount))
-        return NULL;
-    if (is_fresh(query, probe))
-        return if_known(&probe->space);
-    self = mounts_of(query);
-    if (self && !self->prober)
-        self->prober = netsnmp_mirror_prober_new(query->netns, self->settings->helper);
-    if (!self || !self->prober) {
-        query->failed = 1;
-        return NULL;
-    }
-    if (!probe->next && !probe->place) {
-        netsnmp_mirror_probe_start(self->prober, probe);
-        ask_ahead(query, self, order, number);
-    }
-    return if_known(netsnmp_mirror_probe_wait(self->prober, probe, query));
-}
-
-uint64_t
-netsnmp_mirror_space_kb(const netsnmp_mirror_space *space, uint64_t blocks)
-{
-    uint64_t        kb;
-
-    if (__builtin_mul_overflow(blocks / 1024, space->block_size, &kb) ||
-        __builtin_add_overflow(kb, blocks % 1024 * space->block_size / 1024, &kb))
-        return UINT64_MAX;
-    return kb;
-}
-
 int
 netsnmp_mirror_mounts_dumped(netsnmp_mirror_query *query)
 {
@@ -612,27 +516,6 @@ netsnmp_mirror_mounts_dumped(netsnmp_mirror_query *query)
  * The follower
  */
 
-static void
-stop_probing(mounts *self)
-{
-    netsnmp_btree_cursor cursor;
-    const record   *at;
-
-    if (!self || !self->prober)
-        return;
-    for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
-         at = netsnmp_btree_next(&cursor))
-        drop_figures(self, at->mount);
-    netsnmp_mirror_prober_free(self->prober);
-    self->prober = NULL;
-}
-
-void
-netsnmp_mirror_mounts_stop(netsnmp_mirror_netns *netns)
-{
-    stop_probing(netsnmp_mirror_follower_of(netns, &netsnmp_mirror_mounts, NULL));
-}
-
 static int
 open_mounts(void *follower)
 {
@@ -641,6 +524,7 @@ open_mounts(void *follower)
     int             tree;
 
     self->settings = netsnmp_mirror_mount_config;
+    self->gone = NETSNMP_MIRROR_EMPTY_RING(self->gone);
     self->fd = -1;
     self->changed = 1;
     netsnmp_mirror_fetch_open(&self->fetch, &type, follower, "the mounts");
@@ -661,8 +545,8 @@ close_mounts(void *follower)
         netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor) : NULL;
     int             tree;
 
-    stop_probing(self);
     for (; at; at = netsnmp_btree_next(&cursor)) {
+        netsnmp_mirror_probe_cancel(&at->mount->probe);
         free(at->mount->device);
         free(at->mount);
     }

@@ -9,9 +9,13 @@
 #ifndef NETSNMP_MIRROR_MOUNTS_H
 #define NETSNMP_MIRROR_MOUNTS_H
 
+#include "read/mountinfo.h"
 #include "prober.h"
 
 #pragma GCC visibility push(hidden)
+
+/* As stock's cache.  Renaming a directory, for one, moves mounts with no announcement. */
+#define NETSNMP_MIRROR_MOUNT_AGE NETSNMP_MIRROR_SECONDS(5)
 
 /* A path that has gone is forgotten after this long, or once so many others have. */
 #define NETSNMP_MIRROR_GONE_TIME NETSNMP_MIRROR_SECONDS(3600)
@@ -52,6 +56,8 @@ typedef struct netsnmp_mirror_mount_settings {
 extern const netsnmp_mirror_mount_settings *netsnmp_mirror_mount_config;
 
 typedef struct netsnmp_mirror_mount {
+    netsnmp_mirror_ring gone;   /* among those that have gone, since that time */
+    uint64_t        gone_since;
     uint32_t        index;      /* hrFSIndex */
     uint32_t        disk_index; /* under includeAllDisks, or 0 */
     uint32_t        disk_line;  /* the last that names it, from 1; or 0 */
@@ -65,9 +71,6 @@ typedef struct netsnmp_mirror_mount {
     /* While a list is merged: its last line, and the traits of all. */
     const netsnmp_mirror_mount_line *line;
     netsnmp_mirror_fs_traits line_traits;
-
-    uint64_t        gone_since; /* 0 unless it is in the list of those that have gone */
-    struct netsnmp_mirror_mount *gone_before, *gone_after;
     char            path[];
 } netsnmp_mirror_mount;
 
@@ -88,26 +91,11 @@ netsnmp_mirror_mount *netsnmp_mirror_mount_from(netsnmp_mirror_query *query,
                                                 uint32_t *number);
 netsnmp_mirror_mount *netsnmp_mirror_mount_on(netsnmp_mirror_query *query, const char *device);
 
-/*
- * NULL while the file system does not answer or gives no sizes, or if it is not to be asked.
- * Those that follow it in the order, from number on, are asked ahead of need.
- */
-const netsnmp_mirror_space *netsnmp_mirror_mount_space(netsnmp_mirror_query *query,
-                                                       netsnmp_mirror_mount *mount,
-                                                       enum netsnmp_mirror_mount_order order,
-                                                       uint32_t number);
-
-/* Blocks in whole kilobytes, or UINT64_MAX if they are more. */
-uint64_t        netsnmp_mirror_space_kb(const netsnmp_mirror_space *space, uint64_t blocks);
-
 /* Whether skipNFSInHostResources applies to it. */
 int             netsnmp_mirror_mount_skipped(const netsnmp_mirror_mount *mount);
 
 /* Whether dump(8) had recorded anything when the mounts were listed. */
 int             netsnmp_mirror_mounts_dumped(netsnmp_mirror_query *query);
-
-/* Ends the calls that are under way, since the agent is about to exit. */
-void            netsnmp_mirror_mounts_stop(netsnmp_mirror_netns *netns);
 
 #pragma GCC visibility pop
 

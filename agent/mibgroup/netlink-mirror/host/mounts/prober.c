@@ -1,42 +1,65 @@
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 
-#include <errno.h>
 #include <pthread.h>
 
+#include "read/mountinfo.h"
 #include "prober.h"
 
 /* For mounts that are unlikely to block, and for each of the other hazards. */
 #define FEW_SLOTS 4
 #define MANY_SLOTS 14
+#define SLOTS (FEW_SLOTS + (NETSNMP_MIRROR_HAZARDS - 1) * MANY_SLOTS)
+/* Short, since a request for another mount of the server waits for its end. */
+#define REMOTE_BATCH 32
+/* A server gets no further call while so many have outlived their killing. */
+#define MOST_STUCK 2
 
 #define TICK NETSNMP_MIRROR_MS(10)
 #define SLOW_TICK NETSNMP_MIRROR_MS(250)
-/* A call that takes this long has blocked: the rest of its batch goes elsewhere. */
 #define BLOCKED_TIME NETSNMP_MIRROR_MS(30)
 /* No call is killed sooner.  Each kill doubles a mount's next turn, up to 5 s. */
 #define FIRST_TURN NETSNMP_MIRROR_MS(80)
 #define MOST_DOUBLINGS 6
-/* Requests wait no longer for a mount that has blocked. */
+/* A call that is still there after this cannot be killed. */
+#define KILL_WAIT NETSNMP_MIRROR_MS(150)
+/* Neither a request nor the server's other mounts wait longer for a mount that has blocked. */
 #define CALL_WAIT NETSNMP_MIRROR_MS(400)
 #define HUNG_TIME NETSNMP_MIRROR_SECONDS(1)
-#define LOG_PAUSE NETSNMP_MIRROR_SECONDS(600)
-#define LOGGED_PATH_SIZE 1024
-/* In each LOG_PAUSE.  The other mounts are named later. */
-#define MOST_FAILURES_LOGGED 10
+/* From the last poll until no call is left. */
+#define REST_TIME NETSNMP_MIRROR_SECONDS(10)
 
-/* A ring through its head. */
-typedef struct queue {
-    netsnmp_mirror_probe head;
-} queue;
+typedef netsnmp_mirror_ring ring;
+typedef struct prober prober;
 
-/* A worker's worth of calls. */
+/* Of a server's probes, or of the servers that have no slot.  The first goes first. */
+enum { UNSUSPECTED, SUSPECTS, QUEUES };
+
+/* It exists while it has a probe or a call. */
+typedef struct netsnmp_mirror_server {
+    ring            queued, queues[QUEUES];
+    prober         *prober;
+    uint64_t        key;
+    int             hazard;
+    struct slot    *call;
+    unsigned        stuck;
+    int             has_answered, was_killed;
+    /* Since its last answer: when a call first blocked, and for how long unsuspected ones did. */
+    uint64_t        silent_since, blocked_for;
+} server;
+
+typedef struct record {
+    uint64_t        key;
+    server         *server;
+} record;
+
+/* A batch of calls to one server.  Its probes stay in their queue until their call blocks. */
 typedef struct slot {
-    netsnmp_mirror_prober *prober;
+    server         *server;
     netsnmp_mirror_job job;
     netsnmp_mirror_statfs *batch;
-    netsnmp_mirror_probe **probes;      /* NULL for one that was cancelled */
-    int             hazard;
+    netsnmp_mirror_probe **probes;      /* NULL for one that was taken back */
+    int             queue;
     unsigned        count, collected;
     uint64_t        calling_since;      /* when the call at hand was first seen, or 0 */
     uint64_t        killed_at;
@@ -44,139 +67,163 @@ typedef struct slot {
 
 typedef struct pool {
     slot           *slots, *end;
-    queue           waiting, retries;
+    ring            queues[QUEUES];
 } pool;
 
-struct netsnmp_mirror_prober {
-    netsnmp_mirror_netns *netns;
+struct prober {
+    netsnmp_mirror_follower follower;
     pthread_t       main_thread;
-    netsnmp_mirror_workers *workers;
-    netsnmp_mirror_watch finished;
-    netsnmp_mirror_timer timer;
-    pool            pools[NETSNMP_MIRROR_HAZARDS];
-    slot            slots[FEW_SLOTS + (NETSNMP_MIRROR_HAZARDS - 1) * MANY_SLOTS];
     int             helper;
+    netsnmp_btree  *servers;
+    pool            pools[NETSNMP_MIRROR_HAZARDS];
+    slot            slots[SLOTS];
+    netsnmp_mirror_timer timer;
+    uint64_t        woke, rests_from;
+    uint32_t        hung;
     netsnmp_mirror_limiter failures;
 };
 
-static netsnmp_mirror_probe *
-first_in(queue *line)
+static void
+open_queues(ring *queues)
 {
-    return line->head.next == &line->head ? NULL : line->head.next;
+    queues[UNSUSPECTED] = NETSNMP_MIRROR_EMPTY_RING(queues[UNSUSPECTED]);
+    queues[SUSPECTS] = NETSNMP_MIRROR_EMPTY_RING(queues[SUSPECTS]);
 }
 
-/* Counts no further than a batch for every slot. */
-static unsigned
-length_of(const queue *line)
+/* The first of the two that is not empty, or QUEUES. */
+static int
+first_queue(const ring *queues)
 {
-    const netsnmp_mirror_probe *probe = line->head.next;
-    unsigned        length = 0;
+    return netsnmp_mirror_ring_first(&queues[UNSUSPECTED]) ? UNSUSPECTED :
+        netsnmp_mirror_ring_first(&queues[SUSPECTS]) ? SUSPECTS : QUEUES;
+}
 
-    for (; probe != &line->head && length < MANY_SLOTS * 64; probe = probe->next)
-        length++;
-    return length;
+/*
+ * Servers and their probes
+ */
+
+static void
+tick_in(prober *self, uint64_t delay)
+{
+    netsnmp_mirror_timer_set(self->follower.netns->loop, &self->timer, delay);
 }
 
 static void
-withdraw(netsnmp_mirror_probe *probe)
+note_poll(prober *self, uint64_t now)
 {
-    if (probe->next) {
-        probe->previous->next = probe->next;
-        probe->next->previous = probe->previous;
+    if (now >= self->rests_from) {
+        self->woke = now;
+        tick_in(self, 0);
     }
+    self->rests_from = now + REST_TIME;
+}
+
+static int
+is_jammed(const server *its)
+{
+    return its->hazard && its->stuck >= MOST_STUCK;
+}
+
+/* After any change to it.  It may be freed. */
+static void
+line_up(server *its)
+{
+    int             queue = first_queue(its->queues);
+
+    netsnmp_mirror_ring_move(&its->queued, its->call || queue == QUEUES || is_jammed(its) ? NULL :
+                             &its->prober->pools[its->hazard].queues[queue]);
+    if (!its->call && !its->stuck && queue == QUEUES) {
+        netsnmp_btree_remove(its->prober->servers, &its->key);
+        free(its);
+    }
+}
+
+/* NULL when out of memory. */
+static server  *
+server_of(prober *self, const netsnmp_mirror_probe *probe)
+{
+    record         *found = netsnmp_btree_find(self->servers, &probe->server_key);
+    server         *its = found ? found->server : calloc(1, sizeof(*its));
+
+    if (found || !its)
+        return its;
+    found = netsnmp_btree_insert(self->servers, &probe->server_key, NULL);
+    if (!found) {
+        free(its);
+        return NULL;
+    }
+    *its = (server) { .prober = self, .key = probe->server_key, .hazard = probe->hazard };
+    open_queues(its->queues);
+    return found->server = its;
+}
+
+static void
+set_hung(netsnmp_mirror_probe *probe, uint8_t hung)
+{
+    prober         *self = probe->server->prober;
+
+    self->hung += (uint32_t) (hung - probe->hung);
+    probe->hung = hung;
+    if (hung)
+        probe->answered = 0;
+    netsnmp_mirror_loop_progress(self->follower.netns->loop);
+}
+
+/* Counts all its mounts as hung, or a thousand of them would take as many seconds. */
+static void
+give_up(server *its)
+{
+    ring           *suspects = &its->queues[SUSPECTS], *first = suspects->next, *each;
+
+    while ((each = netsnmp_mirror_ring_first(&its->queues[UNSUSPECTED])) != NULL)
+        netsnmp_mirror_ring_move(each, first);
+    for (each = suspects->next; each != suspects; each = each->next)
+        set_hung((netsnmp_mirror_probe *) each, 1);
+}
+
+static void
+leave_batch(netsnmp_mirror_probe *probe)
+{
     if (probe->place)
         *probe->place = NULL;
-    probe->previous = probe->next = NULL;
     probe->place = NULL;
 }
 
 static void
-enqueue(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int at_front)
+leave_server(netsnmp_mirror_probe *probe)
 {
-    pool           *its = &prober->pools[probe->hazard];
-    queue          *line = probe->kills ? &its->retries : &its->waiting;
-
-    withdraw(probe);
-    probe->previous = at_front ? &line->head : line->head.previous;
-    probe->next = probe->previous->next;
-    probe->previous->next = probe->next->previous = probe;
+    leave_batch(probe);
+    netsnmp_mirror_ring_move(&probe->queued, NULL);
+    set_hung(probe, 0);
+    probe->server = NULL;
+    probe->blocked_since = probe->blocked_for = probe->kills = 0;
 }
 
-/* Whoever may mount chooses the path, so it cannot be let end a line. */
-void
-netsnmp_mirror_probe_log(const netsnmp_mirror_probe *probe, const char *what, const char *detail)
+/*
+ * Slots
+ */
+
+/* Returns whether the next call is under way. */
+static int
+collect(slot *self, uint64_t now)
 {
-    char            path[LOGGED_PATH_SIZE];
-    const u_char   *from = (const u_char *) probe->path;
-    size_t          length = 0;
+    server         *its = self->server;
+    int             calling, error;
+    unsigned        returned = netsnmp_mirror_statfs_progress(self->batch, &calling);
 
-    for (path[0] = '\0'; *from && length + sizeof("\\000") <= sizeof(path); from++)
-        length += (size_t) snprintf(path + length, sizeof(path) - length,
-                                    *from < ' ' || *from > '~' || *from == '\\' ||
-                                    *from == '"' ? "\\%03o" : "%c", *from);
-    snmp_log(LOG_WARNING, "netlink mirror: the mount \"%s\" %s%s\n", path, what, detail);
-}
-
-static void
-set_hung(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, uint8_t hung)
-{
-    prober->netns->hung_mounts += (uint32_t) (hung - probe->hung);
-    probe->hung = hung;
-    netsnmp_mirror_loop_progress(prober->netns->loop);
-    if (!hung) {
-        probe->blocked_since = probe->blocked_for = 0;
-        probe->kills = 0;
-    }
-}
-
-/* Once, until the mount has given figures again. */
-static void
-log_failure(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe, int error)
-{
-    /* A path that is not there has just been unmounted, unless it stays so. */
-    int             may_be_gone = error == ENOENT && !probe->was_missing;
-
-    probe->was_missing = error == ENOENT;
-    if (probe->space.block_size) {
-        probe->failure_logged = 0;
-        return;
-    }
-    if (may_be_gone || probe->failure_logged ||
-        !netsnmp_mirror_may_log(&prober->failures, MOST_FAILURES_LOGGED, LOG_PAUSE))
-        return;
-    probe->failure_logged = 1;
-    /* FUSE answers with zeros a user whom it does not let in. */
-    netsnmp_mirror_probe_log(probe, "gives no figures: ",
-                             error ? strerror(error) : "it reports no block size to this user");
-}
-
-static void
-collect(slot *self, unsigned returned, uint64_t now)
-{
     for (; self->collected < returned; self->collected++, self->calling_since = 0) {
         netsnmp_mirror_probe *probe = self->probes[self->collected];
-        int             error;
 
+        its->has_answered = 1;
+        its->silent_since = its->blocked_for = 0;
         if (!probe)
             continue;
-        withdraw(probe);
+        leave_server(probe);
         error = netsnmp_mirror_statfs_result(self->batch, self->collected, &probe->space);
         probe->answered = now;
-        set_hung(self->prober, probe, 0);
-        log_failure(self->prober, probe, error);
+        netsnmp_mirror_probe_log_answer(probe, error, &its->prober->failures);
     }
-}
-
-/* Takes back the calls from there on. */
-static void
-requeue(slot *self, unsigned from)
-{
-    for (; self->count > from; self->count--) {
-        netsnmp_mirror_probe *probe = self->probes[self->count - 1];
-
-        if (probe)
-            enqueue(self->prober, probe, !probe->kills);
-    }
+    return calling;
 }
 
 /* The probe whose call is under way, or NULL. */
@@ -186,62 +233,108 @@ at_hand(const slot *self)
     return self->collected < self->count ? self->probes[self->collected] : NULL;
 }
 
-static int
-is_blocked(const slot *self, uint64_t now)
+static uint64_t
+lasted(const slot *self, uint64_t now)
 {
-    return self->job.pending && self->calling_since && now - self->calling_since >= BLOCKED_TIME;
+    return self->calling_since ? now - self->calling_since : 0;
+}
+
+/* Of those from there on, one that has left its queue joins the suspects. */
+static void
+take_back(slot *self, unsigned from)
+{
+    for (; from < self->count; from++) {
+        netsnmp_mirror_probe *probe = self->probes[from];
+
+        if (probe && !probe->queued.next)
+            netsnmp_mirror_ring_move(&probe->queued, &self->server->queues[SUSPECTS]);
+        if (probe)
+            leave_batch(probe);
+    }
 }
 
 static void
 kill_call(slot *self, uint64_t now)
 {
     netsnmp_mirror_probe *probe = at_hand(self);
+    server         *its = self->server;
 
+    netsnmp_mirror_statfs_kill(self->batch);
+    take_back(self, self->collected + 1);
+    self->killed_at = now;
+    its->was_killed = 1;
     if (probe && probe->kills < MOST_DOUBLINGS)
         probe->kills++;
-    self->killed_at = now;
-    netsnmp_mirror_statfs_kill(self->batch);
+    /* One mount alone says nothing of its server. */
+    if (self->queue == UNSUSPECTED &&
+        (its->blocked_for += SNMP_MIN(lasted(self, now), HUNG_TIME)) >= CALL_WAIT + HUNG_TIME)
+        give_up(its);
+}
+
+/* For how long a call may block the server's other mounts. */
+static uint64_t
+turn_of(const slot *self, const netsnmp_mirror_probe *probe)
+{
+    int             next = first_queue(self->server->queues);
+
+    if (next == QUEUES)
+        return NETSNMP_MIRROR_NEVER;
+    if (self->queue == UNSUSPECTED)
+        return self->server->blocked_for ? HUNG_TIME : CALL_WAIT;
+    return next == UNSUSPECTED ? FIRST_TURN : SNMP_MAX(HUNG_TIME, FIRST_TURN << probe->kills);
+}
+
+static void
+note_blocked(slot *self, netsnmp_mirror_probe *probe, uint64_t now)
+{
+    server         *its = self->server;
+
+    netsnmp_mirror_ring_move(&probe->queued, NULL);
+    if (!its->silent_since && !self->killed_at)
+        its->silent_since = self->calling_since;
+    if (!probe->blocked_since) {
+        probe->blocked_since = self->calling_since;
+        netsnmp_mirror_loop_progress(its->prober->follower.netns->loop);
+    }
+    if (probe->blocked_for + lasted(self, now) >= HUNG_TIME) {
+        if (!probe->hung)
+            set_hung(probe, 1);
+        netsnmp_mirror_probe_log_hang(probe);
+    }
 }
 
 static void
 watch_slot(slot *self, uint64_t now)
 {
+    server         *its = self->server;
     netsnmp_mirror_probe *probe;
-    int             calling;
 
-    collect(self, netsnmp_mirror_statfs_progress(self->batch, &calling), now);
-    if (calling && !self->calling_since)
+    if (collect(self, now) && !self->calling_since)
         self->calling_since = now;
-    if (!is_blocked(self, now))
-        return;
-    requeue(self, netsnmp_mirror_statfs_curtail(self->batch));
     probe = at_hand(self);
-    if (!probe) {
+    if (probe && lasted(self, now) >= BLOCKED_TIME)
+        note_blocked(self, probe, now);
+    if (!self->killed_at) {
         /* What is unmounted lazily stays until nobody waits for it. */
-        if (!self->killed_at)
+        if (lasted(self, now) >= (probe && now < its->prober->rests_from ?
+                                  turn_of(self, probe) : BLOCKED_TIME))
             kill_call(self, now);
-        return;
-    }
-    if (!probe->blocked_since) {
-        probe->blocked_since = self->calling_since;
-        netsnmp_mirror_loop_progress(self->prober->netns->loop);
-    }
-    if (!probe->hung && probe->blocked_for + now - self->calling_since >= HUNG_TIME) {
-        set_hung(self->prober, probe, 1);
-        probe->answered = 0;
-        if (netsnmp_mirror_may_log(&probe->hangs, 1, LOG_PAUSE))
-            netsnmp_mirror_probe_log(probe, "does not answer; ",
-                                     "its figures are left out until it does");
+    } else if (its->call == self && now >= self->killed_at + KILL_WAIT) {
+        its->call = NULL;
+        its->stuck++;
+        line_up(its);
+    } else if (is_jammed(its) && lasted(self, now) >= HUNG_TIME) {
+        give_up(its);
     }
 }
 
 static void
 run_batch(void *context)
 {
-    slot           *self = context;
+    const slot     *self = context;
 
     /* Where there can be no thread, a job runs on the main one. */
-    if (!self->hazard || !pthread_equal(pthread_self(), self->prober->main_thread))
+    if (!self->server->hazard || !pthread_equal(pthread_self(), self->server->prober->main_thread))
         netsnmp_mirror_statfs_run(self->batch);
 }
 
@@ -249,250 +342,243 @@ static void
 finish_batch(void *context)
 {
     slot           *self = context;
-    int             calling;
-    unsigned        returned = netsnmp_mirror_statfs_progress(self->batch, &calling);
+    server         *its = self->server;
     uint64_t        now = netsnmp_mirror_now();
 
-    collect(self, returned, now);
-    if (at_hand(self) && self->calling_since)
-        at_hand(self)->blocked_for += now - self->calling_since;
-    /* What could not even begin is left to the next request, or it would spin. */
-    for (; !returned && !calling && self->count; self->count--)
-        if (self->probes[self->count - 1])
-            withdraw(self->probes[self->count - 1]);
-    requeue(self, returned);
-    netsnmp_mirror_timer_set(self->prober->netns->loop, &self->prober->timer, 0);
+    /* What could not even begin must not spin. */
+    tick_in(its->prober, collect(self, now) || self->collected ? 0 : SLOW_TICK);
+    if (at_hand(self))
+        at_hand(self)->blocked_for += lasted(self, now);
+    take_back(self, self->collected);
+    if (its->call == self)
+        its->call = NULL;
+    else
+        its->stuck--;
+    line_up(its);
 }
 
 static void
-start_batch(slot *self, queue *line, unsigned most)
+start_batch(slot *self, server *its)
 {
-    netsnmp_mirror_prober *prober = self->prober;
-    netsnmp_mirror_probe *probe;
-    int             rc;
+    unsigned        most = its->hazard ? REMOTE_BATCH : NETSNMP_MIRROR_STATFS_CALLS;
+    int             queue = first_queue(its->queues);
+    ring           *each;
 
     if (!self->batch)
-        self->batch = netsnmp_mirror_statfs_new(prober->helper);
+        self->batch = netsnmp_mirror_statfs_new(its->prober->helper);
     if (!self->probes)
-        self->probes = calloc(NETSNMP_MIRROR_STATFS_CALLS, sizeof(netsnmp_mirror_probe *));
+        self->probes = calloc(most, sizeof(netsnmp_mirror_probe *));
     if (!self->batch || !self->probes) {
-        netsnmp_mirror_complain(prober->netns, &prober->netns->memory_limiter, "cannot ask",
-                                "the mounts", ENOMEM);
+        netsnmp_mirror_out_of_memory(its->prober->follower.netns);
         return;
     }
-    netsnmp_mirror_statfs_clear(self->batch);
+    self->server = its;
+    self->queue = queue;
     self->count = self->collected = 0;
     self->calling_since = self->killed_at = 0;
-    while (self->count < most && (probe = first_in(line)) != NULL &&
-           netsnmp_mirror_statfs_add(self->batch, probe->path)) {
-        withdraw(probe);
+    self->job = NETSNMP_MIRROR_JOB(run_batch, finish_batch, self);
+    self->job.may_hang = 1;
+    netsnmp_mirror_statfs_clear(self->batch);
+    for (each = its->queues[queue].next; each != &its->queues[queue]; each = each->next) {
+        netsnmp_mirror_probe *probe = (netsnmp_mirror_probe *) each;
+
+        if (self->count == most || !netsnmp_mirror_statfs_add(self->batch, probe->path))
+            break;
+        self->probes[self->count] = probe;
         probe->place = &self->probes[self->count++];
-        *probe->place = probe;
     }
-    if (netsnmp_mirror_workers_allowed(prober->netns->loop->workers))
-        netsnmp_mirror_workers_allow(prober->workers);
-    rc = netsnmp_mirror_workers_submit(prober->workers, &self->job);
-    if (rc < 0)
-        netsnmp_mirror_complain(prober->netns, &prober->netns->thread_limiter, "cannot start",
-                                "its thread", -rc);
+    its->call = self;
+    line_up(its);
+    netsnmp_mirror_submit(its->prober->follower.netns, &self->job);
 }
 
-/* Kills blocked calls, for as many probes as find no slot. */
-static void
-make_room(pool *its, uint64_t now)
-{
-    unsigned        waiting = length_of(&its->waiting), retries = length_of(&its->retries);
-    slot           *self;
+/*
+ * Pools
+ */
 
-    /* Those just killed are as good as free. */
+/* Gives each server that waits a slot: a free one, or in time that of a blocked call. */
+static void
+share_slots(pool *its, uint64_t now)
+{
+    const ring     *next;
+    slot           *self;
+    int             queue, dying = 0;
+
     for (self = its->slots; self < its->end; self++)
-        if (self->job.pending && self->killed_at && now - self->killed_at < BLOCKED_TIME) {
-            retries -= retries && !waiting;
-            waiting -= waiting != 0;
-        }
-    for (self = its->slots; self < its->end && (waiting || retries); self++) {
-        const netsnmp_mirror_probe *probe = at_hand(self);
-
-        if (!is_blocked(self, now) || self->killed_at || !probe ||
-            now - self->calling_since < FIRST_TURN)
-            continue;
-        if (waiting) {
-            waiting--;
-            kill_call(self, now);
-        } else if (now - self->calling_since >= FIRST_TURN << probe->kills) {
-            retries--;
-            kill_call(self, now);
-        }
-    }
-}
-
-static void
-fill_slots(pool *its)
-{
-    slot           *self;
-
-    for (self = its->slots; self < its->end; self++) {
         if (self->job.pending)
-            continue;
-        /* Servers take their time, so theirs are asked side by side. */
-        if (first_in(&its->waiting))
-            start_batch(self, &its->waiting, self->hazard ?
-                        length_of(&its->waiting) / MANY_SLOTS + 1 : NETSNMP_MIRROR_STATFS_CALLS);
-        else if (first_in(&its->retries))
-            start_batch(self, &its->retries, 1);
-    }
+            dying += self->killed_at && self->server->call == self;
+        else if ((queue = first_queue(its->queues)) != QUEUES)
+            start_batch(self, netsnmp_mirror_ring_first(&its->queues[queue]));
+    self = its->slots;
+    for (queue = 0; queue < QUEUES; queue++)
+        for (next = its->queues[queue].next; next != &its->queues[queue]; next = next->next) {
+            if (dying-- > 0)
+                continue;
+            while (self < its->end && (!self->job.pending || self->killed_at || !at_hand(self) ||
+                                       lasted(self, now) < FIRST_TURN <<
+                                       (queue == SUSPECTS ? at_hand(self)->kills : 0)))
+                self++;
+            if (self == its->end)
+                return;
+            kill_call(self, now);
+        }
 }
 
-/* Every slot has a call that has outlived its killing. */
 static int
-is_jammed(const pool *its, uint64_t now)
+is_all_stuck(const pool *its)
 {
     const slot     *self;
 
     for (self = its->slots; self < its->end; self++)
-        if (!self->job.pending || !self->killed_at || now < self->killed_at + CALL_WAIT)
+        if (!self->job.pending || self->server->call == self)
             return 0;
     return 1;
-}
-
-/* How soon the pool must be looked at again; never, if all that it has is hung. */
-static uint64_t
-next_tick(pool *its, uint64_t now)
-{
-    const slot     *self;
-
-    for (self = its->slots; self < its->end; self++) {
-        const netsnmp_mirror_probe *probe = at_hand(self);
-
-        if (self->job.pending &&
-            (probe ? !probe->hung || !is_blocked(self, now) : !self->killed_at))
-            return TICK;
-    }
-    if (first_in(&its->waiting) && !is_jammed(its, now))
-        return TICK;
-    return first_in(&its->waiting) || first_in(&its->retries) ? SLOW_TICK : NETSNMP_MIRROR_NEVER;
 }
 
 static void
 tick(void *context)
 {
-    netsnmp_mirror_prober *prober = context;
-    uint64_t        now = netsnmp_mirror_now(), delay;
+    prober         *self = context;
+    uint64_t        now = netsnmp_mirror_now();
+    int             is_polled = now < self->rests_from;
     pool           *its;
-    slot           *self;
+    slot           *each;
 
-    for (its = prober->pools; its < prober->pools + NETSNMP_MIRROR_HAZARDS; its++) {
-        for (self = its->slots; self < its->end; self++)
-            if (self->job.pending)
-                watch_slot(self, now);
-        fill_slots(its);
-        make_room(its, now);
-        delay = next_tick(its, now);
-        if (delay != NETSNMP_MIRROR_NEVER)
-            netsnmp_mirror_timer_set(prober->netns->loop, &prober->timer, delay);
+    for (each = self->slots; each < self->slots + SLOTS; each++)
+        if (each->job.pending)
+            watch_slot(each, now);
+    for (its = self->pools; is_polled && its < self->pools + NETSNMP_MIRROR_HAZARDS; its++) {
+        share_slots(its, now);
+        if (first_queue(its->queues) != QUEUES)
+            tick_in(self, first_queue(its->queues) == SUSPECTS ? SLOW_TICK : TICK);
     }
+    for (each = self->slots; each < self->slots + SLOTS; each++)
+        if (each->job.pending && (is_polled || each->server->call == each))
+            tick_in(self, at_hand(each) && at_hand(each)->hung &&
+                    lasted(each, now) >= FIRST_TURN ? SLOW_TICK : TICK);
 }
 
-void
-netsnmp_mirror_probe_start(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe)
+/*
+ * The follower.  It comes after the list of mounts, so it is closed after that has cancelled
+ * every probe.
+ */
+
+static int
+open_prober(void *follower)
 {
-    if (probe->next || probe->place)
+    prober         *self = follower;
+    pool           *its;
+
+    self->main_thread = pthread_self();
+    self->timer = NETSNMP_MIRROR_TIMER(tick, self);
+    for (its = self->pools; its < self->pools + NETSNMP_MIRROR_HAZARDS; its++) {
+        its->slots = its == self->pools ? self->slots : its[-1].end;
+        its->end = its->slots + (its == self->pools ? FEW_SLOTS : MANY_SLOTS);
+        open_queues(its->queues);
+    }
+    self->servers = netsnmp_btree_create(sizeof(record), sizeof(uint64_t));
+    return self->servers ? 0 : -1;
+}
+
+static void
+close_prober(void *follower)
+{
+    prober         *self = follower;
+    slot           *each;
+
+    for (each = self->slots; each < self->slots + SLOTS; each++) {
+        if (each->job.pending)
+            finish_batch(each);
+        netsnmp_mirror_statfs_free(each->batch);
+        free(each->probes);
+    }
+    netsnmp_btree_free(self->servers);
+    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->timer);
+}
+
+static const netsnmp_mirror_follower_type prober_type = {
+    .size = sizeof(prober),
+    .open = open_prober,
+    .close = close_prober
+};
+
+void
+netsnmp_mirror_probe_start(netsnmp_mirror_query *query, netsnmp_mirror_probe *probe, int helper)
+{
+    prober         *self = probe->server ? NULL :
+        netsnmp_mirror_follow(query->netns, &prober_type, NULL);
+
+    if (!self || (probe->server = server_of(self, probe)) == NULL)
         return;
-    enqueue(prober, probe, 0);
-    netsnmp_mirror_timer_set(prober->netns->loop, &prober->timer, 0);
+    self->helper = helper;
+    probe->started = query->now;
+    netsnmp_mirror_ring_move(&probe->queued, &probe->server->queues[UNSUSPECTED]);
+    line_up(probe->server);
+    tick_in(self, 0);
 }
 
 const netsnmp_mirror_space *
-netsnmp_mirror_probe_wait(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe,
-                          netsnmp_mirror_query *query)
+netsnmp_mirror_probe_wait(netsnmp_mirror_query *query, netsnmp_mirror_probe *probe)
 {
-    if (probe->hung || is_jammed(&prober->pools[probe->hazard], query->now))
+    server         *its = probe->server;
+    pool           *its_pool = &its->prober->pools[its->hazard];
+    int             is_suspect = probe->blocked_since || probe->hung;
+    uint64_t        since = probe->blocked_since, until = NETSNMP_MIRROR_NEVER;
+
+    note_poll(its->prober, query->now);
+    if (is_jammed(its) || is_all_stuck(its_pool))
         return NULL;
-    if (probe->next && !probe->kills)
-        enqueue(prober, probe, 1);
-    if (probe->blocked_since)
-        netsnmp_mirror_wait_for_sample(query, probe->blocked_since + CALL_WAIT);
-    else if (probe->hazard || probe->answered)
-        netsnmp_mirror_wait_for_sample(query, NETSNMP_MIRROR_NEVER);
+    if (!is_suspect && !probe->place) {
+        netsnmp_mirror_ring_move(&probe->queued, its->queues[UNSUSPECTED].next);
+        if (its->queued.next)
+            netsnmp_mirror_ring_move(&its->queued, its_pool->queues[UNSUSPECTED].next);
+    }
+    /* Only a busy machine keeps a local mount. */
+    if (!since && (its->hazard || probe->hung))
+        since = its->silent_since;
+    if (since)
+        until = SNMP_MAX(since, SNMP_MAX(probe->started, its->prober->woke)) +
+            (is_suspect ? CALL_WAIT : NETSNMP_MIRROR_SAMPLE_WAIT);
+    /* While answers come, a walk must not miss a sound mount. */
+    if (!probe->answered && (!its->hazard || (its->has_answered && !its->was_killed)))
+        netsnmp_mirror_wait(query, &query->deadlines.for_loads, NETSNMP_MIRROR_LOAD_WAIT, until);
     else
-        /* Only a busy machine keeps it, and a walk would miss a sound mount. */
-        netsnmp_mirror_wait_for_load(query);
+        netsnmp_mirror_wait_for_sample(query, until);
     return probe->answered ? &probe->space : NULL;
 }
 
 void
-netsnmp_mirror_probe_cancel(netsnmp_mirror_prober *prober, netsnmp_mirror_probe *probe)
+netsnmp_mirror_probe_cancel(netsnmp_mirror_probe *probe)
 {
-    if (probe->place)
-        netsnmp_mirror_timer_set(prober->netns->loop, &prober->timer, 0);
-    withdraw(probe);
-    if (probe->blocked_since)
-        set_hung(prober, probe, 0);
-    probe->answered = probe->hangs.until = 0;
-    probe->was_missing = probe->failure_logged = 0;
+    server         *its = probe->server;
+
+    if (its) {
+        tick_in(its->prober, 0);
+        leave_server(probe);
+        line_up(its);
+    }
+    *probe = (netsnmp_mirror_probe) {
+        .path = probe->path, .server_key = probe->server_key, .hazard = probe->hazard
+    };
 }
 
-static void
-collect_jobs(void *workers)
+uint32_t
+netsnmp_mirror_count_hung_mounts(netsnmp_mirror_netns *netns)
 {
-    netsnmp_mirror_workers_collect(workers);
-}
+    prober         *self = netsnmp_mirror_follower_of(netns, &prober_type, NULL);
 
-netsnmp_mirror_prober *
-netsnmp_mirror_prober_new(netsnmp_mirror_netns *netns, int helper)
-{
-    netsnmp_mirror_prober *prober = calloc(1, sizeof(*prober));
-    slot           *self;
-    int             i;
-
-    if (!prober)
-        return NULL;
-    prober->netns = netns;
-    prober->helper = helper;
-    prober->main_thread = pthread_self();
-    prober->timer = NETSNMP_MIRROR_TIMER(tick, prober);
-    for (i = 0; i < NETSNMP_MIRROR_HAZARDS; i++) {
-        pool           *its = &prober->pools[i];
-
-        its->slots = i ? its[-1].end : prober->slots;
-        its->end = its->slots + (i ? MANY_SLOTS : FEW_SLOTS);
-        its->waiting.head.next = its->waiting.head.previous = &its->waiting.head;
-        its->retries.head.next = its->retries.head.previous = &its->retries.head;
-        for (self = its->slots; self < its->end; self++) {
-            self->prober = prober;
-            self->hazard = i;
-            self->job = NETSNMP_MIRROR_JOB(run_batch, finish_batch, self);
-        }
-    }
-    prober->workers = netsnmp_mirror_workers_new();
-    if (prober->workers) {
-        prober->finished.readable = collect_jobs;
-        prober->finished.context = prober->workers;
-        prober->finished.fd = netsnmp_mirror_workers_fd(prober->workers);
-        if (netsnmp_mirror_loop_watch(netns->loop, &prober->finished, 1) == 0)
-            return prober;
-        netsnmp_mirror_workers_free(prober->workers);
-    }
-    free(prober);
-    return NULL;
+    if (self && self->hung)
+        note_poll(self, netsnmp_mirror_now());
+    return self ? self->hung : 0;
 }
 
 void
-netsnmp_mirror_prober_free(netsnmp_mirror_prober *prober)
+netsnmp_mirror_stop_probing(netsnmp_mirror_netns *netns)
 {
-    slot           *self, *end = prober->pools[NETSNMP_MIRROR_HAZARDS - 1].end;
+    prober         *self = netsnmp_mirror_follower_of(netns, &prober_type, NULL);
+    int             i;
 
-    netsnmp_mirror_timer_cancel(prober->netns->loop, &prober->timer);
-    netsnmp_mirror_loop_watch(prober->netns->loop, &prober->finished, 0);
-    for (self = prober->slots; self < end; self++)
-        if (self->job.pending)
-            netsnmp_mirror_statfs_kill(self->batch);
-    /* A worker that is still stuck keeps it all. */
-    if (!netsnmp_mirror_workers_free(prober->workers))
-        return;
-    for (self = prober->slots; self < end; self++) {
-        netsnmp_mirror_statfs_free(self->batch);
-        free(self->probes);
-    }
-    free(prober);
+    for (i = 0; self && i < SLOTS; i++)
+        if (self->slots[i].job.pending)
+            netsnmp_mirror_statfs_kill(self->slots[i].batch);
 }

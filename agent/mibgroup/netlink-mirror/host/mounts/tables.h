@@ -4,7 +4,7 @@
 
 #include <net-snmp/agent/hardware/memory.h>
 
-#include "list.h"
+#include "space.h"
 #include "netlink-mirror/request/table.h"
 
 #pragma GCC visibility push(hidden)

@@ -9,15 +9,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "netlink-mirror/base/hash.h"
+#include "netlink-mirror/base/host_root.h"
 #include "mountinfo.h"
 
+#define OURS "/proc/self/mountinfo"
 #define LEAST_READ ((size_t) 16 * 1024)
 #define DEEPEST_NESTING 64
 
 int
 netsnmp_mirror_mountinfo_open(void)
 {
-    return open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+    return open(*netsnmp_mirror_host_root ? NETSNMP_MIRROR_HOST_PATH("/proc/1/mountinfo") : OURS,
+                O_RDONLY | O_CLOEXEC);
 }
 
 int
@@ -30,9 +34,10 @@ netsnmp_mirror_mountinfo_changed(int fd)
 
 /* Returns whether the mounts changed meanwhile, or a negative errno value. */
 static int
-append_file(char **text, size_t *length)
+append_file(int is_ours, char **text, size_t *length)
 {
-    int             fd = netsnmp_mirror_mountinfo_open(), rc;
+    int             rc, fd =
+        is_ours ? open(OURS, O_RDONLY | O_CLOEXEC) : netsnmp_mirror_mountinfo_open();
     size_t          size = *length;
     ssize_t         got;
 
@@ -117,6 +122,25 @@ hazard_of(const char *type)
     return NETSNMP_MIRROR_UNLIKELY_TO_BLOCK;
 }
 
+/*
+ * Tells servers apart by their address; or by the start of "host:path", "//host/share" or
+ * "pool/dataset"; or else takes each file system for one.
+ */
+static uint64_t
+server_key_of(const netsnmp_mirror_mount_line *line, const char *options)
+{
+    const char     *address = strstr(options, ",addr=");
+    const char     *name = line->device + (strncmp(line->device, "//", 2) ? 0 : 2);
+    size_t          length = strcspn(name, "/");
+
+    if (address)
+        return netsnmp_mirror_hash(line->hazard, address, strcspn(address + 1, ",") + 1);
+    while (length && name[length] != ':' && name[length] != '/')
+        length--;
+    return length ? netsnmp_mirror_hash(line->hazard, name, length) :
+        (uint64_t) line->hazard << 32 | (uint32_t) line->identity;
+}
+
 /* ID PARENT MAJOR:MINOR ROOT PATH OPTIONS [TAG...] - TYPE DEVICE OPTIONS */
 static int
 parse_line(char *rest, netsnmp_mirror_mount_line *line)
@@ -142,50 +166,8 @@ parse_line(char *rest, netsnmp_mirror_mount_line *line)
     line->parent = (uint32_t) strtoul(fields[PARENT], NULL, 10);
     line->read_only = strncmp(fields[OPTIONS], "ro", 2) == 0 || strncmp(rest, "ro", 2) == 0;
     line->hazard = hazard_of(line->type);
+    line->server_key = line->hazard ? server_key_of(line, rest) : 0;
     return 1;
-}
-
-static int
-compare_paths(const void *one, const void *other)
-{
-    return strcmp(*(char *const *) one, *(char *const *) other);
-}
-
-static int
-lies_below(char *path, char *const *sorted, size_t count)
-{
-    char           *slash = path;
-    int             found = 0;
-
-    while (!found && *slash && (slash = strchr(slash + 1, '/')) != NULL) {
-        *slash = '\0';
-        found = bsearch(&path, sorted, count, sizeof(*sorted), compare_paths) != NULL;
-        *slash = '/';
-    }
-    return found;
-}
-
-/*
- * Looking a path up asks every file system on the way.  The root does not count,
- * or it would put all mounts in one class.
- */
-static int
-inherit(netsnmp_mirror_mountinfo *info, uint8_t hazard)
-{
-    char          **paths = malloc((info->count + 1) * sizeof(*paths));
-    size_t          i, count = 0;
-
-    if (!paths)
-        return -ENOMEM;
-    for (i = 0; i < info->count; i++)
-        if (info->lines[i].hazard == hazard)
-            paths[count++] = info->lines[i].path;
-    qsort(paths, count, sizeof(*paths), compare_paths);
-    for (i = 0; count && i < info->count; i++)
-        if (info->lines[i].hazard < hazard && lies_below(info->lines[i].path, paths, count))
-            info->lines[i].hazard = hazard;
-    free(paths);
-    return 0;
 }
 
 /* Where a mount lies on its parent. */
@@ -212,22 +194,44 @@ compare_ids(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
-/* Had that sibling been there first, the mount would be its child. */
-static int
-has_sibling_above(const netsnmp_mirror_mount_line *line, const place *sorted, size_t count)
+/* Of the places with that parent, the nearest on a directory above the line.  Never the root. */
+static const netsnmp_mirror_mount_line *
+mount_above(const netsnmp_mirror_mount_line *line, uint32_t parent, const place *sorted,
+            size_t count)
 {
     char            directory[PATH_MAX];
     netsnmp_mirror_mount_line above = { .path = directory };
-    const place     key = { line->parent, &above };
+    const place     key = { parent, &above }, *found = NULL;
     char           *slash;
 
     snprintf(directory, sizeof(directory), "%s", line->path);
-    while ((slash = strrchr(directory, '/')) != NULL && slash > directory) {
+    while (!found && (slash = strrchr(directory, '/')) != NULL && slash > directory) {
         *slash = '\0';
-        if (bsearch(&key, sorted, count, sizeof(*sorted), compare_places))
-            return 1;
+        found = bsearch(&key, sorted, count, sizeof(*sorted), compare_places);
     }
-    return 0;
+    return found ? found->line : NULL;
+}
+
+/*
+ * Looking a path up asks every file system on the way.  The root does not count,
+ * or it would put all mounts in one class.
+ */
+static void
+inherit(netsnmp_mirror_mountinfo *info, place *places, uint8_t hazard)
+{
+    netsnmp_mirror_mount_line *line, *end = info->lines + info->count;
+    const netsnmp_mirror_mount_line *above;
+    size_t          count = 0;
+
+    for (line = info->lines; line < end; line++)
+        if (line->hazard == hazard)
+            places[count++] = (place) { 0, line };
+    qsort(places, count, sizeof(*places), compare_places);
+    for (line = info->lines; count && line < end; line++)
+        if (line->hazard < hazard && (above = mount_above(line, 0, places, count)) != NULL) {
+            line->hazard = hazard;
+            line->server_key = above->server_key;
+        }
 }
 
 /* The steps are counted, since a reading that the mounts changed under may hold a circle. */
@@ -247,58 +251,98 @@ has_covered_ancestor(const netsnmp_mirror_mount_line *line, const place *by_id, 
     return line->covered;
 }
 
-static int
-find_covered(netsnmp_mirror_mountinfo *info)
+static void
+find_covered(netsnmp_mirror_mountinfo *info, place *places)
 {
-    place          *places = malloc((info->count + 1) * sizeof(*places));
     size_t          i;
     int             any = 0;
 
-    if (!places)
-        return -ENOMEM;
     for (i = 0; i < info->count; i++)
         places[i] = (place) { info->lines[i].parent, &info->lines[i] };
     qsort(places, info->count, sizeof(*places), compare_places);
+    /* Had a sibling above been there first, the mount would be its child. */
     for (i = 0; i < info->count; i++)
         any |= info->lines[i].covered =
-            (uint8_t) has_sibling_above(&info->lines[i], places, info->count);
+            mount_above(&info->lines[i], info->lines[i].parent, places, info->count) != NULL;
     if (any)
         qsort(places, info->count, sizeof(*places), compare_ids);
     for (i = 0; any && i < info->count; i++)
         info->lines[i].covered =
             (uint8_t) has_covered_ancestor(&info->lines[i], places, info->count);
-    free(places);
-    return 0;
 }
 
 int
 netsnmp_mirror_mountinfo_parse(netsnmp_mirror_mountinfo *info)
 {
+    place          *places;
     char           *rest;
     size_t          most = 1;
 
     for (rest = info->text; (rest = strchr(rest, '\n')) != NULL; rest++)
         most++;
     info->lines = calloc(most, sizeof(*info->lines));
-    if (!info->lines)
+    places = info->lines ? malloc(most * sizeof(*places)) : NULL;
+    if (!places)
         return -ENOMEM;
     for (rest = info->text; rest;)
         info->count += (size_t) parse_line(cut(&rest, '\n'), &info->lines[info->count]);
-    if (find_covered(info) < 0 || inherit(info, NETSNMP_MIRROR_BLOCKS_REGARDLESS) < 0)
-        return -ENOMEM;
-    return inherit(info, NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED);
+    find_covered(info, places);
+    inherit(info, places, NETSNMP_MIRROR_BLOCKS_REGARDLESS);
+    inherit(info, places, NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED);
+    free(places);
+    return 0;
+}
+
+static int
+read_lines(int is_ours, netsnmp_mirror_mountinfo *info)
+{
+    size_t          length = 0;
+    int             rc = append_file(is_ours, &info->text, &length);
+
+    /* Before Linux 5.8 a reading skips untouched mounts when others go, so unite two. */
+    if (rc > 0)
+        rc = append_file(is_ours, &info->text, &length);
+    return rc < 0 ? rc : !info->text ? -EIO : netsnmp_mirror_mountinfo_parse(info);
+}
+
+static int
+compare_devices_and_paths(const void *one, const void *other)
+{
+    const netsnmp_mirror_mount_line *a = one, *b = other;
+
+    return (uint32_t) a->identity == (uint32_t) b->identity ? strcmp(a->path, b->path) :
+        (uint32_t) a->identity < (uint32_t) b->identity ? -1 : 1;
+}
+
+/* Where a mount has not been propagated to us, its path gives the sizes of what lies below. */
+static int
+cover_unpropagated(netsnmp_mirror_mountinfo *info)
+{
+    netsnmp_mirror_mountinfo ours = { .text = NULL };
+    netsnmp_mirror_mount_line *line;
+    char            path[PATH_MAX];
+    int             rc = read_lines(1, &ours);
+
+    if (rc == 0)
+        qsort(ours.lines, ours.count, sizeof(*line), compare_devices_and_paths);
+    for (line = info->lines; rc == 0 && line < info->lines + info->count; line++) {
+        const netsnmp_mirror_mount_line key = { .path = path, .identity = line->identity };
+
+        snprintf(path, sizeof(path), "%s%s", netsnmp_mirror_host_root,
+                 strcmp(line->path, "/") ? line->path : "");
+        line->covered |= !bsearch(&key, ours.lines, ours.count, sizeof(*line),
+                                  compare_devices_and_paths);
+    }
+    netsnmp_mirror_mountinfo_clear(&ours);
+    return rc;
 }
 
 int
 netsnmp_mirror_mountinfo_read(netsnmp_mirror_mountinfo *info)
 {
-    size_t          length = 0;
-    int             rc = append_file(&info->text, &length);
+    int             rc = read_lines(0, info);
 
-    /* Before Linux 5.8 a reading skips untouched mounts when others go, so unite two. */
-    if (rc > 0)
-        rc = append_file(&info->text, &length);
-    return rc < 0 || !info->text ? rc : netsnmp_mirror_mountinfo_parse(info);
+    return rc == 0 && *netsnmp_mirror_host_root ? cover_unpropagated(info) : rc;
 }
 
 void

@@ -21,8 +21,11 @@ typedef struct netsnmp_mirror_mount_line {
     uint64_t        identity;
     uint32_t        parent;     /* a mount's id, which is the high half of its identity */
     uint8_t         read_only;
-    uint8_t         covered;    /* its path leads into a later mount on a directory above it */
-    uint8_t         hazard;     /* its own, or that of a directory on the way to it */
+    /* Its path leads into a later mount on a directory above it, or our container lacks it. */
+    uint8_t         covered;
+    /* Its own, or those of a directory on the way to it.  The key is 0 without a hazard. */
+    uint8_t         hazard;
+    uint64_t        server_key;
 } netsnmp_mirror_mount_line;
 
 /* In the kernel's order.  Of several lines for one path, the last is on top. */

@@ -13,11 +13,11 @@
 #include <sys/vfs.h>
 #include <sys/wait.h>
 
+#include "netlink-mirror/base/host_root.h"
+#include "netlink-mirror/base/launch.h"
 #include "netlink-mirror/base/line.h"
 #include "statfs.h"
 
-/* The agent's sockets are among these. */
-#define LOW_DESCRIPTORS 1024
 #define CURTAILED 0x40000000U
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
@@ -70,15 +70,14 @@ netsnmp_mirror_statfs_clear(netsnmp_mirror_statfs *batch)
 int
 netsnmp_mirror_statfs_add(netsnmp_mirror_statfs *batch, const char *path)
 {
-    /* A longer path fails just as this much of it does. */
-    size_t          length = strnlen(path, PATH_MAX);
+    char           *to = batch->paths + batch->paths_length;
 
     if (batch->count == NETSNMP_MIRROR_STATFS_CALLS ||
-        length >= sizeof(batch->paths) - batch->paths_length)
+        sizeof(batch->paths) - batch->paths_length <= PATH_MAX)
         return 0;
-    memcpy(batch->paths + batch->paths_length, path, length);
-    batch->paths[batch->paths_length + length] = '\0';
-    batch->paths_length += length + 1;
+    /* A longer path fails just as this much of it does. */
+    snprintf(to, PATH_MAX + 1, "%s%s", netsnmp_mirror_host_root, path);
+    batch->paths_length += strlen(to) + 1;
     batch->count++;
     return 1;
 }
@@ -144,20 +143,6 @@ make_calls(netsnmp_mirror_statfs *batch, int line, int until_denied)
     }
 }
 
-/* A child that cannot be killed outlives the agent, and must not keep its port. */
-static void
-close_descriptors(void)
-{
-    int             fd;
-
-#ifdef SYS_close_range
-    if (syscall(SYS_close_range, 0U, ~0U, 0U) == 0)
-        return;
-#endif
-    for (fd = 0; fd < LOW_DESCRIPTORS; fd++)
-        syscall(SYS_close, fd);
-}
-
 /* It borrows the suspended worker's stack and errno, and takes no lock. */
 static void     __attribute__((noinline, noreturn))
 be_child(netsnmp_mirror_statfs *batch, pid_t agent, int until_denied)
@@ -165,7 +150,8 @@ be_child(netsnmp_mirror_statfs *batch, pid_t agent, int until_denied)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* So that `proc snmpd' does not count it. */
     prctl(PR_SET_NAME, "statfs");
-    close_descriptors();
+    /* One that cannot be killed outlives the agent, and must not keep its port. */
+    netsnmp_mirror_close_from(0);
     STORE(batch->child, (pid_t) syscall(SYS_getpid));
     if (getppid() == agent)
         make_calls(batch, -1, until_denied);
@@ -245,19 +231,13 @@ netsnmp_mirror_statfs_result(const netsnmp_mirror_statfs *batch, unsigned call,
     return batch->results[call].error;
 }
 
-unsigned
-netsnmp_mirror_statfs_curtail(netsnmp_mirror_statfs *batch)
-{
-    return __atomic_fetch_or(&batch->begun, CURTAILED, __ATOMIC_ACQ_REL) & ~CURTAILED;
-}
-
 void
 netsnmp_mirror_statfs_kill(netsnmp_mirror_statfs *batch)
 {
     pid_t           child;
 
     /* A child that has not given its number yet will begin no call. */
-    netsnmp_mirror_statfs_curtail(batch);
+    __atomic_fetch_or(&batch->begun, CURTAILED, __ATOMIC_ACQ_REL);
     pthread_mutex_lock(&batch->reaping);
     batch->killed = 1;
     child = LOAD(batch->child);

@@ -49,9 +49,7 @@ unsigned        netsnmp_mirror_statfs_progress(const netsnmp_mirror_statfs *batc
 /* Of a call that has returned: 0, or an errno value. */
 int             netsnmp_mirror_statfs_result(const netsnmp_mirror_statfs *batch, unsigned call,
                                              netsnmp_mirror_space *space);
-/* Has it begin no further call.  Returns the number begun. */
-unsigned        netsnmp_mirror_statfs_curtail(netsnmp_mirror_statfs *batch);
-/* Ends the call too, unless a FUSE daemon has taken it: the kernel then waits regardless. */
+/* Ends it, unless a FUSE daemon has taken the call: the kernel then waits regardless. */
 void            netsnmp_mirror_statfs_kill(netsnmp_mirror_statfs *batch);
 
 #pragma GCC visibility pop

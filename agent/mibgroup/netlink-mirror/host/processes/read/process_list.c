@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "netlink-mirror/base/host_root.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "process_list.h"
 
@@ -23,10 +24,9 @@ _Static_assert(sizeof(netsnmp_mirror_command) <= NETSNMP_MIRROR_QUESTION_SIZE &&
 static size_t
 read_file(netsnmp_mirror_question *question, const char *name, char *text, size_t size)
 {
-    char            path[48];
+    const char     *path = NETSNMP_MIRROR_HOST_PATH("/proc/%u/%s", question->key, name);
     int             length;
 
-    snprintf(path, sizeof(path), "/proc/%u/%s", question->key, name);
     length = netsnmp_mirror_read_start(netsnmp_mirror_open_file(path), text, size - 1);
     if (length < 0) {
         question->error = netsnmp_mirror_shortage(-length);
@@ -181,7 +181,7 @@ read_processes(const netsnmp_mirror_reader *reader, void **contents)
 
     *contents = list;
     if (rc < 0 || !list || reader->variant == NETSNMP_MIRROR_PIDS)
-        return -netsnmp_mirror_shortage(-rc);
+        return *netsnmp_mirror_host_root ? rc : -netsnmp_mirror_shortage(-rc);
     rc = add_stats(list, self->stat_survey);
     if (rc < 0)
         return rc;

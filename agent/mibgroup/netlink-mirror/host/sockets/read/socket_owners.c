@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <sys/syscall.h>
 
+#include "netlink-mirror/base/host_root.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/model/records.h"
 #include "socket_owners.h"
@@ -107,11 +108,10 @@ search_process(search *self, uint32_t pid)
     uint64_t        entries[64][3];     /* each takes three words, or more */
     size_t          room = self->depth < 64 ? self->depth * sizeof(entries[0]) : sizeof(entries);
     size_t          seen = 0;
-    char            path[32];
+    const char     *path = NETSNMP_MIRROR_HOST_PATH("/proc/%lu/fd", (unsigned long) pid);
     long            size, at;
     int             directory, rc = 0;
 
-    snprintf(path, sizeof(path), "/proc/%lu/fd", (unsigned long) pid);
     directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     /* Otherwise it has ended, or is another user's. */
     if (directory < 0)
