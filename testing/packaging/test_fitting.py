@@ -26,9 +26,9 @@ TABLE = "int modes = HANDLER_CAN_RWRITE;\nint acl = NETSNMP_OLDAPI_RWRITE;\n"
 
 
 class Fitting:
-    def __init__(self, project):
+    def __init__(self, project, source=TWO_FUNCTIONS):
         self.project = project
-        project.write(project.toy / "agent/snmpd.c", TWO_FUNCTIONS)
+        project.write(project.toy / "agent/snmpd.c", source)
         project.write(project.toy / "agent/table.c", TABLE)
         self.tree = project.other_toy("5.10.pre2")
 
@@ -77,6 +77,16 @@ def test_an_addition_needs_both_its_neighbours(fitting):
     for _ in ("first", "second"):
         fitting.tree_has("log_it(a);\n    use(a);", "log_it(a);\n    own_lock(a);\n    use(a);")
     assert "left out 0101-lock: it does not apply" in fitting.fit()
+
+
+def test_a_line_that_upstream_has_only_respelled_is_a_neighbour(project):
+    ours, theirs = "if (t->sock >= 0)", "if (NETSNMP_IS_VALID_SOCKET(t->sock))"
+    source = f"void\nshut(void)\n{{\n    {ours}\n        close(t->sock);\n}}\n"
+    fitting = Fitting(project, source)
+    fitting.patch("0101-flush", "        close(", "        flush(t),\n        close(")
+    fitting.tree_has(ours, theirs)
+    fitting.fit()
+    assert f"{theirs}\n        flush(t),\n" in fitting.result()
 
 
 def test_a_need_that_the_tree_meets_in_its_own_way_counts_as_met(fitting):

@@ -145,14 +145,15 @@ def _change_file(index: Git, path: str, diff: str, allowed: list[Allowance]) -> 
     if not changes or not series.apply_diff(index, diff, "--reverse", "--check"):
         return True
     file = PurePath(path)
-    if file.suffix not in (".c", ".h"):
+    is_c = file.suffix in (".c", ".h")
+    if not is_c and file.parts[0] != "man":
         return False
     # A tree may have moved the file, or split it into one for each system.
     for names in ([path], [f"*/{file.name}", f"*/{file.stem}_linux{file.suffix}"]):
         results = {
             each: content
             for each in index.paths("ls-files", "--", *names)
-            if (content := placing.File(text(index.read("", each) or b"")).changed(changes))
+            if (content := placing.File(text(index.read("", each) or b""), is_c).changed(changes))
         }
         if len(results) == 1:
             target, content = results.popitem()

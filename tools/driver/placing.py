@@ -1,9 +1,9 @@
-"""Making a diff's changes in a C file whose lines near them differ from those of the diff.
+"""Making a diff's changes in a C file or a manual page whose lines near them differ from those of the diff.
 
 This is stricter than the fuzz of patch(1), which ignores context and takes the nearest match.
 A change stays in its function and needs one place that fits better than any other. One that only
 adds to a function needs both its neighbours, since what a tree has put between them may be a
-repair of its own. White space, and the cast of an allocation, do not count.
+repair of its own. White space does not count, nor do the spellings that _SAME lists.
 """
 
 from __future__ import annotations
@@ -13,7 +13,19 @@ import re
 from dataclasses import dataclass, replace
 
 _CONTEXT = 3
-_IGNORED = re.compile(r"\s+|\([\w ]+\*+\)\s*(?=(?:m|c|re)alloc\b)")
+# What upstream has respelled throughout: the cast of an allocation, and sockets for Windows.
+_SAME = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"\s+", ""),
+        (r"\(\w+\*+\)(?=(?:m|c|re)alloc\b)", ""),
+        (r"!NETSNMP_IS_VALID_SOCKET\(([\w>.-]+)\)", r"\1<0"),
+        (r"NETSNMP_IS_VALID_SOCKET\(([\w>.-]+)\)", r"\1>=0"),
+        (r"NETSNMP_INVALID_SOCKET", "-1"),
+        (r"sock==-1", "sock<0"),
+        (r'"NETSNMP_FMT_SKT"', "d"),
+    )
+]
 _INDENT = re.compile(r"(?m)^[ \t]*(?=\S)")
 _FUNCTION = re.compile(r"(?:\w+[ \t*]+)*(\w+) *\([^;]*$")
 
@@ -84,16 +96,19 @@ def _functions(lines: list[str]) -> list[str | None]:
 
 
 def squeezed(*lines: str) -> str:
-    return _IGNORED.sub("", "\n".join(lines))
+    content = "".join(lines)
+    for pattern, spelling in _SAME:
+        content = pattern.sub(spelling, content)
+    return content
 
 
 class File:
-    def __init__(self, content: str) -> None:
+    def __init__(self, content: str, is_c: bool) -> None:
         self.lines = content.split("\n")
         pieces = [squeezed(line) for line in self.lines]
         self._text = "".join(pieces)
         self._starts = [0, *itertools.accumulate(map(len, pieces))]
-        self._functions = [None, *_functions(self.lines)]
+        self._functions = [None, *_functions(self.lines if is_c else [""] * len(self.lines))]
 
     def changed(self, wanted: list[Change]) -> str | None:
         """The content with every change that it lacks, or None if one has no place."""
@@ -142,7 +157,9 @@ class File:
             before, after = self._before(offset, above), self._after(end, below)
             if function := self._functions[starts[0]]:
                 lacks_neighbour = (above and not before) or (below and not after)
-                if named not in (None, function) or (not removed and lacks_neighbour):
+                # The body of _f() may have moved to __f().
+                elsewhere = named and function not in (named, f"_{named}")
+                if elsewhere or (not removed and lacks_neighbour):
                     continue
             fitting = (*before, *change.removed, *after)
             if score := sum(bool(re.search(r"\w", line)) for line in fitting):
