@@ -168,7 +168,8 @@ def test_an_rpm_is_private_and_its_repository_is_signed(project, ours, tmp_path,
     relations = text_of(*rpm, "-qp", "--provides", "--requires", package).splitlines()
     assert "net-snmp" in relations
     assert not [line for line in relations if "libnetsnmp" in line]
-    assert "--with-theirs=two words" in unpack(package, root := tmp_path / "root")
+    flags = unpack(package, root := tmp_path / "root")
+    assert all(flag in flags for flag in ("--with-theirs=two words", "--without-nl"))
     assert (root / "usr/share/snmpd-dense/base").read_text() == "1:5.9.3-11.el9_3.1\n"
 
 

@@ -35,6 +35,12 @@ class Base(Protocol):
         """Make a signed repository of `directory`; name its index files, the signed ones last."""
 
 
+def without_unasked(build_needs: str) -> list[str]:
+    """configure takes these libraries wherever it finds them, as the distribution's did not."""
+    libraries = {"libnl": "--without-nl", "pcre": "--without-pcre"}
+    return [flag for library, flag in libraries.items() if library not in build_needs]
+
+
 def ship(settings: Settings, ours: str, to: Path) -> None:
     """Copy a file of this project, with modes that owe nothing to how it was checked out."""
     to.parent.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from . import deb_metadata, debian, recorder, release, sources
-from .base import NAME, SHARE, Recipe, ship
+from .base import NAME, SHARE, Recipe, ship, without_unasked
 from .run import Failure, attempt, output, step
 from .settings import Settings
 from .sources import Source
@@ -18,8 +18,6 @@ ORIGIN = "net-snmp-dense"  # packaging/debian/unattended-upgrades.conf allows it
 _CONFIGURE = (
     'dense: ; eval "$$(dpkg-buildflags --export=sh)" && debian/rules override_dh_auto_configure'
 )
-# configure takes these wherever it finds them, though the distribution may build without.
-_OPTIONAL_LIBRARIES = ("nl", "pcre")
 
 
 def version_of(ours: str, base: str) -> str:
@@ -57,10 +55,7 @@ class DebianBase:
             lambda: step("reading the distribution's flags", command, log, tree, check=False),
             log,
         )
-        control = (tree / "debian/control").read_text()
-        flags += [
-            f"--without-{name}" for name in _OPTIONAL_LIBRARIES if f"lib{name}" not in control
-        ]
+        flags += without_unasked((tree / "debian/control").read_text())
         return Recipe(sources.load(self.settings, str(self.dsc)), flags, tree)
 
     def wrap(self, work: Path, source: Source, new_files: list[str]) -> Path:

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from . import machine, recorder, release, rpm, sources
-from .base import NAME, SHARE, Recipe, ship
+from .base import NAME, SHARE, Recipe, ship, without_unasked
 from .run import Failure, output, step, warn
 from .settings import Settings
 from .sources import Source
@@ -57,7 +57,8 @@ class RpmBase:
             lambda: step("reading the distribution's flags", command, log, check=False),
             log,
         )
-        return Recipe(source, flags, tree)
+        needs = text(output(["rpm", *rpm.options(work), "-qp", "--requires", self.srpm]))
+        return Recipe(source, flags + without_unasked(needs), tree)
 
     def wrap(self, work: Path, source: Source, new_files: list[str]) -> Path:
         settings, root = self.settings, work / "root"
