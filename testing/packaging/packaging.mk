@@ -1,7 +1,7 @@
 # Checks of the driver and of what it ships. docs/packaging.md says what each proves.
 #
 # needs(check): python3-pytest python3-pytest-xdist erlang-snmp +rpm
-# needs(check): debhelper apt-utils gpg gpg-agent createrepo-c
+# needs(check): build-essential debhelper apt-utils gpg gpg-agent createrepo-c
 # needs(check-apply): quilt
 # needs(check-abi): abigail-tools
 # needs(check-matrix): clang gcc-multilib musl-tools
