@@ -1,5 +1,5 @@
 # The tests that the patches bring, under Net-SNMP's own runner.
-# needs(check): iproute2 net-tools perl util-linux valgrind
+# needs(check): iproute2 libwrap0-dev net-tools perl util-linux valgrind
 
 FULLTESTS_DIR = $(BUILD)/fulltests
 FULLTESTS = $(notdir $(wildcard $(srcdir)/testing/fulltests/*/T[0-9]*))
