@@ -4,6 +4,8 @@
 
 #include <net-snmp/library/snmp-tc.h>
 
+#include "vacm_scan.h"
+
 #define VACM_IS_SUSPENDED(row) \
     ((row)->status == RS_NOTINSERVICE || (row)->status == RS_NOTREADY)
 
@@ -12,15 +14,17 @@ NETSNMP_STATIC_INLINE struct vacm_accessEntry *
 vacm_access_row(const char *group, const char *context, int model, int level, int match)
 {
     struct vacm_accessEntry *row;
+    char            group_key[VACMSTRINGLEN], context_key[VACMSTRINGLEN];
 
-    vacm_scanAccessInit();
-    for (row = vacm_scanAccessNext(); row; row = row->next)
+    if (!vacm_count_name(group_key, group) || !vacm_count_name(context_key, context))
+        return NULL;
+    vacm_scanAccessAt(group_key, context_key);
+    for (row = vacm_scanAccessNext(); row && strcmp(row->groupName, group_key) == 0 &&
+         strcmp(row->contextPrefix, context_key) == 0; row = row->next)
         if (row->securityModel == model && row->securityLevel == level &&
-            (!match || row->contextMatch == match) &&
-            strcmp(row->groupName + 1, group) == 0 &&
-            strcmp(row->contextPrefix + 1, context) == 0)
-            break;
-    return row;
+            (!match || row->contextMatch == match))
+            return row;
+    return NULL;
 }
 
 #endif                          /* VACM_ACCESS_ROW_H */

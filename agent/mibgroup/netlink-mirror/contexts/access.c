@@ -2,6 +2,7 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../snmplib/vacm_scan.h"
 #include "context_hooks.h"
 
 #include "access.h"
@@ -51,28 +52,37 @@ rank(const access_row *row, const char *context)
 static access_row *
 first_row_of(const char *group)
 {
-    access_row     *row = first_row();
+    char            name[VACMSTRINGLEN];
+    access_row     *row;
 
-    while (row && strcmp(TEXT(row->groupName), group) != 0)
-        row = row->next;
-    return row;
+    if (!vacm_count_name(name, group))
+        return NULL;
+    vacm_scanAccessAt(name, "");
+    row = vacm_scanAccessNext();
+    return row && strcmp(row->groupName, name) == 0 ? row : NULL;
 }
 
-/* The rows are in the order of their groups. */
 static access_row *
 best_row(const netsnmp_mirror_principal *who, const char *context)
 {
+    const char     *names[] = { context, ANY_CONTEXT };
+    char            name[VACMSTRINGLEN];
     access_row     *row, *best = NULL;
     int             best_rank = 0, row_rank;
+    size_t          i;
 
-    for (row = who->rows; row && !strcmp(row->groupName, who->rows->groupName); row = row->next) {
-        if ((row->securityModel != who->model && row->securityModel != SNMP_SEC_MODEL_ANY) ||
-            row->securityLevel > who->level)
-            continue;
-        row_rank = rank(row, context);
-        if (row_rank > best_rank) {
-            best = row;
-            best_rank = row_rank;
+    for (i = 0; who->rows && i < sizeof(names) / sizeof(*names); i++) {
+        name[0] = (char) strnlen(names[i], VACM_MAX_STRING);
+        strlcpy(TEXT(name), names[i], VACM_MAX_STRING + 1);
+        for (row = NULL; (row = vacm_nextAccessFor(row, who->rows->groupName, name));) {
+            if ((row->securityModel != who->model && row->securityModel != SNMP_SEC_MODEL_ANY) ||
+                row->securityLevel > who->level)
+                continue;
+            row_rank = rank(row, context);
+            if (row_rank > best_rank) {
+                best = row;
+                best_rank = row_rank;
+            }
         }
     }
     return best;
