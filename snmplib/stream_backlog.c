@@ -192,6 +192,14 @@ netsnmp_stream_has_backlogs(void)
 }
 
 void
+netsnmp_stream_use_backlogs(void)
+{
+    if (!is_served)
+        snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, forget_all, NULL);
+    is_served = 1;
+}
+
+void
 netsnmp_stream_closing(int sock)
 {
     backlog        *self = backlog_of(sock);
@@ -210,9 +218,7 @@ netsnmp_stream_select_info(int *numfds, netsnmp_large_fd_set *readfds,
 {
     const backlog  *each;
 
-    if (!is_served)
-        snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, forget_all, NULL);
-    is_served = 1;
+    netsnmp_stream_use_backlogs();
     for (each = backlogs; each; each = each->next) {
         NETSNMP_LARGE_FD_SET(each->sock, writefds);
         *numfds = SNMP_MAX(*numfds, each->sock + 1);

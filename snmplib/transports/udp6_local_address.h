@@ -94,7 +94,7 @@ send_from_local_address(const netsnmp_transport *t, const void *buf, int size,
     control.header.cmsg_type = IPV6_PKTINFO;
     control.header.cmsg_len = CMSG_LEN(sizeof(info));
     memcpy(CMSG_DATA(&control.header), &info, sizeof(info));
-    return (int) sendmsg(t->sock, &message, 0);
+    return (int) sendmsg(t->sock, &message, MSG_DONTWAIT);
 }
 
 #else

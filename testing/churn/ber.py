@@ -17,7 +17,7 @@ def element(tag: int, *parts: bytes) -> bytes:
 
 
 def integer(value: int) -> bytes:
-    return element(INTEGER, value.to_bytes(value.bit_length() // 8 + 1))
+    return element(INTEGER, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
 
 
 def encode_name(name: Name) -> bytes:

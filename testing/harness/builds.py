@@ -26,6 +26,11 @@ class Build:
             f"or set SNMPD_{self.name.upper()} to an installation prefix"
         )
 
+    def has(self, macro: str) -> bool:
+        """Whether configure has defined it."""
+        headers = self.prefix.glob("include/net-snmp/**/*config.h")
+        return any(f"#define {macro} " in header.read_text(errors="replace") for header in headers)
+
     @functools.cached_property
     def version(self) -> tuple[int, ...]:
         banner = subprocess.check_output([self.program("snmpd"), "-v"], text=True)

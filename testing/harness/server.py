@@ -20,6 +20,9 @@ class Server:
             self.__exit__()
             raise
 
+    def send_signal(self, number: int) -> None:
+        self._process.send_signal(number)
+
     def __enter__(self) -> Self:
         return self
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import Oid, mib, wait_until
-from system.agentx import subagent_in, text_varbind
+from harness.peers import Subagent
 from system.manager import Manager, get
 
 SYS_LOCATION = Oid(".1.3.6.1.2.1.1.6.0")
@@ -64,15 +64,15 @@ def test_the_requests_of_a_deaf_manager_are_left_unread(agent, manager):
 
 
 def test_a_subagent_sends_a_burst_before_it_reads(agent, tmp_path):
-    with subagent_in(tmp_path) as (notify, answered):
+    with Subagent(tmp_path / "agentx") as subagent:
         for packet in range(2000):
-            notify(packet)
+            subagent.notify(packet)
         assert agent.value(mib.ifDescr(1)) == b"lo"
-        assert [answered() for _ in range(2000)] == list(range(2000))
+        assert [subagent.read() for _ in range(2000)] == list(range(2000))
 
 
 def test_a_receiver_that_never_reads_is_hung_up_on(host, agents, tmp_path):
-    text = text_varbind(bytes(1000))
+    text = Subagent.text(bytes(1000))
     with host.socket(kind=socket.SOCK_STREAM) as listener:
         listener.bind(("127.0.0.1", port := host.free_port()))
         listener.listen()
@@ -81,9 +81,9 @@ def test_a_receiver_that_never_reads_is_hung_up_on(host, agents, tmp_path):
             agentXSocket {tmp_path}/agentx
             trap2sink tcp:127.0.0.1:{port} public
         """)
-        with subagent_in(tmp_path) as (notify, answered):
+        with Subagent(tmp_path / "agentx") as subagent:
             for packet in range(1000):
-                notify(packet, text * 30)
-                assert answered() == packet
+                subagent.notify(packet, text * 30)
+                assert subagent.read() == packet
         assert len(agent.log_lines("its peer is over 16 MB behind")) == 1
         assert agent.value(mib.ifDescr(1)) == b"lo"
