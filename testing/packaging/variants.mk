@@ -1,6 +1,7 @@
-# The system suite on other builds: with sanitizers, and with the modules that Debian leaves out.
+# The system suite on other builds: with sanitizers, and with the modules that the usual build leaves out.
 #
 # needs(sanitized optional-tables): +both
+# needs(optional-tables): libsensors-dev openssl
 
 .PHONY: sanitized asan tsan check-asan check-tsan check-sanitized check-suppressions
 .PHONY: optional-tables optional optional-stock check-optional-tables
@@ -35,10 +36,11 @@ check-tsan: tsan stock
 # CI's share.  TSan gets the tests in which threads meet, and also sees a use after free there.
 # ASan gets those in which rows and requests are freed; the model test stands for the event tests.
 TSAN_TESTS = $(call system_tests,audit parking faults sockets mounts processes disks packages \
-	contexts) test_dump_races.py::test_links_come_and_go_during_their_dump \
+	contexts errands) test_dump_races.py::test_links_come_and_go_during_their_dump \
 	test_scripts.py::test_a_faulty_script_is_logged_once_and_leaves_nothing
 ASAN_TESTS = $(call system_tests,parking faults set_mixtures stock_faults model scripts \
-	contexts context_creation bridges saved_aliases stream_peers stream_reconnects)
+	contexts context_creation bridges saved_aliases stream_peers stream_reconnects \
+	bad_peers errands)
 
 check-sanitized:
 	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(ASAN_TESTS)'
@@ -49,8 +51,11 @@ check-suppressions: stock
 	@UBSAN_OPTIONS=print_stacktrace=1 $(PACKAGING_PYTEST) -q $(PACKAGING)/test_suppressions.py
 
 USUAL_MODULES = $(shell $(DRIVER_ENV) $(PYTHON) -Bc 'import driver.build; print(driver.build.MODULES)')
+OPTIONAL_MODULES = ip-mib/ipv4InterfaceTable ip-mib/ipv6InterfaceTable ucd-snmp/lmsensorsMib \
+	mibII/mta_sendmail
 with_optional_tables = $(DRIVER) variant $(1) '$(2)' \
-	'--with-mib-modules=$(USUAL_MODULES) ip-mib/ipv4InterfaceTable ip-mib/ipv6InterfaceTable'
+	'--with-mib-modules=$(USUAL_MODULES) $(OPTIONAL_MODULES)' \
+	--with-transports=TLSTCP --with-security-modules=tsm
 
 optional-tables: optional optional-stock
 

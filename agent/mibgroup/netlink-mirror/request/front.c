@@ -145,10 +145,30 @@ pass_set(const netsnmp_mirror_call *call)
 }
 #endif                          /* NETSNMP_NO_WRITE_SUPPORT */
 
+static void
+attempt_prepared(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
+{
+    const netsnmp_mirror_front *front = call->handler->myvoid;
+    netsnmp_request_info *request;
+
+    for (request = call->requests; request; request = request->next)
+        if (request->delegated)
+            front->module->prepare(query, request->requestvb, call->reqinfo->mode == MODE_GET);
+    if (query->wait_until)
+        return;
+    for (request = call->requests; request; request = request->next)
+        request->delegated = 0;
+    if (query->failed ||
+        netsnmp_call_next_handler(call->handler, call->reginfo, call->reqinfo, call->requests))
+        netsnmp_request_set_error(call->requests, SNMP_ERR_GENERR);
+}
+
 static int
 handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
        netsnmp_agent_request_info *reqinfo, netsnmp_request_info *requests)
 {
+    const netsnmp_mirror_stock_module *module = ((netsnmp_mirror_front *) handler->myvoid)->module;
+
 #ifndef NETSNMP_NO_WRITE_SUPPORT
     if (MODE_IS_SET(reqinfo->mode)) {
         const netsnmp_mirror_call call = { handler, reginfo, reqinfo, requests,
@@ -157,6 +177,11 @@ handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
         return pass_set(&call);
     }
 #endif
+    if (module && module->prepare) {
+        netsnmp_mirror_serve_call(&(netsnmp_mirror_call) { handler, reginfo, reqinfo, requests,
+                                                           attempt_prepared });
+        return SNMP_ERR_NOERROR;
+    }
     return netsnmp_mirror_read(handler, reginfo, reqinfo, requests);
 }
 
@@ -216,7 +241,8 @@ insert_handler(netsnmp_mirror_front *front, netsnmp_handler_registration *reginf
     ours->myvoid = front;
     netsnmp_inject_handler_before(reginfo, ours, next->handler_name);
     for (handler = reginfo->handler; handler; handler = handler->next)
-        if (handler->access_method == netsnmp_cache_helper_handler)
+        if (handler->access_method == netsnmp_cache_helper_handler &&
+            !(front->module && front->module->prepare))
             take_cache(front, handler->myvoid);
     return 1;
 }

@@ -29,6 +29,10 @@ typedef struct netsnmp_mirror_stock_module {
     /* Instead, and before it is read, if the mirror is not in use. */
     void            (*without_mirror)(void);
 
+    /* Then the module answers reads itself, once this leaves the query neither waiting nor failed. */
+    void            (*prepare)(netsnmp_mirror_query *query, const netsnmp_variable_list *var,
+                               int exact);
+
     /* Once for each SET, however it ends. */
     void            (*begin_set)(netsnmp_mirror_netns *netns);
     void            (*end_set)(netsnmp_mirror_netns *netns);

@@ -21,6 +21,9 @@
 #define SERVES_DISKS
 #include "netlink-mirror/host/disks/hr_disk_tables.h"
 #endif
+#ifdef USING_NETLINK_MIRROR_HOST_PRINTERS_FEATURE_MODULE
+#include "netlink-mirror/host/printers/hooks.h"
+#endif
 
 enum {
     COLUMN_INDEX = 1,
@@ -49,6 +52,9 @@ typedef struct device {
 static const oid device_entry[] = { SNMP_OID_MIB2, 25, 3, 2, 1 };
 static const oid network_entry[] = { SNMP_OID_MIB2, 25, 3, 4, 1 };
 
+/* Without stock's module for them, hrDeviceTable has no network devices. */
+static int      has_network;
+
 /* The first network device from this hrDeviceIndex on; its index 0 if none. */
 static device
 network_device_from(const netsnmp_mirror_query *query, uint32_t least)
@@ -56,6 +62,8 @@ network_device_from(const netsnmp_mirror_query *query, uint32_t least)
     device          found = { 0 };
     uint32_t        if_index;
 
+    if (!has_network)
+        return found;
     if (least < LOW_BASE + FIRST_HIGH)
         if_index = least > LOW_BASE ? least - LOW_BASE : 0;
     else
@@ -155,6 +163,9 @@ seek_device(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
             return found_device(query, first, found);
     }
 
+#ifdef USING_NETLINK_MIRROR_HOST_PRINTERS_FEATURE_MODULE
+    netsnmp_mirror_await_printers(query, NULL, 0);
+#endif
     other.index = least ? least - 1 : 0;
     if (ask_stock(COLUMN_INDEX, &other.index, 0, &size))
         first = earlier(first, other);
@@ -258,6 +269,7 @@ static void
 withdraw_from_stock(netsnmp_mirror_netns *netns, void *rows)
 {
     (void) netns, (void) rows;
+    has_network |= init_device[HRDEV_NETWORK] != NULL;
     init_device[HRDEV_NETWORK] = NULL;
     next_device[HRDEV_NETWORK] = NULL;
 #ifdef SERVES_DISKS

@@ -1,14 +1,20 @@
-/* HOST-RESOURCES-MIB hrSWInstalledTable, for which stock waits on dpkg-query. */
+/* HOST-RESOURCES-MIB hrSWInstalledTable, for which stock waits on dpkg-query or librpm. */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-features.h>
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "read/dpkg.h"
+#include "read/rpm.h"
 #include "netlink-mirror/netns/snapshot.h"
 #include "netlink-mirror/descriptors.h"
 
 netsnmp_feature_require(date_n_time);
+
+#ifdef HAVE_DPKG_QUERY
+#define READER netsnmp_mirror_dpkg_packages
+#else
+#define READER netsnmp_mirror_rpm_packages
+#endif
 
 enum { COLUMN_INDEX = 1, COLUMN_NAME, COLUMN_ID, COLUMN_TYPE, COLUMN_DATE };
 enum { TYPE_OPERATING_SYSTEM = 2, TYPE_APPLICATION = 4 };
@@ -19,8 +25,7 @@ static const void *
 seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
      netsnmp_mirror_index *found)
 {
-    const netsnmp_btree *packages =
-        netsnmp_mirror_snapshot(query, &netsnmp_mirror_dpkg_packages, query->max_age);
+    const netsnmp_btree *packages = netsnmp_mirror_snapshot(query, &READER, query->max_age);
     const netsnmp_mirror_package *package;
     uint32_t        least;
     uint8_t         key[4];

@@ -88,25 +88,53 @@ seek_watch(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 }
 
 #ifdef HAVE_PCRE_H
+#define PROCESSES_IN_A_TURN 1000
+
+/* How far each `proc' line has come, in the list that was begun at that time. */
+static struct progress {
+    uint64_t        list;
+    size_t          tried;
+    long            count;
+}              *progress;
+
+static void
+forget_progress(void)
+{
+    SNMP_FREE(progress);
+}
+
+/* Each list is matched once, and other requests are served between turns. */
 static long
-count_matching(netsnmp_mirror_query *query, const pcre *pattern)
+count_matching(netsnmp_mirror_query *query, const struct myproc *watch)
 {
     const netsnmp_mirror_process_list *list = processes_to_count(query, NETSNMP_MIRROR_COMMANDS);
+    const struct myproc *each;
     char            line[sizeof(netsnmp_mirror_command)];
-    int             offsets[30];
-    long            count = 0;
-    size_t          i;
+    struct progress *own;
+    size_t          lines = 0;
+    int             offsets[30], turn;
 
-    if (!list)
+    for (each = procwatch; each; each = each->next)
+        lines++;
+    if (!progress)
+        progress = calloc(lines, sizeof(*progress));
+    if (!list || !progress)
         return -1;
-    for (i = 0; i < list->processes.count; i++) {
-        int             length = snprintf(line, sizeof(line), "%s %s", list->commands[i].path,
-                                          list->commands[i].parameters);
+    for (each = procwatch, own = progress; each != watch; each = each->next)
+        own++;
+    if (own->list != list->began)
+        *own = (struct progress) { .list = list->began };
+    for (turn = 1; own->tried < list->processes.count; turn++, own->tried++) {
+        const netsnmp_mirror_command *command = &list->commands[own->tried];
+        int             length = snprintf(line, sizeof(line), "%s %s", command->path,
+                                          command->parameters);
 
-        count += pcre_exec(pattern, NULL, line, length, 0, 0, offsets,
-                           sizeof(offsets) / sizeof(offsets[0])) > 0;
+        if (turn == PROCESSES_IN_A_TURN && netsnmp_mirror_wait_for_sample(query, query->now + 1))
+            return -1;
+        own->count += pcre_exec(watch->regexp.regex_ptr, NULL, line, length, 0, 0, offsets,
+                                sizeof(offsets) / sizeof(offsets[0])) > 0;
     }
-    return count;
+    return own->count;
 }
 #endif
 
@@ -118,7 +146,7 @@ count_watched(netsnmp_mirror_query *query, const struct myproc *watch)
 
 #ifdef HAVE_PCRE_H
     if (watch->regexp.regex_ptr)
-        return count_matching(query, watch->regexp.regex_ptr);
+        return count_matching(query, watch);
 #endif
     list = processes_to_count(query, NETSNMP_MIRROR_NAMES);
     return list ? (long) netsnmp_mirror_count_named(list, watch->name) : -1;
@@ -211,4 +239,9 @@ static const netsnmp_mirror_fronted fronted[] = {
     { NULL, NULL }
 };
 
-const netsnmp_mirror_feature netsnmp_mirror_processes_feature = { .fronted = fronted };
+const netsnmp_mirror_feature netsnmp_mirror_processes_feature = {
+    .fronted = fronted,
+#if defined(USING_UCD_SNMP_PROC_MODULE) && defined(HAVE_PCRE_H)
+    .before_config = forget_progress
+#endif
+};

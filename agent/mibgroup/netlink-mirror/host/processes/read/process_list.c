@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "netlink-mirror/base/clock.h"
 #include "netlink-mirror/base/host_root.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "process_list.h"
@@ -182,6 +183,7 @@ read_processes(const netsnmp_mirror_reader *reader, void **contents)
     *contents = list;
     if (rc < 0 || !list || reader->variant == NETSNMP_MIRROR_PIDS)
         return *netsnmp_mirror_host_root ? rc : -netsnmp_mirror_shortage(-rc);
+    list->began = netsnmp_mirror_now();
     rc = add_stats(list, self->stat_survey);
     if (rc < 0)
         return rc;

@@ -35,6 +35,7 @@ typedef struct netsnmp_mirror_process_list {
     netsnmp_mirror_array processes;
     netsnmp_mirror_command *commands;   /* one for each, or NULL */
     size_t          with_memory;
+    uint64_t        began;
     uint32_t        newly_stuck;        /* a pid for the log, or 0 */
 } netsnmp_mirror_process_list;
 

@@ -1,0 +1,3 @@
+/* fileTable. */
+config_require(netlink-mirror);
+config_require(netlink-mirror/request/errand);

@@ -1,0 +1,3 @@
+/* logMatchTable. */
+config_require(netlink-mirror);
+config_require(netlink-mirror/request/errand);
