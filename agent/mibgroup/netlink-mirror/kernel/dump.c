@@ -21,6 +21,12 @@
  */
 #define FDB_DATAGRAM 8192
 #define FDB_DATAGRAM_STEP 700
+/*
+ * It also finds its place anew for each datagram, which costs more once ports fill such a
+ * datagram each.  One link in so many must, since the datagrams cannot be made small again.
+ */
+#define FDB_FULL_PORT 100
+#define FDB_LINKS_A_FULL_PORT 64
 #define RT6_STATS_ROUTES 3      /* the field's number */
 
 netsnmp_mirror_dump *
@@ -219,6 +225,46 @@ read_routes(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
     return rc;
 }
 
+struct fdb_reader {
+    netsnmp_mirror_dump *dump;
+    netsnmp_mirror_socket *sock;
+    int             port;
+    size_t          entries, full_ports;
+};
+
+static int
+take_fdb_message(const struct nlmsghdr *message, void *context)
+{
+    struct fdb_reader *reader = context;
+    const struct ndmsg *header = (const struct ndmsg *) (message + 1);
+
+    if (message->nlmsg_len >= NLMSG_LENGTH(sizeof(*header)) && header->ndm_ifindex != reader->port) {
+        reader->port = header->ndm_ifindex;
+        reader->entries = 0;
+    }
+    if (++reader->entries == FDB_FULL_PORT &&
+        ++reader->full_ports * FDB_LINKS_A_FULL_PORT >= reader->dump->link_count)
+        netsnmp_mirror_socket_limit(reader->sock,
+                                    LARGEST_DATAGRAM - (reader->dump->passes - 1) * DATAGRAM_STEP);
+    return take_message(message, reader->dump);
+}
+
+static int
+read_fdb(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
+{
+    struct fdb_reader reader = { .dump = dump, .sock = sock };
+    netsnmp_mirror_request request;
+    /* Every kernel takes this header; a struct ndmsg only since 4.19. */
+    struct ifinfomsg *header =
+        netsnmp_mirror_request_begin(&request, RTM_GETNEIGH, 1, sizeof(*header));
+    int             rc;
+
+    header->ifi_family = AF_BRIDGE;
+    rc = netsnmp_mirror_socket_query(sock, &request, take_fdb_message, &reader);
+    dump->interrupted |= netsnmp_mirror_socket_interrupted(sock);
+    return rc;
+}
+
 static int
 read_store(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
 {
@@ -234,8 +280,7 @@ read_store(netsnmp_mirror_dump *dump, netsnmp_mirror_socket *sock)
     case NETSNMP_MIRROR_ROUTES:
         return read_routes(dump, sock);
     case NETSNMP_MIRROR_FDB:
-        /* Every kernel takes this header; a struct ndmsg only since 4.19. */
-        return read_all(dump, sock, RTM_GETNEIGH, sizeof(struct ifinfomsg), AF_BRIDGE);
+        return read_fdb(dump, sock);
     default:
         return read_both_families(dump, sock, RTM_GETNEIGH, sizeof(struct ndmsg));
     }

@@ -20,6 +20,7 @@
 typedef struct netsnmp_mirror_dump {
     int             store;
     int             all_tables; /* of IPv4 routes too */
+    size_t          link_count; /* of the host, for the size of the FDB's datagrams */
     /* A netsnmp_mirror_routes for the routes, else a B+-tree of records. */
     void           *contents;
     unsigned        passes;

@@ -346,6 +346,7 @@ begin_dump(netsnmp_mirror_sync *sync, uint64_t now)
     }
     sync->dump->all_tables = sync->all_tables =
         NETSNMP_MIRROR_SHOWS(sync->netns->settings, ALL_TABLES);
+    sync->dump->link_count = rows_in(sync->netns, NETSNMP_MIRROR_LINKS);
     begin_pass(sync);
 }
 
