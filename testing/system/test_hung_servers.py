@@ -1,6 +1,7 @@
 """What a file server that has hung costs: few blocked tasks, and nobody else's answers."""
 
 import contextlib
+import sys
 from pathlib import Path
 
 import pytest
@@ -196,6 +197,30 @@ def test_a_script_that_checks_a_hung_mount_runs(agents, mounts):
     [hung] = mounts.add_fuse("hung", mood="stopped")
     agent = agents.start(f"extend check /usr/bin/timeout 0.1 /usr/bin/stat {hung.path}/file")
     agent.converges(lambda a: a.value(RESULT(named("check"))), to=124)
+
+
+def test_lines_that_name_a_hung_mount_still_take_turns(agents, connect, mounts, tmp_path):
+    [hung] = mounts.add_fuse("hung", mood="stopped")
+    (tmp_path / "lock").write_text(f"cd {tmp_path}; mkdir held && sleep 0.3 && rmdir held")
+    lines = [f"/bin/sh {tmp_path}/lock {hung.path}/{name}" for name in "ab"]
+    manager = connect(agents.start(extends(lines)))
+    assert [manager.values(number) for number in ask_for_extends(manager, 2)] == [[b""]] * 2
+
+
+def test_children_keep_no_descriptor_before_linux_5_9(agents, mounts):
+    mounts.add_fuse("hung", mood="stopped")
+    without_close_range = (
+        "import errno, os, seccomp, sys; rules = seccomp.SyscallFilter(seccomp.ALLOW);"
+        "rules.add_rule(seccomp.ERRNO(errno.ENOSYS), 'close_range'); rules.load();"
+        "os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    agent = agents.start(
+        "extend list /bin/ls /proc/self/fd", wrapper=[sys.executable, "-c", without_close_range]
+    )
+    assert agent.value(OUTPUT(named("list"))).split() == [b"0", b"1", b"2", b"3"]
+    agent.walk(SIZE)
+    expect_hung(agent, 1)
+    assert [list((child / "fd").iterdir()) for child in children(agent)] == [[]]
 
 
 class TestRealNfs:
