@@ -65,6 +65,7 @@ config_require(netlink-mirror/index/link_samples);
 config_require(netlink-mirror/index/link_set);
 config_require(netlink-mirror/index/route_counts);
 config_require(netlink-mirror/index/route_detail);
+config_require(netlink-mirror/index/route_gaps);
 config_require(netlink-mirror/index/route_rows);
 
 config_require(netlink-mirror/stock/links);

@@ -208,3 +208,22 @@ def test_a_word_that_would_hide_nothing_is_logged(agents, words, complaint):
     agent = agents.start(f"netlinkExclude kind veth Bridge\nnetlinkExclude {words}")
     (line,) = agent.log_lines("netlinkExclude")
     assert complaint in line
+
+
+def test_long_runs_of_hidden_routes_are_skipped_only_while_they_are_hidden(host, agents):
+    def shown(_):
+        columns = (mib.ipRouteDest, mib.ipCidrRouteDest)
+        ours = [{v for v in agent.column(one).values() if v.startswith("100.")} for one in columns]
+        return ours[0] if ours[0] == ours[1] else None
+
+    everything = {f"100.{high}.{low}.0" for high in range(3) for low in range(200)}
+    host.ip("\n".join(f"route add {prefix}/24 dev cali1" for prefix in sorted(everything)))
+    agent = agents.start("netlinkExclude name cali*")
+    agent.converges(shown, to=set())
+    uncovered = {"100.0.150.0", "100.1.100.0", "100.2.199.0"}
+    host.ip("\n".join(f"route replace {prefix}/24 dev eth2" for prefix in uncovered))
+    agent.converges(shown, to=uncovered)
+    host.ip("route replace 100.1.100.0/24 dev cali1")
+    agent.converges(shown, to=uncovered - {"100.1.100.0"})
+    agent.reload("")
+    agent.converges(shown, to=everything)

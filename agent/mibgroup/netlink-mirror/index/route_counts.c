@@ -236,16 +236,21 @@ may_have_routes(const netsnmp_mirror_routes *routes, uint32_t if_index)
     return netsnmp_mirror_routes_unsettled(routes);
 }
 
-/* Under netlinkExclude a link's routes come and go with it, with no event of theirs. */
-static void
-link_changed(void *follower, const void *old, void *new)
+int
+netsnmp_mirror_hides_or_shows_routes(const netsnmp_mirror_netns *netns,
+                                     const netsnmp_mirror_link *before,
+                                     const netsnmp_mirror_link *after)
 {
-    const netsnmp_mirror_netns *netns = ((route_count *) follower)->follower.netns;
-    const netsnmp_mirror_link *before = old, *after = new;
-
-    if (netns->settings->excludes_links &&
+    return netns->settings->excludes_links &&
         netsnmp_mirror_is_kept(before) != netsnmp_mirror_is_kept(after) &&
-        may_have_routes(netns->routes, after ? after->if_index : before->if_index))
+        may_have_routes(netns->routes, after ? after->if_index : before->if_index);
+}
+
+static void
+link_changed(void *follower, const void *before, void *after)
+{
+    if (netsnmp_mirror_hides_or_shows_routes(((route_count *) follower)->follower.netns, before,
+                                             after))
         forget(follower);
 }
 

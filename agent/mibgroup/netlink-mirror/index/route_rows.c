@@ -7,13 +7,13 @@
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 
 #include "if_kept.h"
-#include "route_rows.h"
+#include "route_gaps.h"
 
 #define LOOPBACK_INDEX 1
 
 /* The best row so far in a seek. */
 struct search {
-    const netsnmp_mirror_netns *netns;
+    netsnmp_mirror_netns *netns;
     const netsnmp_mirror_route_view *view;
     const netsnmp_mirror_index *from;
     netsnmp_mirror_index *index;
@@ -118,14 +118,16 @@ precedes(struct search *search, const netsnmp_mirror_route_row *one)
     return one->key.position < other->key.position;
 }
 
-/* Returns whether the route has any row that is not before from. */
+enum { HIDDEN, TOO_EARLY, ELIGIBLE };
+
+/* A route is eligible if it has any row that is not before from. */
 static int
 consider(struct search *search, const netsnmp_mirror_route_cursor *route)
 {
     netsnmp_mirror_route_row row;
     netsnmp_mirror_index other;
     unsigned        n;
-    int             shown, eligible = 0;
+    int             shown, verdict = HIDDEN;
 
     for (n = 0; (shown = netsnmp_mirror_route_row_at(search->netns, route, n, &row)) >= 0; n++) {
         netsnmp_mirror_index *index = search->found ? &other : search->index;
@@ -134,9 +136,11 @@ consider(struct search *search, const netsnmp_mirror_route_cursor *route)
             continue;
         index->length = 0;
         search->view->make_index(&row, index);
-        if (netsnmp_mirror_index_compare(index, search->from) < 0)
+        if (netsnmp_mirror_index_compare(index, search->from) < 0) {
+            verdict = SNMP_MAX(verdict, TOO_EARLY);
             continue;
-        eligible = 1;
+        }
+        verdict = ELIGIBLE;
         if (search->found) {
             int             order = netsnmp_mirror_index_compare(index, search->index);
 
@@ -150,7 +154,7 @@ consider(struct search *search, const netsnmp_mirror_route_cursor *route)
         search->row = row;
         search->found = 1;
     }
-    return eligible;
+    return verdict;
 }
 
 /* Whether no route from here on can better the row found. */
@@ -179,7 +183,18 @@ struct scan {
     netsnmp_mirror_route_cursor route;
     int             more;
     uint64_t        last;       /* no later link and table can better the row found */
+    size_t          hidden;     /* the routes just passed that make no row */
+    netsnmp_mirror_route_key first_hidden;
 };
+
+static void
+end_gap(const struct search *search, struct scan *scan)
+{
+    if (scan->hidden >= NETSNMP_MIRROR_LONG_GAP)
+        netsnmp_mirror_note_gap(search->netns, scan->route.tree, &scan->first_hidden,
+                                scan->more ? &scan->route.key : NULL);
+    scan->hidden = 0;
+}
 
 static void
 begin_scan(const struct search *search, struct scan *scan, int tree,
@@ -212,19 +227,26 @@ step(struct search *search, struct scan *scan, struct scan *other,
 {
     netsnmp_mirror_route_cursor *route = &scan->route;
     uint64_t        place = link_and_table(&route->key, route->tree);
+    int             verdict;
 
     if (route->key.link && place < link_and_table(start, route->tree) &&
         netsnmp_mirror_compare_prefixes(&route->key, start) == 0) {
         scan->more = netsnmp_mirror_routes_seek(search->netns->routes, route->tree, start, route);
         return;
     }
-    if (consider(search, route) && route->key.link && search->view->by_link) {
+    verdict = consider(search, route);
+    if (verdict != HIDDEN)
+        end_gap(search, scan);
+    else if (scan->hidden++ == 0)
+        scan->first_hidden = route->key;
+    if (verdict == ELIGIBLE && route->key.link && search->view->by_link) {
         other->last = SNMP_MIN(other->last, place | UINT32_MAX);
         /* A later table may hold a route that leads nowhere, whose row has link 0. */
         scan->last = search->row.detailed && route->key.link == LOOPBACK_INDEX ?
             place | UINT32_MAX : place;
     }
-    scan->more = netsnmp_mirror_routes_next(route);
+    scan->more = scan->hidden && scan->hidden % NETSNMP_MIRROR_LONG_GAP == 0 ?
+        netsnmp_mirror_skip_gap(search->netns, route) : netsnmp_mirror_routes_next(route);
 }
 
 const netsnmp_mirror_route_row *
@@ -255,5 +277,7 @@ netsnmp_mirror_seek_route(netsnmp_mirror_query *query, const netsnmp_mirror_rout
         else
             break;
     }
+    end_gap(&search, &in_main);
+    end_gap(&search, &in_others);
     return search.found ? NETSNMP_MIRROR_KEEP_ROW(query, search.row) : NULL;
 }

@@ -76,6 +76,11 @@ void            netsnmp_mirror_describe_route(netsnmp_mirror_route_row *row);
 long            netsnmp_mirror_count_routes(netsnmp_mirror_query *query,
                                             const netsnmp_mirror_route_view *view);
 
+/* Under netlinkExclude a link's routes come and go with it, with no event of theirs. */
+int             netsnmp_mirror_hides_or_shows_routes(const netsnmp_mirror_netns *netns,
+                                                     const netsnmp_mirror_link *before,
+                                                     const netsnmp_mirror_link *after);
+
 #pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_ROUTE_ROWS_H */
