@@ -27,14 +27,14 @@ groups:
         expr: nsMirrorLongestStall > 1000
         labels: {severity: warning}
         annotations:
-          summary: "snmpd on {{ $labels.instance }} served nobody for {{ $value }} ms"
+          summary: "snmpd on {{ $labels.instance }} held up a request for {{ $value }} ms"
 
       - alert: AgentRequestsTimeOut
         expr: increase(nsMirrorRequestsTimedOut[5m]) > 0
         for: 20m
         labels: {severity: warning}
         annotations:
-          summary: "The kernel of {{ $labels.instance }} is too busy to give snmpd fresh values"
+          summary: "snmpd on {{ $labels.instance }} keeps waiting too long for the kernel, a script or a peer"
 
       - alert: MountHung
         expr: nsMirrorHungMounts > 0

@@ -47,11 +47,11 @@ modules:
       - name: nsMirrorLongestStall
         oid: 1.3.6.1.4.1.8072.9999.1161.5
         type: gauge
-        help: The main loop's longest busy stretch of the last five minutes, in milliseconds
+        help: The longest that other work held up a request in the last five minutes, in milliseconds
       - name: nsMirrorRequestsParked
         oid: 1.3.6.1.4.1.8072.9999.1161.6
         type: counter
-        help: Requests that had to wait for the kernel
+        help: Requests that had to wait for the kernel, a script, a peer or a SET
       - name: nsMirrorRequestsTimedOut
         oid: 1.3.6.1.4.1.8072.9999.1161.7
         type: counter

@@ -51,6 +51,7 @@ config_require(netlink-mirror/netns/sync);
 config_require(netlink-mirror/request/front);
 config_require(netlink-mirror/request/oid);
 config_require(netlink-mirror/request/parking);
+config_require(netlink-mirror/request/served);
 config_require(netlink-mirror/request/table);
 config_require(netlink-mirror/request/values);
 

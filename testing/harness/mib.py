@@ -224,6 +224,8 @@ mirrorFallbackReason = mirrorHealth(2)
 mirrorLongestStall = mirrorHealth(5)
 mirrorRequestsParked = mirrorHealth(6)
 mirrorRequestsTimedOut = mirrorHealth(7)
+mirrorRequestsWaiting = mirrorHealth(12)
+mirrorLongestWait = mirrorHealth(13)
 
 mirrorStoreTable = mirrorHealth(3)
 mirrorStoreState = mirrorStoreTable(1, 2)

@@ -12,7 +12,7 @@ from driver.tree import GENERATED
 
 WHOLE_SUITES = [suite for suite, version in SUITES.items() if version in VERSIONS]
 ALL_SIX = [suite + kind for suite in WHOLE_SUITES for kind in (sources.PRISTINE, "")]
-RANGES = ["01", "01 02", "03", "04", "04 05"]
+RANGES = ["01", "01 02", "03", "03 04", "03 04 05"]
 
 
 def with_patch(git, exported):

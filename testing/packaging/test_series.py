@@ -16,7 +16,7 @@ def test_builds_after_those_before_it(settings, everything, name):
 
 
 # 01xx, with or without 02xx, is a beginning of the series and so is covered above.
-@pytest.mark.parametrize("ranges", ["04 05", "04", "03"])
+@pytest.mark.parametrize("ranges", ["03 04 05", "03 04", "03"])
 def test_a_range_builds_alone(settings, everything, ranges):
     chosen = [patch for patch in everything if patch.name[:2] in ranges.split()]
     products.in_place(settings, "partial", chosen)

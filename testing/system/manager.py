@@ -117,10 +117,14 @@ class Manager:
         length = self._read(header[1] & 0x7F)
         return header + length + self._read(int.from_bytes(length))
 
+    def next_answer(self) -> tuple[int, Answer]:
+        number, answer = _decode(self._receive())
+        assert self.answers.setdefault(number, answer) == answer, "two different answers"
+        return number, answer
+
     def answer(self, number: int) -> Answer:
         while number not in self.answers:
-            answered, answer = _decode(self._receive())
-            assert self.answers.setdefault(answered, answer) == answer, "two different answers"
+            self.next_answer()
         return self.answers[number]
 
     def values(self, number: int) -> list[object]:

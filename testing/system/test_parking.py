@@ -93,13 +93,6 @@ def assert_others_are_served(manager):
     assert manager.values(manager.send(others)) == [b"up0", UP0, 1500]
 
 
-def requests_are_read(host, agent):
-    """For when a SET waits, and so no later request can be answered to show it."""
-    sockets = (line.split() for line in host.read("/proc/net/udp").splitlines())
-    (queues,) = (fields[4] for fields in sockets if fields[1].endswith(f":{agent.port:04X}"))
-    return int(queues.split(":")[1], 16) == 0
-
-
 FIRST_REQUESTS = {
     "get": get(NEXT_HOP),
     "get-absent": get(mib.ipRouteNextHop("10.9.9.0")),
@@ -279,41 +272,41 @@ class TestASample:
 
 
 class TestASet:
-    @pytest.mark.parametrize("load_ends", [True, False], ids=["loaded", "timed-out"])
-    def test_waits_behind_a_parked_request_and_others_behind_it(
-        self, host, agent, manager, shim, load_ends
-    ):
+    def test_overtakes_a_parked_read_of_anything_else(self, manager, shim):
         with held_routes(shim):
-            parked = manager.park(get(NEXT_HOP))
-            change = manager.send(put(mib.ifAlias(UP0), b"uplink"))
-            later = manager.send(get(mib.ifAlias(UP0)))
-            wait_until(lambda: requests_are_read(host, agent), "the agent to read them")
-            if not load_ends:
-                manager.answer(later)
-        assert manager.values(change) == manager.values(later) == [b"uplink"]
-        assert list(manager.answers)[-3:] == [parked, change, later]
-        if load_ends:
-            assert manager.values(parked) == [GATEWAY]
-        else:
-            assert manager.answer(parked).status == GEN_ERR
-        assert manager.value(NEXT_HOP) == GATEWAY
+            parked = manager.park(get(mib.ifAlias(UP0), NEXT_HOP))
+            assert manager.values(manager.send(put(mib.ifAlias(UP0), b"uplink"))) == [b"uplink"]
+            assert manager.value(mib.ifAlias(UP0)) == b"uplink"
+            assert parked not in manager.answers
+        assert manager.values(parked) == [b"", GATEWAY]
+
+    def test_and_reads_that_wait_do_not_add_up_their_deadlines(self, manager, shim):
+        with held_routes(shim):
+            began = time.monotonic()
+            requests = [get(HOST_ROUTE_STATUS), put(HOST_ROUTE_STATUS, DESTROY)] * 3
+            numbers = [manager.send(request) for request in requests]
+            assert all(manager.answer(number).status != NO_ERROR for number in numbers)
+            # Each but the first ones gets a second more. They would take 30 s in turn.
+            assert time.monotonic() - began < 4 * LOAD_SECONDS
+            assert manager.value(mib.mirrorLongestStall(0)) > 900 * LOAD_SECONDS
+            assert manager.value(TIMED_OUT) == len(requests)
 
     @pytest.mark.parametrize("load_ends", [True, False], ids=["loaded", "timed-out"])
     def test_that_needs_the_routes_loaded(self, host, agent, manager, shim, load_ends):
         with held_routes(shim):
             change = manager.send(put(HOST_ROUTE_STATUS, DESTROY))
             wait_until(lambda: shim.strikes("hold-dump"), "the dump to start")
-            later = manager.send(get(mib.ifName(UP0)))
+            assert_others_are_served(manager)
+            assert manager.values(manager.send(put(mib.ifAlias(UP0), b"uplink"))) == [b"uplink"]
+            assert change not in manager.answers
             if not load_ends:
                 manager.answer(change)
         assert (manager.answer(change).status == NO_ERROR) == load_ends
-        assert manager.values(later) == [b"up0"]
         assert bool(host.ip_json("route show 203.0.113.7")) != load_ends
         agent.converges(ROUTES, to=host.routes)
 
 
-def test_a_monitor_of_a_table_that_is_not_loaded_waits_only_so_long(host, start, connect, shim):
-    """Its queries run in a nested loop, where a parked one would never be taken up again."""
+def test_a_monitor_of_a_table_that_is_not_loaded_is_parked(host, start, connect, shim):
     with host.socket() as sink:
         sink.bind(("127.0.0.1", port := host.free_port()))
         sink.settimeout(DEADLINE)
@@ -324,7 +317,7 @@ def test_a_monitor_of_a_table_that_is_not_loaded_waits_only_so_long(host, start,
             )
             wait_until(lambda: shim.strikes("hold-dump"), "the monitor's query")
             manager = connect(agent)
-            assert manager.value(PARKED) == 0
+            assert manager.value(PARKED) >= 1
         (encoded,) = ber.contents(ber.encode_name(mib.ipRouteType("198.51.100.0")))
         traps = (sink.recv(2000) for _ in range(6))
         assert any(b"watch" in trap and encoded in trap for trap in traps)
@@ -339,7 +332,7 @@ class TestASignal:
         """The override splits the table's registration, and a reload frees the parts."""
         return start(f"override {mib.ipRouteMetric1('192.0.2.0')} integer 9")
 
-    def test_sighup_ends_each_parked_request(self, host, agent, manager, shim, hold):
+    def test_sighup_has_each_parked_read_served_anew(self, host, agent, manager, shim, hold):
         requests = get(NEXT_HOP), INTO_ROUTES
         with shim.during(*hold):
             parked = [manager.park(request) for request in requests]
@@ -348,15 +341,15 @@ class TestASignal:
         answers = [manager.answer(number) for number in parked]
         agent.converges(ROUTES, to=host.routes)
         for request, answer in zip(requests, answers, strict=True):
-            assert answer.status == GEN_ERR or answer == manager.answer(manager.send(request))
+            assert answer == manager.answer(manager.send(request))
 
-    def test_sigterm_ends_the_agent_cleanly(self, host, agent, manager, shim, hold):
+    def test_sigterm_ends_the_agent_cleanly(self, agent, manager, shim, hold):
         with ThreadPoolExecutor(1) as background:
             with shim.during(*hold):
                 manager.park(get(NEXT_HOP))
                 manager.park(INTO_ROUTES)
-                manager.send(put(mib.ifAlias(UP0), b"uplink"))
-                wait_until(lambda: requests_are_read(host, agent), "the agent to read them")
+                manager.park(put(HOST_ROUTE_STATUS, DESTROY))
+                manager.park(get(HOST_ROUTE_STATUS))
                 stopping = background.submit(agent.stop)
                 wait_until(lambda: agent.log_lines("shutting down"), "the signal to take effect")
             stopping.result()
@@ -379,8 +372,7 @@ def test_a_tcp_manager_hangs_up_while_parked(start, connect, shim, reset):
     assert staying.values(parked) == [GATEWAY]
     assert newcomer.value(NEXT_HOP) == GATEWAY
     assert len(newcomer.answers) == 2
-    # A SET would wait for ever behind a request that was never given up.
-    assert newcomer.values(newcomer.send(put(mib.ifAlias(UP0), b"uplink"))) == [b"uplink"]
+    wait_until(lambda: newcomer.value(mib.mirrorRequestsWaiting(0)) == 0, "every request to end")
 
 
 class TestAsAnAgentxSubagent:

@@ -326,7 +326,7 @@ def test_only_the_asker_waits_and_a_retransmission_joins_it(start, connect, scri
     assert manager.values(first) == [value, b"lo"]
     assert other.values(second) == [value]
     assert len(scripts.runs) == 1
-    assert manager.value(mib.mirrorRequestsParked(0)) == 4
+    assert manager.value(mib.mirrorRequestsParked(0)) == 2
 
 
 @pytest.mark.parametrize("directive", PASSES)

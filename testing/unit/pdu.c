@@ -4,6 +4,11 @@ static const oid entry[] = { 1, 3, 6, 1, 4, 1, 8072, 9999, 1, 1 };
 
 long            slow_value;
 
+const netsnmp_mirror_policy table_policy = {
+    .name = "parked for tables",
+    .longest = NETSNMP_MIRROR_LOAD_WAIT
+};
+
 static const void *
 seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
 {
@@ -47,6 +52,7 @@ begin_pdu(test_pdu *pdu, oid column, oid row)
     pdu->header.version = SNMP_VERSION_2c;
     pdu->asp.pdu = &pdu->header;
     pdu->asp.session = &manager;
+    pdu->asp.reqinfo = &pdu->reqinfo;
     pdu->reqinfo.asp = &pdu->asp;
     pdu->request.agent_req_info = &pdu->reqinfo;
     pdu->request.requestvb = &pdu->var;
@@ -63,6 +69,8 @@ call_handlers(netsnmp_handler_registration *reginfo, test_pdu *pdu, int mode)
 {
     pdu->reqinfo.mode = mode;
     assert_int_equal(netsnmp_call_handlers(reginfo, &pdu->reqinfo, &pdu->request), 0);
+    if (pdu->request.delegated)
+        pdu->asp.flags |= SNMP_AGENT_FLAGS_WAITED;
 }
 
 void

@@ -4,7 +4,7 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/request/parking.h"
+#include "netlink-mirror/request/served.h"
 
 /* It has one varbind. */
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
 /* Column 1 is each link's MTU.  Column 2 is `slow_value', and waits while that is 0. */
 extern const netsnmp_mirror_table link_table;
 extern long     slow_value;
+extern const netsnmp_mirror_policy table_policy;
 
 void            begin_pdu(test_pdu *pdu, oid column, oid row);
 void            call_handlers(netsnmp_handler_registration *reginfo, test_pdu *pdu, int mode);

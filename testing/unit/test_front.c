@@ -112,7 +112,7 @@ setup(void **state)
         begin_link(RTM_NEWLINK, link, "e");
         change_silently();
     }
-    netsnmp_mirror_parking_open(&parking, &loop);
+    netsnmp_mirror_parking_open(&parking, &loop, &table_policy);
     front = (netsnmp_mirror_front) {
         .served = { .table = &link_table, .netns = netns, .parking = &parking }, .module = &module
     };

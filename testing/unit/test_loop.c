@@ -87,10 +87,7 @@ a_timer_that_sets_itself_runs_once_a_turn(void **state)
     assert_int_equal(netsnmp_mirror_loop_open(&loop), 0);
     timers[0] = NETSNMP_MIRROR_TIMER(set_again, timers);
     expiries = 0;
-    netsnmp_mirror_loop_progress(&loop);
-    assert_null(loop.timers);
-    loop.on_progress = timers;
-    netsnmp_mirror_loop_progress(&loop);
+    netsnmp_mirror_timer_set(&loop, timers, 0);
     for (turn = 1; turn <= 3; turn++) {
         netsnmp_mirror_loop_run(&loop, 0);
         assert_int_equal(expiries, turn);

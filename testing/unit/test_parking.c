@@ -4,10 +4,6 @@
 
 #include "pdu.h"
 
-#include "agentx/protocol.h"
-
-extern netsnmp_session *callback_master_sess;
-
 static netsnmp_mirror_parking parking;
 static netsnmp_handler_registration *reginfo;
 static test_pdu pdus[NETSNMP_MIRROR_MAX_PARKED + 1], *const pdu = pdus;
@@ -20,8 +16,7 @@ setup(void **state)
 
     served.netns = netns;
     slow_value = 0;
-    callback_master_sess = NULL;
-    netsnmp_mirror_parking_open(&parking, &loop);
+    netsnmp_mirror_parking_open(&parking, &loop, &table_policy);
     reginfo = netsnmp_mirror_register(&link_table, netsnmp_mirror_read, &served);
     begin_link(RTM_NEWLINK, 2, "e2");
     change_silently();
@@ -37,7 +32,7 @@ teardown(void **state)
         end_pdu(&pdus[i]);
     netsnmp_unregister_handler(reginfo);
     assert_int_equal(parking.pdu_count, 0);
-    assert_null(loop.on_progress);
+    assert_null(netns->waiters.first);
     return instance_teardown(state);
 }
 
@@ -59,12 +54,14 @@ assert_answered(const test_pdu *asked, long value)
     assert_int_equal(*asked->var.val.integer, value);
 }
 
+#define has_timed_out(asked) ((asked)->asp.flags & SNMP_AGENT_FLAGS_TIMED_OUT)
+
 static void
 deliver_slow_value(void)
 {
     slow_value = 7;
-    netsnmp_mirror_loop_progress(&loop);
-    netsnmp_mirror_loop_run(&loop, 0);
+    netsnmp_mirror_progress(netns);
+    run_for(&loop, MS(5));
 }
 
 static void
@@ -80,8 +77,7 @@ requests_share_a_first_load(void **state)
     assert_answered(&pdus[1], 1500);
     assert_answered(&pdus[2], 1500);
     assert_int_equal(kernel.dumps, 1);
-    assert_int_equal(parking.parked, 2);
-    assert_int_equal(parking.timed_out, 0);
+    assert_false(has_timed_out(pdu));
 }
 
 static void
@@ -95,7 +91,7 @@ a_load_that_is_stuck_gives_an_error_after_5_seconds(void **state)
     run_for(&loop, MS(20));
     assert_false(pdu->request.delegated);
     assert_int_equal(pdu->request.status, SNMP_ERR_GENERR);
-    assert_int_equal(parking.timed_out, 1);
+    assert_true(has_timed_out(pdu));
 }
 
 static void
@@ -125,12 +121,11 @@ a_deadline_is_for_the_whole_pdu(void **state)
     slow_value = 0;
     pdu->var.type = ASN_NULL;
     call_handlers(reginfo, pdu, MODE_GET);
-    run_for(&loop, MS(290));
+    run_for(&loop, MS(285));
     assert_true(pdu->request.delegated);
     run_for(&loop, MS(20));
     assert_answered(pdu, 0);
-    assert_int_equal(parking.parked, 1);
-    assert_int_equal(parking.timed_out, 1);
+    assert_true(has_timed_out(pdu));
 }
 
 static void
@@ -236,23 +231,70 @@ clearing_ends_every_wait(void **state)
 }
 
 static void
-an_internal_query_waits_in_place_for_a_bounded_time(void **state)
+a_full_context_leaves_room_for_another(void **state)
 {
-    uint64_t        began = fake_clock.now;
+    static char     tenant[] = "tenant";
+    test_pdu       *last = &pdus[NETSNMP_MIRROR_MAX_PARKED];
+    size_t          i;
 
     (void) state;
-    begin_pdu(pdu, 2, 2);
-    callback_master_sess = pdu->asp.session;
-    call_handlers(reginfo, pdu, MODE_GET);
-    assert_answered(pdu, 0);
-    assert_in_range(fake_clock.now - began, MS(800), MS(803));
-    assert_int_equal(parking.parked, 0);
+    load_store(NETSNMP_MIRROR_LINKS);
+    for (i = 0; i < NETSNMP_MIRROR_MAX_PARKED; i++)
+        get(&pdus[i], 2);
+    begin_pdu(last, 2, 2);
+    last->header.contextName = tenant;
+    last->header.contextNameLen = strlen(tenant);
+    call_handlers(reginfo, last, MODE_GET);
+    assert_true(last->request.delegated);
+    deliver_slow_value();
+    assert_answered(last, 7);
+}
 
-    /* A subagent's requests come by the same session. */
-    begin_pdu(pdu, 2, 2);
-    pdu->header.version = AGENTX_VERSION_1;
-    call_handlers(reginfo, pdu, MODE_GET);
+static void
+a_policy_may_evict_the_oldest_instead(void **state)
+{
+    static const netsnmp_mirror_policy evicting = { .name = "evicting", .evicts_oldest = 1 };
+    size_t          i;
+
+    (void) state;
+    parking.policy = &evicting;
+    load_store(NETSNMP_MIRROR_LINKS);
+    for (i = 0; i < COUNT_OF(pdus); i++)
+        get(&pdus[i], 2);
+    assert_answered(pdu, 0);
+    assert_true(has_timed_out(pdu));
+    deliver_slow_value();
+    for (i = 1; i < COUNT_OF(pdus); i++)
+        assert_answered(&pdus[i], 7);
+}
+
+static void
+progress_elsewhere_causes_no_attempt(void **state)
+{
+    netsnmp_mirror_netns *other = netsnmp_mirror_netns_new(&loop, netns->settings);
+
+    (void) state;
+    load_store(NETSNMP_MIRROR_LINKS);
+    get(pdu, 2);
+    slow_value = 7;
+    netsnmp_mirror_progress(other);
+    run_for(&loop, MS(5));
     assert_true(pdu->request.delegated);
+    netsnmp_mirror_netns_free(other);
+}
+
+static void
+a_deadline_runs_from_the_arrival_but_leaves_a_little(void **state)
+{
+    netsnmp_mirror_query query = { .now = SECONDS(100) };
+
+    (void) state;
+    query.deadlines.began = SECONDS(99);
+    query.deadlines.spent = SECONDS(2);
+    assert_int_equal(netsnmp_mirror_deadline(&query, SECONDS(5)), SECONDS(102));
+    assert_int_equal(netsnmp_mirror_deadline(&query, MS(800)), SECONDS(100) + MS(160));
+    query.deadlines.spent = SECONDS(400);
+    assert_int_equal(netsnmp_mirror_deadline(&query, SECONDS(300)), SECONDS(101));
 }
 
 int
@@ -269,7 +311,10 @@ main(void)
         test_case(nor_does_one_without_memory),
         test_case(a_pdu_may_be_freed_while_it_is_parked),
         test_case(clearing_ends_every_wait),
-        test_case(an_internal_query_waits_in_place_for_a_bounded_time),
+        test_case(a_full_context_leaves_room_for_another),
+        test_case(a_policy_may_evict_the_oldest_instead),
+        test_case(progress_elsewhere_causes_no_attempt),
+        test_case(a_deadline_runs_from_the_arrival_but_leaves_a_little),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,6 @@
 
 #include "instance.h"
 
-#include "netlink-mirror/request/parking.h"
 #include "netlink-mirror/netns/snapshot.h"
 
 #define FAILED (-1)

@@ -56,8 +56,6 @@ typedef struct netsnmp_mirror_feature {
 
     /* Adds its figures for the health MIB. */
     void            (*report)(netsnmp_mirror_state *state);
-    /* Whether a request may pass a SET for which the feature waits. */
-    int             (*admits)(const netsnmp_agent_session *asp);
 } netsnmp_mirror_feature;
 
 #define FEATURE(folder) extern const netsnmp_mirror_feature netsnmp_mirror_##folder##_feature;

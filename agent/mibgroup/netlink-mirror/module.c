@@ -16,11 +16,6 @@
 #include "netns/sampler.h"
 #include "stock/links.h"
 
-#if defined(USING_NETLINK_MIRROR_HOST_SCRIPTS_FEATURE_MODULE) || \
-    defined(USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE)
-#define SETS_CAN_WAIT 1
-#endif
-
 #define MAX_TABLES 64
 #define OLDEST_KERNEL_MAJOR 3
 #define OLDEST_KERNEL_MINOR 10
@@ -128,27 +123,18 @@ begin_serving(void *unused)
         netsnmp_mirror_sample_all(mirror.netns, &netsnmp_mirror_link_modes);
 }
 
-#ifdef SETS_CAN_WAIT
-static int
-may_overtake_set(netsnmp_agent_session *asp)
-{
-    const netsnmp_mirror_feature **feature;
-    int             admitted = 0;
-
-    for (feature = netsnmp_mirror_features; *feature; feature++)
-        admitted |= (*feature)->admits && (*feature)->admits(asp);
-    return admitted;
-}
-#endif
-
 static int
 open_instance(void)
 {
+    static const netsnmp_mirror_policy policy = {
+        .name = "parked for tables",
+        .longest = NETSNMP_MIRROR_LOAD_WAIT
+    };
     int             rc = netsnmp_mirror_loop_open(&mirror.loop);
 
     if (rc < 0)
         return rc;
-    netsnmp_mirror_parking_open(&mirror.parking, &mirror.loop);
+    netsnmp_mirror_parking_open(&mirror.parking, &mirror.loop, &policy);
     mirror.netns = netsnmp_mirror_netns_new(&mirror.loop, &netsnmp_mirror_config);
     if (!mirror.netns || !netsnmp_mirror_follow(mirror.netns, &netsnmp_mirror_stock_names, NULL))
         return -ENOMEM;
@@ -178,11 +164,7 @@ decide(void)
         netsnmp_mirror_netns_free(mirror.netns);
         mirror.netns = NULL;
         fall_back("cannot use a netlink socket", -rc);
-        return;
     }
-#ifdef SETS_CAN_WAIT
-    netsnmp_may_overtake_set = may_overtake_set;
-#endif
 }
 
 const char     *
@@ -207,8 +189,6 @@ netsnmp_mirror_get_state(netsnmp_mirror_state *state)
     int             store;
 
     state->fallback_reason = netsnmp_mirror_fallback_reason();
-    state->parked = mirror.parking.parked;
-    state->timed_out = mirror.parking.timed_out;
     for (store = 0; mirror.netns && store < NETSNMP_MIRROR_STORES; store++)
         netsnmp_mirror_get_status(mirror.netns, store, &state->stores[store]);
     NETSNMP_MIRROR_TELL_FEATURES(report, (state));
@@ -276,10 +256,10 @@ add_tables_of(const netsnmp_mirror_feature *feature, int is_start)
     }
 }
 
-netsnmp_mirror_parking *
-netsnmp_mirror_host_parking(void)
+netsnmp_mirror_loop *
+netsnmp_mirror_host_loop(void)
 {
-    return mirror.front_count && mirror.mode == ACTIVE ? &mirror.parking : NULL;
+    return mirror.front_count && mirror.mode == ACTIVE ? &mirror.loop : NULL;
 }
 
 const netsnmp_mirror_served *

@@ -53,7 +53,7 @@ void            netsnmp_mirror_serve(const netsnmp_mirror_table *table,
 const netsnmp_mirror_served *netsnmp_mirror_served_table(size_t n);
 
 /* NULL unless the mirror serves some table. */
-netsnmp_mirror_parking *netsnmp_mirror_host_parking(void);
+netsnmp_mirror_loop *netsnmp_mirror_host_loop(void);
 
 /* directives.c: what a build without libmnl has too. */
 

@@ -65,6 +65,8 @@ smux_time_out(unsigned int alarm, void *argument)
     const smux_link *link = argument;
 
     (void) alarm;
+    if (link->calls && netsnmp_handler_check_cache(link->calls->cache))
+        netsnmp_request_timed_out(link->calls->cache->reqinfo->asp);
     if (link->is_open)
         snmp_log(LOG_WARNING, "Closing the connection on descriptor %d: its SMUX peer has not "
                  "answered for %d s\n", link->fd, SMUX_ANSWER_SECONDS);
@@ -307,6 +309,21 @@ smux_read(int fd)
     smux_send_close(fd, SMUXC_PACKETFORMAT);
     smux_peer_cleanup(fd);
     return -1;
+}
+
+/* A SET for a peer is ordered against requests for all peers, and no others. */
+static netsnmp_handler_registration *
+smux_create_registration(const char *name, Netsnmp_Node_Handler *method, const oid *root,
+                         size_t length, int modes)
+{
+    netsnmp_handler_registration *reg =
+        netsnmp_create_handler_registration(name, method, root, length, modes);
+
+    if (reg) {
+        reg->handler->flags |= MIB_HANDLER_OWN_STATE;
+        reg->handler->myvoid = &smux_links;
+    }
+    return reg;
 }
 
 /* Before a registration is freed, ends the requests that point to it. */

@@ -100,10 +100,37 @@ netsnmp_mirror_timer_set(netsnmp_mirror_loop *loop, netsnmp_mirror_timer *timer,
 }
 
 void
-netsnmp_mirror_loop_progress(netsnmp_mirror_loop *loop)
+netsnmp_mirror_waiter_cancel(netsnmp_mirror_waiter *waiter)
 {
-    if (loop->on_progress)
-        netsnmp_mirror_timer_set(loop, loop->on_progress, 0);
+    netsnmp_mirror_timer_cancel(waiter->loop, &waiter->timer);
+    if (!waiter->list)
+        return;
+    *(waiter->before ? &waiter->before->next : &waiter->list->first) = waiter->next;
+    *(waiter->next ? &waiter->next->before : &waiter->list->last) = waiter->before;
+    waiter->list = NULL;
+}
+
+void
+netsnmp_mirror_await(netsnmp_mirror_waiter *waiter, netsnmp_mirror_waiters *list, uint64_t until)
+{
+    uint64_t        now = netsnmp_mirror_now();
+
+    netsnmp_mirror_waiter_cancel(waiter);
+    netsnmp_mirror_timer_set(waiter->loop, &waiter->timer, until > now ? until - now : 0);
+    if (!list)
+        return;
+    waiter->list = list;
+    waiter->next = NULL;
+    waiter->before = list->last;
+    *(list->last ? &list->last->next : &list->first) = waiter;
+    list->last = waiter;
+}
+
+void
+netsnmp_mirror_wake(netsnmp_mirror_waiters *list)
+{
+    while (list->first)
+        netsnmp_mirror_await(list->first, NULL, 0);
 }
 
 int
@@ -136,13 +163,15 @@ netsnmp_mirror_loop_run(netsnmp_mirror_loop *loop, uint64_t until)
         if (watch->on && watch->readable)
             watch->readable(watch->context);
     }
-    /* A timer that sets itself again lets requests in first. */
+    /* A timer that sets itself again lets requests in first, and so do thousands at once. */
     now = netsnmp_mirror_now();
     while (loop->timers && loop->timers->due < now) {
         netsnmp_mirror_timer *timer = loop->timers;
 
         netsnmp_mirror_timer_cancel(loop, timer);
         timer->expired(timer->context);
+        if (netsnmp_mirror_now() - now > NETSNMP_MIRROR_SLICE)
+            break;
     }
     loop->running--;
     arm(loop);

@@ -36,14 +36,25 @@ typedef struct netsnmp_mirror_watch {
 typedef struct netsnmp_mirror_loop {
     int             fd;         /* readable when there is something to run */
     netsnmp_mirror_workers *workers;
-    /* Set whenever something arrives that a request may be waiting for. */
-    netsnmp_mirror_timer *on_progress;
 
     netsnmp_mirror_watch finished_jobs, expired_timers;
     netsnmp_mirror_timer *timers;       /* the soonest */
     uint64_t        armed_for, turns;
     int             running;
 } netsnmp_mirror_loop;
+
+/* A timer that also expires when its list is woken.  Start with its loop and timer set. */
+typedef struct netsnmp_mirror_waiter {
+    netsnmp_mirror_loop *loop;
+    netsnmp_mirror_timer timer;
+    struct netsnmp_mirror_waiters *list;
+    struct netsnmp_mirror_waiter *before, *next;
+} netsnmp_mirror_waiter;
+
+/* Start with it zeroed, and wake it before it is freed. */
+typedef struct netsnmp_mirror_waiters {
+    netsnmp_mirror_waiter *first, *last;
+} netsnmp_mirror_waiters;
 
 /* Returns a negative errno value on failure; close it all the same. */
 int             netsnmp_mirror_loop_open(netsnmp_mirror_loop *loop);
@@ -57,14 +68,19 @@ void            netsnmp_mirror_loop_run(netsnmp_mirror_loop *loop, uint64_t unti
 int             netsnmp_mirror_loop_watch(netsnmp_mirror_loop *loop,
                                           netsnmp_mirror_watch *watch, int on);
 
-void            netsnmp_mirror_loop_progress(netsnmp_mirror_loop *loop);
-
 /* To expire after the delay, unless it is set to expire sooner. */
 void            netsnmp_mirror_timer_set(netsnmp_mirror_loop *loop,
                                          netsnmp_mirror_timer *timer,
                                          uint64_t delay);
 void            netsnmp_mirror_timer_cancel(netsnmp_mirror_loop *loop,
                                             netsnmp_mirror_timer *timer);
+
+/* In place of whatever it waited for.  The list may be NULL. */
+void            netsnmp_mirror_await(netsnmp_mirror_waiter *waiter, netsnmp_mirror_waiters *list,
+                                     uint64_t until);
+void            netsnmp_mirror_waiter_cancel(netsnmp_mirror_waiter *waiter);
+/* They expire in the order in which they came, but not within this call. */
+void            netsnmp_mirror_wake(netsnmp_mirror_waiters *list);
 
 #pragma GCC visibility pop
 

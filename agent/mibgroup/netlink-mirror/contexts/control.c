@@ -9,8 +9,6 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "agent_global_vars.h"
-
 #include "opener/creation.h"
 #include "control.h"
 #include "tables.h"
@@ -81,7 +79,7 @@ end_job(void *context)
     else if (!(self->request.argument & NETSNMP_MIRROR_ONLY_CHECK))
         snmp_log(LOG_NOTICE, "netlink mirror: a SET has us %s namespace %s\n", what,
                  self->request.where.name);
-    netsnmp_mirror_loop_progress(self->served.netns->loop);
+    netsnmp_mirror_progress(self->served.netns);
 }
 
 /* Returns the opener's result, unless the query waits. */
@@ -102,12 +100,6 @@ ask(control *self, netsnmp_mirror_query *query, int phase, unsigned operation, c
     return -ETIMEDOUT;
 }
 
-static void
-end_set(void *data)
-{
-    ((control *) data)->in_set = 0;
-}
-
 static int
 begin_set(control *self, const netsnmp_mirror_call *call)
 {
@@ -115,7 +107,6 @@ begin_set(control *self, const netsnmp_mirror_call *call)
     char            name[NETSNMP_MIRROR_LONGEST_CONTEXT + 1];
     int             rc = netsnmp_check_vb_int(var);
     netsnmp_mirror_principal writer;
-    netsnmp_data_list *data;
 
     if (rc != SNMP_ERR_NOERROR)
         return rc;
@@ -128,11 +119,8 @@ begin_set(control *self, const netsnmp_mirror_call *call)
     if (!netsnmp_mirror_principal_may(&writer, VACM_VIEW_WRITE, name))
         return SNMP_ERR_NOACCESS;
     /* Of two rows, the first might be destroyed for good when the second fails. */
-    data = call->requests->next ? NULL : netsnmp_create_data_list(status_column.name, self, end_set);
-    if (!data)
+    if (call->requests->next)
         return SNMP_ERR_RESOURCEUNAVAILABLE;
-    netsnmp_agent_add_list_data(call->reqinfo, data);
-    self->in_set = 1;
     self->asked_in = -1;
     self->has_created = 0;
     return SNMP_ERR_NOERROR;
@@ -231,16 +219,6 @@ handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
     return netsnmp_mirror_read(handler, reginfo, reqinfo, requests);
 }
 
-int
-netsnmp_mirror_control_admits(const control *self, const netsnmp_agent_session *asp)
-{
-    int             command = asp->pdu->command;
-
-    /* Other objects in the SET may be half changed. */
-    return self->in_set && netsnmp_processing_set && netsnmp_processing_set->vbcount == 1 &&
-        (command == SNMP_MSG_GET || command == SNMP_MSG_GETNEXT || command == SNMP_MSG_GETBULK);
-}
-
 void
 netsnmp_mirror_control_register(control *self, const netsnmp_mirror_trees *trees, int is_writable)
 {
@@ -254,6 +232,7 @@ netsnmp_mirror_control_register(control *self, const netsnmp_mirror_trees *trees
     self->served.parking = trees->parking;
     self->served.choose = netsnmp_mirror_note_reader;
     registration->handler->myvoid = self;
+    registration->handler->flags |= MIB_HANDLER_OWN_STATE;
 #ifndef NETSNMP_NO_WRITE_SUPPORT
     if (!self->job.run) {
         self->job = NETSNMP_MIRROR_JOB(run_job, end_job, self);

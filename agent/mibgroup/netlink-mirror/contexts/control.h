@@ -8,7 +8,7 @@ config_require(netlink-mirror/contexts/opener/creation);
 
 #pragma GCC visibility push(hidden)
 
-/* Start with it zeroed.  The agent runs one SET at a time, so one job is enough. */
+/* Start with it zeroed.  The agent runs one SET of it at a time, so one job is enough. */
 typedef struct netsnmp_mirror_control {
     netsnmp_mirror_served served;
     netsnmp_handler_registration *registration;
@@ -20,7 +20,6 @@ typedef struct netsnmp_mirror_control {
     uint64_t        ended;
 
     /* Of the SET under way. */
-    int             in_set;
     int             asked_in;   /* the phase that the job belongs to, or -1 */
     int             has_created;
 } netsnmp_mirror_control;
@@ -28,10 +27,6 @@ typedef struct netsnmp_mirror_control {
 void            netsnmp_mirror_control_register(netsnmp_mirror_control *self,
                                                 const netsnmp_mirror_trees *trees, int is_writable);
 void            netsnmp_mirror_control_unregister(netsnmp_mirror_control *self);
-
-/* Whether a request need not wait for the SET that is under way. */
-int             netsnmp_mirror_control_admits(const netsnmp_mirror_control *self,
-                                              const netsnmp_agent_session *asp);
 
 #pragma GCC visibility pop
 

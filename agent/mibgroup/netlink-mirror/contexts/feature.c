@@ -26,6 +26,11 @@
 #define REQUEST_ROOM (8 * 1024 * 1024)
 #define SCAN_STEP NETSNMP_MIRROR_MS(50)
 
+static const netsnmp_mirror_policy policy = {
+    .name = "parked for contexts",
+    .longest = NETSNMP_MIRROR_SHARED_WAIT
+};
+
 static struct {
     netsnmp_mirror_context_options options;     /* as read */
     unsigned        creations;
@@ -117,12 +122,6 @@ parse_creations(const char *token, char *line)
         netsnmp_config_error("%s takes no or a number of namespaces up to %d, not \"%s\"", token,
                              NETSNMP_MIRROR_MAX_NAMESPACES, line);
 }
-
-static int
-admits(const netsnmp_agent_session *asp)
-{
-    return netsnmp_mirror_control_admits(&contexts.control, asp);
-}
 #endif
 
 /*
@@ -172,7 +171,7 @@ start(int with_opener)
         netsnmp_mirror_directory_start(directory, netsnmp_mirror_instance(), opener,
                                        &contexts.sinks) == 0) {
         netsnmp_mirror_workers_share(contexts.loop.workers);
-        netsnmp_mirror_parking_open(&contexts.parking, &contexts.loop);
+        netsnmp_mirror_parking_open(&contexts.parking, &contexts.loop, &policy);
         netsnmp_mirror_veth_reader_open(&directory->veths, opener,
                                         contexts.rights.held ? NETSNMP_MIRROR_WITH_HELD : 0);
         contexts.trees.directory = directory;
@@ -371,8 +370,5 @@ const netsnmp_mirror_feature netsnmp_mirror_contexts_feature = {
     .before_config = before_config,
     .serve = after_config,
     .before_reload = stop_serving,
-    .stop = stop,
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-    .admits = admits
-#endif
+    .stop = stop
 };

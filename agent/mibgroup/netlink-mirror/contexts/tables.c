@@ -74,8 +74,10 @@ get_count(netsnmp_mirror_query *query, netsnmp_mirror_context *context, int stor
 
     if (ready < 0)
         return SNMP_NOSUCHINSTANCE;
-    if (ready == 0)
+    if (ready == 0) {
+        query->awaits = &netns->waiters;
         return netsnmp_mirror_wait_for_load(query) ? SNMP_ERR_NOERROR : SNMP_ERR_GENERR;
+    }
     netsnmp_mirror_get_status(netns, store, &status);
     return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, status.rows);
 }

@@ -6,7 +6,7 @@
 #ifndef NETSNMP_MIRROR_CONTEXT_TREES_H
 #define NETSNMP_MIRROR_CONTEXT_TREES_H
 
-#include "netlink-mirror/request/parking.h"
+#include "netlink-mirror/request/served.h"
 #include "directory.h"
 
 #pragma GCC visibility push(hidden)

@@ -14,7 +14,9 @@ enum {
     COLUMN_PARKED,
     COLUMN_TIMED_OUT,
     COLUMN_HUNG_MOUNTS,
-    COLUMN_PATCH_SET = 11
+    COLUMN_PATCH_SET = 11,
+    COLUMN_WAITING,
+    COLUMN_LONGEST_WAIT
 };
 enum { MODE_MIRROR = 1, MODE_LOADERS };
 
@@ -35,29 +37,28 @@ static const oid scalars[] = { NETSNMP_MIRROR_MIB_OID };
 static const oid store_entry[] = { NETSNMP_MIRROR_MIB_OID, 3, 1 };
 
 void
-netsnmp_mirror_health_time_loop(netsnmp_mirror_health *health, int busy)
+netsnmp_mirror_note_peak(netsnmp_mirror_peaks *peaks, uint64_t now, uint64_t length)
 {
-    uint64_t        now = netsnmp_mirror_now(), minute = now / MINUTE;
-    size_t          slot = minute % (NETSNMP_MIRROR_STALL_MINUTES + 1);
+    uint64_t        minute = now / MINUTE;
+    size_t          slot = minute % (NETSNMP_MIRROR_PEAK_MINUTES + 1);
 
-    if (!busy && health->busy_since && (health->stalls[slot].minute != minute ||
-                                        health->stalls[slot].length < now - health->busy_since)) {
-        health->stalls[slot].minute = minute;
-        health->stalls[slot].length = now - health->busy_since;
+    if (peaks->ring[slot].minute != minute || peaks->ring[slot].length < length) {
+        peaks->ring[slot].minute = minute;
+        peaks->ring[slot].length = length;
     }
-    health->busy_since = busy ? now : 0;
 }
 
-static uint64_t
-longest_stall(const netsnmp_mirror_health *health)
+/* Or what is under way, if that is longer already. */
+static int
+get_peak(const netsnmp_mirror_peaks *peaks, uint64_t present_ms, netsnmp_variable_list *var)
 {
-    uint64_t        minute = netsnmp_mirror_now() / MINUTE, longest = 0;
+    uint64_t        minute = netsnmp_mirror_now() / MINUTE, longest = present_ms;
     size_t          i;
 
-    for (i = 0; i <= NETSNMP_MIRROR_STALL_MINUTES; i++)
-        if (minute - health->stalls[i].minute <= NETSNMP_MIRROR_STALL_MINUTES)
-            longest = SNMP_MAX(longest, health->stalls[i].length);
-    return longest;
+    for (i = 0; i <= NETSNMP_MIRROR_PEAK_MINUTES; i++)
+        if (minute - peaks->ring[i].minute <= NETSNMP_MIRROR_PEAK_MINUTES)
+            longest = SNMP_MAX(longest, peaks->ring[i].length / NETSNMP_MIRROR_MS(1));
+    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, longest);
 }
 
 static int
@@ -66,10 +67,12 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column,
 {
     const netsnmp_mirror_health *health = query->rows;
     netsnmp_mirror_state state = { 0 };
+    netsnmp_wait_statistics waits;
     const char     *reason;
 
     (void) row;
     health->get_state(&state);
+    netsnmp_get_wait_statistics(&waits);
     reason = state.fallback_reason;
     switch (column) {
     case COLUMN_MODE:
@@ -77,17 +80,20 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_FALLBACK_REASON:
         return netsnmp_mirror_set_string(var, reason, reason ? strlen(reason) : 0);
     case COLUMN_LONGEST_STALL:
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE,
-                                           longest_stall(health) / NETSNMP_MIRROR_MS(1));
+        return get_peak(&health->stalls, waits.longest_queued_ms, var);
+    case COLUMN_LONGEST_WAIT:
+        return get_peak(&health->waits, waits.longest_ms, var);
+    case COLUMN_WAITING:
+        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, waits.waiting);
     case COLUMN_PARKED:
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, state.parked);
+        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, waits.waited);
     case COLUMN_HUNG_MOUNTS:
         return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, state.hung_mounts);
     case COLUMN_PATCH_SET:
         return netsnmp_mirror_set_string(var, NETSNMP_MIRROR_RELEASE,
                                          strlen(NETSNMP_MIRROR_RELEASE));
     default:
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, state.timed_out);
+        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, waits.timed_out);
     }
 }
 
@@ -164,6 +170,8 @@ static const netsnmp_mirror_table tables[] = {
     SCALAR("nsMirrorRequestsTimedOut", COLUMN_TIMED_OUT),
     SCALAR("nsMirrorHungMounts", COLUMN_HUNG_MOUNTS),
     SCALAR("nsMirrorPatchSet", COLUMN_PATCH_SET),
+    SCALAR("nsMirrorRequestsWaiting", COLUMN_WAITING),
+    SCALAR("nsMirrorLongestWait", COLUMN_LONGEST_WAIT),
     {
         .name = "nsMirrorStoreTable",
         .entry = store_entry,

@@ -8,21 +8,24 @@
 
 #define NETSNMP_MIRROR_MIB_OID 1, 3, 6, 1, 4, 1, 8072, 9999, 1161
 
-#define NETSNMP_MIRROR_STALL_MINUTES 5
+#define NETSNMP_MIRROR_PEAK_MINUTES 5
+
+/* The longest time of this minute and of those before. */
+typedef struct netsnmp_mirror_peaks {
+    struct {
+        uint64_t        minute, length;
+    } ring[NETSNMP_MIRROR_PEAK_MINUTES + 1];
+} netsnmp_mirror_peaks;
 
 typedef struct netsnmp_mirror_health {
     void            (*get_state)(netsnmp_mirror_state *state);
-
-    uint64_t        busy_since; /* of the main loop; 0 until it first wakes */
-    /* The longest turn of this minute and of those before, in a ring. */
-    struct {
-        uint64_t        minute, length;
-    } stalls[NETSNMP_MIRROR_STALL_MINUTES + 1];
+    netsnmp_mirror_peaks stalls;        /* turns of the main loop, and stays in its queue */
+    netsnmp_mirror_peaks waits;         /* of requests, for whatever reason */
 } netsnmp_mirror_health;
 
 void            netsnmp_mirror_health_register(netsnmp_mirror_health *health);
-/* The main loop has woken, or is about to sleep. */
-void            netsnmp_mirror_health_time_loop(netsnmp_mirror_health *health, int busy);
+void            netsnmp_mirror_note_peak(netsnmp_mirror_peaks *peaks, uint64_t now,
+                                         uint64_t length);
 
 #pragma GCC visibility pop
 

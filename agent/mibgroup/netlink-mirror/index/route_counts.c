@@ -192,7 +192,7 @@ count_slice(void *follower)
     if (self->state == COUNTING)
         netsnmp_mirror_timer_set(self->follower.netns->loop, &self->timer, 0);
     else
-        netsnmp_mirror_loop_progress(self->follower.netns->loop);
+        netsnmp_mirror_progress(self->follower.netns);
 }
 
 static int

@@ -42,7 +42,7 @@ keep(fetch *self)
             netsnmp_mirror_complain(self->owner->netns, &self->limiter, "cannot read",
                                     self->subject, -rc);
     }
-    netsnmp_mirror_loop_progress(self->owner->netns->loop);
+    netsnmp_mirror_progress(self->owner->netns);
     return 1;
 }
 

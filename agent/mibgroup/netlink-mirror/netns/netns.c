@@ -346,5 +346,6 @@ netsnmp_mirror_netns_free(netsnmp_mirror_netns *netns)
     netsnmp_mirror_timer_cancel(netns->loop, &netns->settle_timer);
     netsnmp_mirror_timer_cancel(netns->loop, &netns->purge_timer);
     netsnmp_mirror_timer_cancel(netns->loop, &netns->refresh_timer);
+    netsnmp_mirror_progress(netns);
     free(netns);
 }

@@ -90,7 +90,7 @@ typedef struct netsnmp_mirror_status {
 /* The same for the whole mirror. */
 typedef struct netsnmp_mirror_state {
     const char     *fallback_reason;    /* NULL while it is in use */
-    uint32_t        parked, timed_out, hung_mounts;
+    uint32_t        hung_mounts;
     netsnmp_mirror_status stores[NETSNMP_MIRROR_STORES];
 } netsnmp_mirror_state;
 
@@ -144,6 +144,7 @@ struct netsnmp_mirror_netns {
      */
     netsnmp_mirror_netns *commons;
     unsigned        pending_jobs;
+    netsnmp_mirror_waiters waiters;     /* parked requests */
 
     netsnmp_mirror_objects links, addresses, neighbours, fdb;
     netsnmp_mirror_routes *routes;
@@ -194,6 +195,9 @@ const netsnmp_mirror_link *netsnmp_mirror_link_at(const netsnmp_mirror_netns *ne
                                                   uint32_t if_index);
 /* sysUpTime, or 0 until the store has loaded. */
 uint32_t        netsnmp_mirror_stamp(const netsnmp_mirror_netns *netns, int store);
+
+/* Something has arrived that a request may be waiting for. */
+#define netsnmp_mirror_progress(netns) netsnmp_mirror_wake(&(netns)->waiters)
 
 /* Hands a job to the workers. */
 void            netsnmp_mirror_submit(netsnmp_mirror_netns *netns,

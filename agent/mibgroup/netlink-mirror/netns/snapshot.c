@@ -94,6 +94,8 @@ load(netsnmp_mirror_query *query, snapshot *self)
 {
     query->failed |= !self || !netsnmp_mirror_fetch_start(&self->fetch, query->now) ||
         !netsnmp_mirror_wait_for_load(query);
+    if (!query->failed)
+        query->awaits = &self->fetch.owner->netns->waiters;
     return NULL;
 }
 

@@ -77,7 +77,7 @@ fail_in_place(netsnmp_mirror_sync *sync, const char *what, int error)
     sync->wanted = NETSNMP_MIRROR_NO_REASON;
     sync->audit_due = sync->not_before = netsnmp_mirror_now() +
         (error == NETSNMP_MIRROR_TOO_MANY_ROWS ? REFUSAL_TIME : RETRY_PAUSE);
-    netsnmp_mirror_loop_progress(sync->netns->loop);
+    netsnmp_mirror_progress(sync->netns);
 }
 
 static void
@@ -96,7 +96,7 @@ fail(netsnmp_mirror_sync *sync, const char *what, int error)
         sync->not_before = netsnmp_mirror_now() + RETRY_PAUSE;
     sync->error = error;
     netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_RETRY);
-    netsnmp_mirror_loop_progress(sync->netns->loop);
+    netsnmp_mirror_progress(sync->netns);
 }
 
 void
@@ -241,7 +241,7 @@ finish(netsnmp_mirror_sync *sync, size_t rows_before)
     sync->error = 0;
     plan_next(sync, now);
     end_dump(sync, SNMP_MAX(rows, rows_before));
-    netsnmp_mirror_loop_progress(netns->loop);
+    netsnmp_mirror_progress(netns);
 }
 
 static void

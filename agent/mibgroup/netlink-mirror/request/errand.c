@@ -77,7 +77,7 @@ keep_answer(void *context)
     self->answer_began = self->job.began;
     self->answer_came = netsnmp_mirror_now();
     self->all->running--;
-    netsnmp_mirror_loop_progress(self->all->follower.netns->loop);
+    netsnmp_mirror_progress(self->all->follower.netns);
     tend(self->all);
 }
 

@@ -242,8 +242,12 @@ insert_handler(netsnmp_mirror_front *front, netsnmp_handler_registration *reginf
     netsnmp_inject_handler_before(reginfo, ours, next->handler_name);
     for (handler = reginfo->handler; handler; handler = handler->next)
         if (handler->access_method == netsnmp_cache_helper_handler &&
-            !(front->module && front->module->prepare))
+            !(front->module && front->module->prepare)) {
             take_cache(front, handler->myvoid);
+            /* A SET that is lent its rows works on nothing else of the agent's. */
+            if (front->module && front->module->lend)
+                handler->flags |= MIB_HANDLER_OWN_STATE;
+        }
     return 1;
 }
 

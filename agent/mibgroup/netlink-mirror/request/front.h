@@ -6,7 +6,7 @@
 #ifndef NETSNMP_MIRROR_FRONT_H
 #define NETSNMP_MIRROR_FRONT_H
 
-#include "parking.h"
+#include "served.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -2,370 +2,299 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "agent_global_vars.h"
+
 #include "../base/hash.h"
 #include "parking.h"
 
-#define DATA_NAME "netlink_mirror_parking"
-#define DEFAULT_MAX_AGE NETSNMP_MIRROR_SECONDS(3)       /* ifTable's */
-
-#ifdef NETSNMP_TRANSPORT_CALLBACK_DOMAIN
-extern netsnmp_session *callback_master_sess;
-#endif
+/* Of all contexts together.  The second half is kept for those that have only a few. */
+#define ROOM 32768
+#define A_FEW 8
 
 typedef struct parked_call {
     netsnmp_mirror_call call;
+    netsnmp_mirror_attempter *attempter;
     int             mode;
+    netsnmp_mirror_waiter waiter;
+    struct netsnmp_mirror_parked_pdu *pdu;
     struct parked_call *next;
 } parked_call;
 
 /* Part of the PDU's own data, so it goes with the PDU however that ends. */
 typedef struct netsnmp_mirror_parked_pdu {
     netsnmp_mirror_parking *parking;
+    netsnmp_agent_session *asp;
+    uint64_t        context;    /* a hash of its name */
     netsnmp_mirror_deadlines deadlines;
-    parked_call    *calls;      /* it is in the list while it has any */
-    int             timed_out;
-    struct netsnmp_mirror_parked_pdu *next;
+    int             is_evicted;
+    parked_call    *calls;      /* it is in the parking while it has any */
+    struct netsnmp_mirror_parked_pdu *older, *newer;
 } parked_pdu;
 
+typedef struct share {
+    uint64_t        context;
+    unsigned        pdus;
+} share;
+
+/* The query comes with its deadlines. */
 static void
-begin_attempt(netsnmp_mirror_query *query)
+attempt(netsnmp_mirror_query *query, const netsnmp_mirror_call *call,
+        netsnmp_mirror_attempter *attempter, int may_wait)
 {
-    query->now = netsnmp_mirror_now();
-    if (!query->deadlines.began)
-        query->deadlines.began = query->now;
-    query->wait_until = 0;
-    query->gave_up = query->failed = query->mid_walk = 0;
+    query->netns = NULL;
+    netsnmp_mirror_begin_attempt(query, may_wait);
+    attempter(query, call);
+    if (query->gave_up && !query->wait_until && call->reqinfo->asp->flags & SNMP_AGENT_FLAGS_WAITED)
+        netsnmp_request_timed_out(call->reqinfo->asp);
 }
 
-/* So that a poll sees what the kernel has not announced.  Our own would stall the agent. */
-static int
-waits_for_audit(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
-                const netsnmp_agent_request_info *reqinfo)
-{
-    uint64_t        until;
-
-    if (!table->needs || !MODE_IS_GET(reqinfo->mode) || netsnmp_mirror_is_internal(reqinfo->asp))
-        return 0;
-    until = netsnmp_mirror_await_audits(query->netns, table->needs, query->now);
-    return until && netsnmp_mirror_wait_for_sample(query, until);
-}
+/*
+ * Room
+ */
 
 static void
-attempt(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
-{
-    const netsnmp_mirror_served *served = call->handler->myvoid;
-    const netsnmp_mirror_table *table = served->table;
-    netsnmp_request_info *request;
-    int             ready;
-
-    query->netns = served->netns;
-    query->max_age = !served->cache ? DEFAULT_MAX_AGE :
-        NETSNMP_MIRROR_SECONDS(SNMP_MAX(served->cache->timeout, 0));
-    ready = served->choose ? served->choose(query, call->reqinfo->asp->pdu) : 1;
-    if (ready > 0) {
-        query->rows = table->rows ? netsnmp_mirror_follow(query->netns, table->rows, NULL) : NULL;
-        ready = table->rows && !query->rows ? -1 :
-            netsnmp_mirror_need(query->netns, table->needs, query->deadlines.began);
-    }
-    if (ready > 0) {
-        if (!waits_for_audit(query, table, call->reqinfo))
-            call->attempt(query, call);
-        return;
-    }
-    if (ready == 0 && netsnmp_mirror_wait_for_load(query))
-        return;
-    /* An empty table would be a wrong answer. */
-    for (request = call->requests; request; request = request->next)
-        if (request->delegated)
-            netsnmp_request_set_error(request, MODE_IS_GET(call->reqinfo->mode) ?
-                                      SNMP_ERR_GENERR : SNMP_ERR_RESOURCEUNAVAILABLE);
-}
-
-/* The PDU's deadlines outlast the attempt.  Returns until when it waits, or 0. */
-static uint64_t
-attempt_for(parked_pdu *pdu, const netsnmp_mirror_call *call)
-{
-    netsnmp_mirror_query query;
-
-    query.deadlines = pdu->deadlines;
-    query.may_wait = !pdu->parking->closed;
-    begin_attempt(&query);
-    attempt(&query, call);
-    pdu->deadlines = query.deadlines;
-    if (query.gave_up && !query.wait_until && !pdu->timed_out) {
-        pdu->timed_out = 1;
-        pdu->parking->timed_out++;
-    }
-    return query.wait_until;
-}
-
-static void
-wake_at(netsnmp_mirror_parking *parking, uint64_t time)
-{
-    uint64_t        now = netsnmp_mirror_now();
-
-    netsnmp_mirror_timer_set(parking->loop, &parking->timer, time > now ? time - now : 0);
-}
-
-static void
-leave_list(parked_pdu *pdu)
+leave(parked_pdu *pdu)
 {
     netsnmp_mirror_parking *parking = pdu->parking;
-    parked_pdu    **at = &parking->pdus;
+    share          *its = netsnmp_btree_find(parking->shares, &pdu->context);
 
-    while (*at != pdu)
-        at = &(*at)->next;
-    *at = pdu->next;
+    *(pdu->older ? &pdu->older->newer : &parking->oldest) = pdu->newer;
+    *(pdu->newer ? &pdu->newer->older : &parking->newest) = pdu->older;
+    if (--its->pdus == 0)
+        netsnmp_btree_remove(parking->shares, &pdu->context);
     if (--parking->pdu_count == 0) {
-        parking->loop->on_progress = NULL;
-        netsnmp_mirror_timer_cancel(parking->loop, &parking->timer);
+        netsnmp_btree_free(parking->shares);
+        parking->shares = NULL;
     }
+}
+
+/* Returns 0 if there is no room. */
+static int
+enter(parked_pdu *pdu)
+{
+    netsnmp_mirror_parking *parking = pdu->parking;
+    netsnmp_btree  *shares =
+        parking->shares ? parking->shares : netsnmp_btree_create(sizeof(share), sizeof(uint64_t));
+    share          *its = shares ? netsnmp_btree_find(shares, &pdu->context) : NULL;
+    unsigned        had = its ? its->pdus : 0;
+
+    if (had >= NETSNMP_MIRROR_MAX_PARKED || parking->pdu_count >= (had < A_FEW ? ROOM : ROOM / 2))
+        return 0;
+    if (!its && (!shares || (its = netsnmp_btree_insert(shares, &pdu->context, NULL)) == NULL)) {
+        if (!parking->shares)
+            netsnmp_btree_free(shares);
+        return 0;
+    }
+    its->pdus = had + 1;
+    parking->shares = shares;
+    parking->pdu_count++;
+    pdu->newer = NULL;
+    pdu->older = parking->newest;
+    *(pdu->older ? &pdu->older->newer : &parking->oldest) = pdu;
+    parking->newest = pdu;
+    return 1;
+}
+
+/*
+ * Parked calls
+ */
+
+static void
+unpark(parked_call *parked)
+{
+    parked_pdu     *pdu = parked->pdu;
+    parked_call   **at = &pdu->calls;
+
+    while (*at != parked)
+        at = &(*at)->next;
+    *at = parked->next;
+    netsnmp_mirror_waiter_cancel(&parked->waiter);
+    free(parked);
+    if (!pdu->calls)
+        leave(pdu);
+}
+
+/* Without a query the call only waits for its turn. */
+static void
+suspend(parked_call *parked, const netsnmp_mirror_query *query)
+{
+    netsnmp_request_info *request;
+
+    for (request = parked->call.requests; request; request = request->next)
+        if (request->delegated)
+            request->delegated = REQUEST_IS_SUSPENDED;
+    if (query)
+        netsnmp_mirror_await(&parked->waiter, query->awaits ? query->awaits :
+                             query->netns ? &query->netns->waiters : NULL, query->wait_until);
 }
 
 /* The agent's main loop takes a PDU on from there, once nothing is delegated. */
 static void
-resume_pdu(parked_pdu *pdu)
+resume(void *context)
 {
-    parked_call   **at = &pdu->calls, *parked;
+    parked_call    *parked = context;
+    parked_pdu     *pdu = parked->pdu;
+    netsnmp_agent_request_info *reqinfo = parked->call.reqinfo;
+    int             mode = reqinfo->mode;
+    netsnmp_mirror_query query;
 
-    while ((parked = *at) != NULL) {
-        netsnmp_agent_request_info *reqinfo = parked->call.reqinfo;
-        int             mode = reqinfo->mode;
-        uint64_t        until;
-
+    query.deadlines = pdu->deadlines;
+    while (parked) {
         reqinfo->mode = parked->mode;
-        until = attempt_for(pdu, &parked->call);
+        attempt(&query, &parked->call, parked->attempter,
+                !pdu->is_evicted && !pdu->parking->closed);
         reqinfo->mode = mode;
         /* What the helper in front of us does after a call. */
         if (mode == MODE_GETBULK)
             netsnmp_bulk_to_next_fix_requests(parked->call.requests);
-        if (until) {
-            wake_at(pdu->parking, until);
-            at = &parked->next;
-        } else {
-            *at = parked->next;
-            free(parked);
+        if (query.wait_until) {
+            suspend(parked, &query);
+            break;
         }
+        unpark(parked);
+        netsnmp_resume_request(pdu->asp);
+        parked = pdu->parking->policy->in_turn ? pdu->calls : NULL;
     }
-    if (!pdu->calls)
-        leave_list(pdu);
+    pdu->deadlines = query.deadlines;
 }
 
 static void
-resume(void *context)
+evict(parked_pdu *pdu)
 {
-    parked_pdu     *pdu, *next;
+    pdu->is_evicted = 1;
+    while (pdu->calls)
+        resume(pdu->calls);
+}
 
-    for (pdu = ((netsnmp_mirror_parking *) context)->pdus; pdu; pdu = next) {
-        next = pdu->next;
-        resume_pdu(pdu);
-    }
+/* The oldest read is the one most likely to have been given up by its manager. */
+static int
+evict_oldest_read(netsnmp_mirror_parking *parking)
+{
+    parked_pdu     *pdu = parking->oldest;
+
+    while (pdu && !MODE_IS_GET(pdu->calls->mode))
+        pdu = pdu->newer;
+    if (pdu)
+        evict(pdu);
+    return pdu != NULL;
 }
 
 static void
 free_pdu(void *data)
 {
     parked_pdu     *pdu = data;
-    parked_call    *parked;
 
-    if (pdu->calls)
-        leave_list(pdu);
-    while ((parked = pdu->calls) != NULL) {
-        pdu->calls = parked->next;
-        free(parked);
-    }
+    while (pdu->calls)
+        unpark(pdu->calls);
     free(pdu);
 }
 
+/* NULL when out of memory. */
 static parked_pdu *
-new_pdu(netsnmp_mirror_parking *parking, netsnmp_agent_request_info *reqinfo,
-        const netsnmp_mirror_deadlines *deadlines)
+new_pdu(netsnmp_mirror_parking *parking, netsnmp_agent_request_info *reqinfo)
 {
+    const netsnmp_pdu *header = reqinfo->asp->pdu;
     parked_pdu     *pdu = calloc(1, sizeof(*pdu));
-    netsnmp_data_list *data = pdu ? netsnmp_create_data_list(DATA_NAME, pdu, free_pdu) : NULL;
+    netsnmp_data_list *data =
+        pdu ? netsnmp_create_data_list(parking->policy->name, pdu, free_pdu) : NULL;
 
     if (!data) {
         free(pdu);
         return NULL;
     }
     pdu->parking = parking;
-    pdu->deadlines = *deadlines;
+    pdu->asp = reqinfo->asp;
+    pdu->context = netsnmp_mirror_hash(0, header->contextName, header->contextNameLen);
     netsnmp_agent_add_list_data(reqinfo, data);
-    parking->parked++;
     return pdu;
 }
 
-/* Returns 0 if there is no room. */
-static int
-park(parked_pdu *pdu, const netsnmp_mirror_call *call, uint64_t until)
+/* NULL if there is no room. */
+static parked_call *
+park(parked_pdu *pdu, const netsnmp_mirror_call *call, netsnmp_mirror_attempter *attempter)
 {
     netsnmp_mirror_parking *parking = pdu->parking;
-    parked_call    *parked = pdu->calls || parking->pdu_count < NETSNMP_MIRROR_MAX_PARKED ?
-        malloc(sizeof(*parked)) : NULL;
-    parked_pdu    **end = &parking->pdus;
+    parked_call    *parked = calloc(1, sizeof(*parked)), **end = &pdu->calls;
 
-    if (!parked)
-        return 0;
-    if (!pdu->calls) {
-        while (*end)
-            end = &(*end)->next;
-        *end = pdu;
-        pdu->next = NULL;
-        parking->pdu_count++;
-        parking->loop->on_progress = &parking->timer;
+    if (!parked ||
+        !(pdu->calls || enter(pdu) ||
+          (parking->policy->evicts_oldest && evict_oldest_read(parking) && enter(pdu)))) {
+        free(parked);
+        return NULL;
     }
     parked->call = *call;
+    parked->attempter = attempter;
     parked->mode = call->reqinfo->mode;
-    parked->next = pdu->calls;
-    pdu->calls = parked;
-    wake_at(parking, until);
-    return 1;
-}
-
-int
-netsnmp_mirror_is_internal(const netsnmp_agent_session *asp)
-{
-#ifdef NETSNMP_TRANSPORT_CALLBACK_DOMAIN
-    if (asp && asp->session == callback_master_sess)
-        return asp->pdu->version <= SNMP_VERSION_3;
-#endif
-    return !asp || !asp->session;
-}
-
-int
-netsnmp_mirror_try_again(netsnmp_mirror_query *query)
-{
-    if (query->deadlines.began && !query->wait_until)
-        return 0;
-    if (query->wait_until)
-        netsnmp_mirror_loop_run(query->netns->loop, query->wait_until);
-    query->may_wait = 1;
-    begin_attempt(query);
-    return 1;
+    parked->waiter.loop = parking->loop;
+    parked->waiter.timer = NETSNMP_MIRROR_TIMER(resume, parked);
+    parked->pdu = pdu;
+    while (*end)
+        end = &(*end)->next;
+    return *end = parked;
 }
 
 void
-netsnmp_mirror_serve_call(const netsnmp_mirror_call *call)
+netsnmp_mirror_attempt_call(netsnmp_mirror_parking *parking, const netsnmp_mirror_call *call,
+                            netsnmp_mirror_attempter *attempter)
 {
-    netsnmp_mirror_parking *parking =
-        ((const netsnmp_mirror_served *) call->handler->myvoid)->parking;
+    netsnmp_agent_session *asp = call->reqinfo->asp;
     parked_pdu     *pdu = call->reqinfo->agent_data ?
-        netsnmp_agent_get_list_data(call->reqinfo, DATA_NAME) : NULL;
+        netsnmp_agent_get_list_data(call->reqinfo, parking->policy->name) : NULL;
+    int             is_behind = pdu && pdu->calls && parking->policy->in_turn;
     netsnmp_request_info *request;
     netsnmp_mirror_query query;
+    parked_call    *parked;
 
     for (request = call->requests; request; request = request->next)
         request->delegated = !request->processed;
-    memset(&query.deadlines, 0, sizeof(query.deadlines));
-    if (pdu) {
-        query.wait_until = attempt_for(pdu, call);
-    } else {
-        query.may_wait = !parking->closed;
-        begin_attempt(&query);
-        attempt(&query, call);
+    query.deadlines = pdu ? pdu->deadlines : (netsnmp_mirror_deadlines) {
+        .longest = parking->policy->longest,
+        .spent = asp->flags & SNMP_AGENT_FLAGS_WAITED ?
+            NETSNMP_MIRROR_MS(netsnmp_request_age(asp)) : 0
+    };
+    if (!is_behind) {
+        attempt(&query, call, attempter, !parking->closed && !(pdu && pdu->is_evicted));
+        if (query.wait_until && !pdu)
+            pdu = new_pdu(parking, call->reqinfo);
+        if (pdu)
+            pdu->deadlines = query.deadlines;
+        if (!query.wait_until)
+            return;
     }
-    if (!query.wait_until)
+    parked = pdu ? park(pdu, call, attempter) : NULL;
+    if (parked) {
+        suspend(parked, is_behind ? NULL : &query);
         return;
-
-    if (!pdu && netsnmp_mirror_is_internal(call->reqinfo->asp)) {
-        while (netsnmp_mirror_try_again(&query))
-            attempt(&query, call);
-        return;
     }
-    if (!pdu && parking->pdu_count < NETSNMP_MIRROR_MAX_PARKED)
-        pdu = new_pdu(parking, call->reqinfo, &query.deadlines);
-    if (!pdu || !park(pdu, call, query.wait_until)) {
-        query.may_wait = 0;
-        begin_attempt(&query);
-        attempt(&query, call);
-    }
-}
-
-/* The instance counts too, since contexts share their registrations. */
-static uint64_t
-hash_of_place(const netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
-              const netsnmp_variable_list *var)
-{
-    uint64_t        hash = netsnmp_mirror_hash_in(0, (uintptr_t) query->netns);
-    size_t          i;
-
-    for (i = table->entry_length; i < var->name_length; i++)
-        hash = netsnmp_mirror_hash_in(hash, var->name[i]);
-    return hash;
-}
-
-/*
- * A request continues a walk only if it starts where an answer has ended, and only once.
- * A manager that asks the same thing over and over therefore gets fresh answers.
- */
-static void
-answer_next(netsnmp_mirror_query *query, netsnmp_mirror_served *served,
-            const netsnmp_mirror_call *call, netsnmp_request_info *request)
-{
-    const netsnmp_mirror_table *table = served->table;
-    const netsnmp_variable_list *var = request->requestvb;
-    uint64_t        start = hash_of_place(query, table, var);
-    unsigned        walk = 0;
-
-    while (walk < NETSNMP_MIRROR_MAX_WALKS && served->walks[walk] != start)
-        walk++;
-    query->mid_walk = walk < NETSNMP_MIRROR_MAX_WALKS;
-    netsnmp_mirror_answer(query, table, call->reginfo, call->reqinfo, request);
-    if (query->wait_until)
-        return;
-    if (walk == NETSNMP_MIRROR_MAX_WALKS)
-        walk = served->walks_begun++ % NETSNMP_MIRROR_MAX_WALKS;
-    var = request->requestvb;
-    served->walks[walk] = var->type == ASN_NULL ? 0 : hash_of_place(query, table, var);
-}
-
-static void
-attempt_read(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
-{
-    netsnmp_mirror_served *served = call->handler->myvoid;
-    netsnmp_request_info *request;
-    uint64_t        soonest = 0;
-
-    for (request = call->requests; request; request = request->next) {
-        if (!request->delegated)
-            continue;
-        query->wait_until = 0;
-        if (call->reqinfo->mode == MODE_GET)
-            netsnmp_mirror_answer(query, served->table, call->reginfo, call->reqinfo, request);
-        else
-            answer_next(query, served, call, request);
-        request->delegated = query->wait_until != 0;
-        if (query->wait_until && (!soonest || query->wait_until < soonest))
-            soonest = query->wait_until;
-    }
-    query->wait_until = soonest;
-}
-
-int
-netsnmp_mirror_read(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
-                    netsnmp_agent_request_info *reqinfo, netsnmp_request_info *requests)
-{
-    const netsnmp_mirror_call call = { handler, reginfo, reqinfo, requests, attempt_read };
-
-    netsnmp_mirror_serve_call(&call);
-    return SNMP_ERR_NOERROR;
+    netsnmp_request_timed_out(asp);
+    attempt(&query, call, attempter, 0);
 }
 
 void
-netsnmp_mirror_parking_open(netsnmp_mirror_parking *parking, netsnmp_mirror_loop *loop)
+netsnmp_mirror_parking_retry(netsnmp_mirror_parking *parking)
 {
-    memset(parking, 0, sizeof(*parking));
-    parking->loop = loop;
-    parking->timer = NETSNMP_MIRROR_TIMER(resume, parking);
+    parked_pdu     *pdu, *newer;
+
+    for (pdu = parking->oldest; pdu; pdu = newer) {
+        newer = pdu->newer;
+        resume(pdu->calls);
+    }
+}
+
+void
+netsnmp_mirror_parking_open(netsnmp_mirror_parking *parking, netsnmp_mirror_loop *loop,
+                            const netsnmp_mirror_policy *policy)
+{
+    *parking = (netsnmp_mirror_parking) { .loop = loop, .policy = policy };
 }
 
 void
 netsnmp_mirror_parking_clear(netsnmp_mirror_parking *parking)
 {
-    if (!parking->pdus)
-        return;
     parking->closed = 1;
-    resume(parking);
-    netsnmp_check_outstanding_agent_requests();
+    while (parking->oldest)
+        if (!netsnmp_running || !netsnmp_restart_request(parking->oldest->asp))
+            evict(parking->oldest);
+    netsnmp_check_delegated_requests();
     parking->closed = 0;
 }

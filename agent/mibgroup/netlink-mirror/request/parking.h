@@ -1,81 +1,74 @@
 /*
  * A request that needs something slow is parked, and everyone else is served
- * meanwhile.  Net-SNMP calls it delegation.  query.h has the deadlines.
+ * meanwhile.  Net-SNMP calls it delegation, and orders it against SETs.  The host's
+ * tables, the scripts and the contexts each have a parking, so that none of them can
+ * use up the room of another.
  */
 #ifndef NETSNMP_MIRROR_PARKING_H
 #define NETSNMP_MIRROR_PARKING_H
 
-#include "table.h"
+#include "../netns/query.h"
 
 #pragma GCC visibility push(hidden)
 
-/* The agent searches its delegated requests from their start. */
+/* PDUs of one context. */
 #define NETSNMP_MIRROR_MAX_PARKED 256
-#define NETSNMP_MIRROR_MAX_WALKS 32
+
+typedef struct netsnmp_mirror_policy {
+    const char     *name;       /* no other has it */
+    /* From a request's arrival, for something without which there is no answer. */
+    uint64_t        longest;
+    /* When there is no room the oldest read stops waiting, and not the newcomer. */
+    int             evicts_oldest;
+    /* A PDU's calls are attempted one after another. */
+    int             in_turn;
+} netsnmp_mirror_policy;
 
 typedef struct netsnmp_mirror_parking {
     netsnmp_mirror_loop *loop;
-    netsnmp_mirror_timer timer;
-    struct netsnmp_mirror_parked_pdu *pdus;     /* oldest first */
+    const netsnmp_mirror_policy *policy;
+    struct netsnmp_mirror_parked_pdu *oldest, *newest;
     unsigned        pdu_count;
+    netsnmp_btree  *shares;     /* how many of them each context has; NULL without any */
     int             closed;
-    uint32_t        parked, timed_out;  /* PDUs, for the health MIB */
 } netsnmp_mirror_parking;
 
-/* A table as one instance serves it: what a handler's myvoid points to. */
-typedef struct netsnmp_mirror_served {
-    const netsnmp_mirror_table *table;
-    netsnmp_mirror_netns *netns;
-    netsnmp_mirror_parking *parking;
-    /* Stock's, or NULL.  Its time-out, which can be SET, bounds a sample's age. */
-    netsnmp_cache  *cache;
-    /*
-     * NULL, or puts the instance of the PDU's context in query->netns.  Returns 1 then,
-     * 0 while that must be awaited, and -1 if there is none.
-     */
-    int             (*choose)(netsnmp_mirror_query *query, const netsnmp_pdu *pdu);
-    /* Hashes of where the latest walks have got to.  Each column is a walk. */
-    uint64_t        walks[NETSNMP_MIRROR_MAX_WALKS];
-    unsigned        walks_begun;
-} netsnmp_mirror_served;
+typedef struct netsnmp_mirror_call netsnmp_mirror_call;
+
+/*
+ * Deals with the call's requests that are marked as delegated, and unmarks those for
+ * which it need not wait.  If it leaves any, the query says what they wait for.
+ */
+typedef void    netsnmp_mirror_attempter(netsnmp_mirror_query *query,
+                                         const netsnmp_mirror_call *call);
 
 /* One call of a handler. */
-typedef struct netsnmp_mirror_call {
+struct netsnmp_mirror_call {
     netsnmp_mib_handler *handler;
     netsnmp_handler_registration *reginfo;
     netsnmp_agent_request_info *reqinfo;
     netsnmp_request_info *requests;
-    /*
-     * Runs once the table's stores have loaded.  It deals with the requests that
-     * are marked as delegated, and unmarks those for which it need not wait.
-     */
-    void            (*attempt)(netsnmp_mirror_query *query,
-                               const struct netsnmp_mirror_call *call);
-} netsnmp_mirror_call;
+    netsnmp_mirror_attempter *attempt;
+};
 
 void            netsnmp_mirror_parking_open(netsnmp_mirror_parking *parking,
-                                            netsnmp_mirror_loop *loop);
-/* Ends every parked request now, as if its deadline had come. */
+                                            netsnmp_mirror_loop *loop,
+                                            const netsnmp_mirror_policy *policy);
+
+/*
+ * Makes attempts, now and from the main loop, until one need not wait.  The attempter
+ * is the call's own, or one that prepares for it.
+ */
+void            netsnmp_mirror_attempt_call(netsnmp_mirror_parking *parking,
+                                            const netsnmp_mirror_call *call,
+                                            netsnmp_mirror_attempter *attempter);
+/* Makes another attempt for each PDU, now. */
+void            netsnmp_mirror_parking_retry(netsnmp_mirror_parking *parking);
+/*
+ * Before a reload or the agent's end.  A read is served anew after the reload, and
+ * anything else ends as if its deadline had come.
+ */
 void            netsnmp_mirror_parking_clear(netsnmp_mirror_parking *parking);
-
-/*
- * The agent's own queries, such as those of `monitor', wait in a nested loop that
- * knows nothing of ours.  A subagent's requests come the same way, but do not.
- */
-int             netsnmp_mirror_is_internal(const netsnmp_agent_session *asp);
-
-/* Makes attempts, now and from the main loop, until one need not wait. */
-void            netsnmp_mirror_serve_call(const netsnmp_mirror_call *call);
-
-/* The handler of GET and GETNEXT. */
-Netsnmp_Node_Handler netsnmp_mirror_read;
-
-/*
- * For code that cannot be parked: while this returns 1 the query has waited, in
- * the mirror's loop, and is ready for another attempt.  Start with only its
- * netns and max_age set.
- */
-int             netsnmp_mirror_try_again(netsnmp_mirror_query *query);
 
 #pragma GCC visibility pop
 

@@ -166,7 +166,7 @@ set_hung(netsnmp_mirror_probe *probe, uint8_t hung)
     probe->hung = hung;
     if (hung)
         probe->answered = 0;
-    netsnmp_mirror_loop_progress(self->follower.netns->loop);
+    netsnmp_mirror_progress(self->follower.netns);
 }
 
 /* Counts all its mounts as hung, or a thousand of them would take as many seconds. */
@@ -294,7 +294,7 @@ note_blocked(slot *self, netsnmp_mirror_probe *probe, uint64_t now)
         its->silent_since = self->calling_since;
     if (!probe->blocked_since) {
         probe->blocked_since = self->calling_since;
-        netsnmp_mirror_loop_progress(its->prober->follower.netns->loop);
+        netsnmp_mirror_progress(its->prober->follower.netns);
     }
     if (probe->blocked_for + lasted(self, now) >= HUNG_TIME) {
         if (!probe->hung)

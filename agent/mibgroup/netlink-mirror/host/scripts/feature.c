@@ -6,53 +6,49 @@
 #include "hooks.h"
 #include "requests.h"
 
-static netsnmp_mirror_scripts scripts;  /* its parking is NULL until it is open */
+static netsnmp_mirror_scripts scripts;  /* its parking has no loop until it is open */
 
-netsnmp_mirror_scripts *
+netsnmp_mirror_results *
 netsnmp_mirror_attempting(void)
 {
-    return scripts.attempt ? &scripts : NULL;
+    return scripts.results.attempt ? &scripts.results : NULL;
 }
 
 void
 netsnmp_mirror_forget_last_command(void)
 {
-    netsnmp_mirror_scripts_clear_cache(&scripts);
+    netsnmp_mirror_clear_last_command(&scripts.results);
 }
 
 static void
 serve(int is_start)
 {
     (void) is_start;
-    if (!scripts.parking && netsnmp_mirror_host_parking())
-        netsnmp_mirror_scripts_open(&scripts, netsnmp_mirror_host_parking());
-    if (scripts.parking)
+    if (!scripts.parking.loop && netsnmp_mirror_host_loop())
+        netsnmp_mirror_scripts_open(&scripts, netsnmp_mirror_host_loop());
+    if (scripts.parking.loop)
         netsnmp_mirror_scripts_front(&scripts);
 }
 
 static void
 before_reload(void)
 {
-    if (scripts.parking)
-        netsnmp_mirror_scripts_close(&scripts, 1);
+    if (!scripts.parking.loop)
+        return;
+    netsnmp_mirror_parking_clear(&scripts.parking);
+    netsnmp_mirror_runner_reset(&scripts.results.runner);
 }
 
 static void
 stop(void)
 {
-    if (scripts.parking)
-        netsnmp_mirror_scripts_close(&scripts, 0);
-}
-
-static int
-admits(const netsnmp_agent_session *asp)
-{
-    return scripts.parking && netsnmp_mirror_scripts_admit(&scripts, asp);
+    before_reload();
+    if (scripts.parking.loop)
+        netsnmp_mirror_runner_stop(&scripts.results.runner);
 }
 
 const netsnmp_mirror_feature netsnmp_mirror_scripts_feature = {
     .serve = serve,
     .before_reload = before_reload,
-    .stop = stop,
-    .admits = admits
+    .stop = stop
 };

@@ -3,7 +3,6 @@ config_require(netlink-mirror);
 config_require(netlink-mirror/host/scripts/read/programs);
 config_require(netlink-mirror/host/scripts/child);
 config_require(netlink-mirror/host/scripts/runner);
-config_require(netlink-mirror/host/scripts/agent_queue);
-config_require(netlink-mirror/host/scripts/journal);
+config_require(netlink-mirror/host/scripts/results);
 config_require(netlink-mirror/host/scripts/hooks);
 config_require(netlink-mirror/host/scripts/requests);

@@ -10,7 +10,7 @@
 
 #include "netlink-mirror/base/hash.h"
 #include "hooks.h"
-#include "requests.h"
+#include "results.h"
 
 /* Stock's: the last argument takes the rest of the line. */
 #define MOST_ARGUMENTS 99
@@ -73,7 +73,7 @@ static const netsnmp_mirror_script_type extend_program = {
 };
 
 int
-netsnmp_mirror_run_extend(netsnmp_mirror_scripts *scripts, const netsnmp_extend *extension,
+netsnmp_mirror_run_extend(netsnmp_mirror_results *results, const netsnmp_extend *extension,
                           const char *command, char *output, int *length)
 {
     netsnmp_mirror_task task = {
@@ -83,7 +83,7 @@ netsnmp_mirror_run_extend(netsnmp_mirror_scripts *scripts, const netsnmp_extend 
         .number = (unsigned) netsnmp_mirror_hash(0, command, strlen(command)),
         .command = command, .input = extension->input
     };
-    const netsnmp_mirror_run *run = netsnmp_mirror_result_of(scripts, &task, extension->cache);
+    const netsnmp_mirror_run *run = netsnmp_mirror_result_of(results, &task, extension->cache);
 
     if (!run)
         return -1;
@@ -96,7 +96,7 @@ netsnmp_mirror_run_extend(netsnmp_mirror_scripts *scripts, const netsnmp_extend 
 
 /* A descriptor to read the output from, or -1.  Stock's is a file, which could block. */
 static int
-open_output(netsnmp_mirror_scripts *scripts, const netsnmp_mirror_run *run)
+open_output(netsnmp_mirror_results *results, const netsnmp_mirror_run *run)
 {
     int             ends[2];
 
@@ -108,12 +108,12 @@ open_output(netsnmp_mirror_scripts *scripts, const netsnmp_mirror_run *run)
             return ends[0];
         close(ends[0]);
     }
-    netsnmp_mirror_fail_attempt(scripts);
+    results->attempt->failed = 1;
     return -1;
 }
 
 int
-netsnmp_mirror_exec_output(netsnmp_mirror_scripts *scripts, struct extensible *entry)
+netsnmp_mirror_exec_output(netsnmp_mirror_results *results, struct extensible *entry)
 {
     netsnmp_mirror_task task = {
         .type = entry->type == PASSTHRU ? &pass : &procfix,
@@ -123,25 +123,25 @@ netsnmp_mirror_exec_output(netsnmp_mirror_scripts *scripts, struct extensible *e
     const netsnmp_mirror_run *run;
 
     if (!entry->command) {
-        netsnmp_mirror_fail_attempt(scripts);
+        results->attempt->failed = 1;
         return -1;
     }
-    run = netsnmp_mirror_result_of(scripts, &task, NULL);
+    run = netsnmp_mirror_result_of(results, &task, NULL);
     if (!run)
         return -1;
     entry->result = run->result;
-    return open_output(scripts, run);
+    return open_output(results, run);
 }
 
 int
-netsnmp_mirror_ask_helper(netsnmp_mirror_scripts *scripts, int number,
+netsnmp_mirror_ask_helper(netsnmp_mirror_results *results, int number,
                           const struct extensible *entry, const char *request, FILE **answer)
 {
     netsnmp_mirror_task task = {
         .type = &pass_persist, .name = entry->name, .number = (unsigned) number,
         .command = request
     };
-    const netsnmp_mirror_run *run = netsnmp_mirror_result_of(scripts, &task, NULL);
+    const netsnmp_mirror_run *run = netsnmp_mirror_result_of(results, &task, NULL);
 
     if (!run || !run->length)
         return 0;
@@ -152,6 +152,6 @@ netsnmp_mirror_ask_helper(netsnmp_mirror_scripts *scripts, int number,
     if (*answer && fwrite(run->output, run->length, 1, *answer) == 1 &&
         fseek(*answer, 0, SEEK_SET) == 0)
         return 1;
-    netsnmp_mirror_fail_attempt(scripts);
+    results->attempt->failed = 1;
     return 0;
 }
