@@ -1,5 +1,7 @@
+import os
 import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,12 @@ def settings():
 @pytest.fixture(scope="session")
 def everything(settings):
     return export.complete_series(settings)
+
+
+@pytest.fixture(scope="session")
+def package():
+    """The built snmpd-dense that fleet.mk names."""
+    return Path(os.environ["PACKAGE"]).resolve(strict=True)
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from system.package_state import CURRENT, FALLBACK, KEPT, NS_MIRROR_PACKAGE
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="booting a root needs root")
 
 ROOTS = {
+    "slim": "apt",
     "builder": "systemd-sysv,git,ccache",
     "host": "systemd-sysv,snmpd,unattended-upgrades,libmariadb3,libmnl0,perl,procps",
 }
