@@ -29,6 +29,8 @@ struct view_node {
 struct view_match {
     const struct view_node *deciding;
     struct view_types longer;
+    /* Any OID that begins with this many of its subidentifiers has the same match. */
+    size_t          depth;
 };
 
 static struct {
@@ -37,6 +39,9 @@ static struct {
     /* The view of the last lookup, and its node if it has one. */
     char            name[VACMSTRINGLEN];
     const struct view_node *view;
+    /* Its match, which the next value of a walk mostly shares, and the start of its OID. */
+    struct view_match last;
+    oid             start[MAX_OID_LEN];
     const struct vacm_viewEntry *watched;
     u_char          mask[VACMSTRINGLEN];
     size_t          mask_len;
@@ -202,17 +207,21 @@ view_tree_build(void)
 }
 
 static void
-view_follow(const struct view_node *node, const oid *name, size_t length, struct view_match *match)
+view_follow(const struct view_node *node, const oid *name, size_t length, size_t depth,
+            struct view_match *match)
 {
-    for (; node; node = view_child(node, *name++), length--) {
+    for (; node; node = view_child(node, name[depth++])) {
         if (node->row && view_outranks(node->row, node->place, match->deciding))
             match->deciding = node;
-        if (!length) {
+        if (node->longer.count == VIEW_NO_TYPE)
+            return;
+        match->depth = SNMP_MAX(match->depth, depth + 1);
+        if (depth == length) {
             view_types_add(&match->longer, &node->longer);
             return;
         }
         if (node->wildcard)
-            view_follow(node->wildcard, name + 1, length - 1, match);
+            view_follow(node->wildcard, name, length, depth + 1, match);
     }
 }
 
@@ -222,15 +231,25 @@ view_tree_match(const char *view, const oid *name, size_t length, struct view_ma
 {
     size_t          i;
 
-    memset(match, 0, sizeof(*match));
     if ((!viewTree.is_built || view_watched_has_changed()) && !view_tree_build())
         return 0;
     if (!viewTree.view || strcmp(viewTree.name + 1, view) != 0) {
+        viewTree.last.depth = 0;
         viewTree.view = vacm_count_name(viewTree.name, view) ? &viewTree.root : NULL;
         for (i = 0; viewTree.view && i <= (u_char) viewTree.name[0]; i++)
             viewTree.view = view_child(viewTree.view, (u_char) viewTree.name[i]);
     }
-    view_follow(viewTree.view, name, length, match);
+    if (viewTree.last.depth && viewTree.last.depth <= length &&
+        memcmp(viewTree.start, name, viewTree.last.depth * sizeof(oid)) == 0) {
+        *match = viewTree.last;
+        return 1;
+    }
+    memset(match, 0, sizeof(*match));
+    view_follow(viewTree.view, name, length, 0, match);
+    if (match->depth && match->depth <= length) {
+        viewTree.last = *match;
+        memcpy(viewTree.start, name, match->depth * sizeof(oid));
+    }
     return 1;
 }
 

@@ -71,7 +71,8 @@ main(void)
         struct vacm_viewEntry *found[2];
         int             verdict;
 
-        random_name(view, 1);
+        if (step == 1 || below(8) == 0)
+            random_name(view, 1);
         if (below(4) == 0)
             change(view, name, length);
         length = random_oid(name);
