@@ -1,4 +1,4 @@
-"""netlinkPressure agrees with node_exporter and the kernel."""
+"""netlinkPressure, and the details of memory and file systems, agree with node_exporter."""
 
 import ast
 import re
@@ -12,6 +12,7 @@ from harness import Oid, mib
 from system.test_conntrack import UNMOUNT_PROC
 from system.test_exporter import MONITORING, page_of, shipped_configuration
 from system.test_health import MIB_FILE, SMI_TYPES, smi
+from system.test_mounts import STORAGE
 
 __all__ = ["smi"]
 
@@ -21,6 +22,7 @@ BACKLOG, NEIGHBOURS, STALLS, DISKS = (OBJECTS(table, 1) for table in (1, 2, 4, 5
 OPEN_FILES, FILE_LIMIT = OBJECTS(3, 1, 0), OBJECTS(3, 2, 0)
 DISK_NAME = Oid(".1.3.6.1.4.1.2021.13.15.1.1.2")
 CPU, MEMORY, IO = 1, 2, 3
+PHYSICAL_MEMORY, FIXED_DISK, NETWORK_DISK = 1, 4, 10
 NOBODY = "65534"
 MIB = MIB_FILE.with_name("NET-SNMP-NETLINK-PRESSURE-MIB.txt")
 
@@ -191,3 +193,33 @@ def test_the_mib_is_clean_and_is_what_the_agent_serves(smi, host, agents, tmp_pa
             name = syntax.get("name") or syntax["parent module"]["type"]
             declared[Oid(node["oid"])] = SMI_TYPES.get(name, name)
     assert {Oid(oid[:-1]): value.type for oid, value in agent.walk(OBJECTS)} == declared
+
+
+def test_used_memory_is_node_exporters_total_less_available(host, agents, tmp_path):
+    amounts = {"MemTotal": 900_000, "MemFree": 100_000, "MemAvailable": 650_000}
+    amounts |= dict.fromkeys(("Buffers", "Cached", "SwapTotal", "SwapFree", "Shmem"), 1000)
+    text = "".join(f"{name}: {kb} kB\n" for name, kb in amounts.items())
+    stand_in(host, tmp_path, "/proc/meminfo", text)
+    samples = scrape(host, "meminfo")
+    used = samples["node_memory_MemTotal_bytes"] - samples["node_memory_MemAvailable_bytes"]
+    agent = agents.start("netlinkDetail full")
+    assert agent.value(STORAGE(1, 6, PHYSICAL_MEMORY)) == 800_000
+    agent.reload("netlinkDetail memory")
+    assert agent.value(STORAGE(1, 6, PHYSICAL_MEMORY)) * 1024 == used
+
+
+def test_file_systems_of_any_type_are_listed_but_no_overlay(host, agents, mounts):
+    def types():
+        kinds = by_number(agent, STORAGE(1, 2))
+        return {path.decode(): kinds[n][-1] for n, path in by_number(agent, STORAGE(1, 3)).items()}
+
+    mounts.add_fuse("new", kind="fuse.unheard-of")
+    mounts.add_fuse("far", kind="fuse.ceph-fuse")
+    mounts.add_fuse("pod", kind="fuse.fuse-overlayfs")
+    mounts.add("kernel", kind="mqueue", options="")
+    ours = {mounts.path(name) for name in ("new", "far", "pod", "kernel")}
+    agent = agents.start()
+    assert not ours & set(types())
+    agent.reload("netlinkDetail fileSystems")
+    listed = {path: kind for path, kind in types().items() if path in ours or path == "/proc"}
+    assert listed == {mounts.path("new"): FIXED_DISK, mounts.path("far"): NETWORK_DISK}

@@ -73,9 +73,9 @@ ignores(const char *path)
 }
 
 static void
-get_traits(char *type, netsnmp_mirror_fs_traits *traits)
+get_traits(const netsnmp_mirror_mount_line *line, netsnmp_mirror_fs_traits *traits)
 {
-    (void) type;
+    (void) line;
     *traits = (netsnmp_mirror_fs_traits) { .type = 1, .listed = 1 };
 }
 

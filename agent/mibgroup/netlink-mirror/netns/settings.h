@@ -29,7 +29,9 @@ enum {
     /* What `full' has always meant: all of the above, and no later feature. */
     NETSNMP_MIRROR_DETAIL_FULL = (1 << 12) - 1,
     /* Only together with ROUTES, whose indexes tell the tables apart. */
-    NETSNMP_MIRROR_DETAIL_ALL_TABLES = 1 << 12
+    NETSNMP_MIRROR_DETAIL_ALL_TABLES = 1 << 12,
+    NETSNMP_MIRROR_DETAIL_MEMORY = 1 << 13,
+    NETSNMP_MIRROR_DETAIL_FILE_SYSTEMS = 1 << 14
 };
 
 /* The features that this version's stock has too. */

@@ -113,15 +113,43 @@ reset_directives(void)
  * Stock's functions
  */
 
-static void
-get_traits(char *name, netsnmp_mirror_fs_traits *traits)
+static int
+is_among(const char *type, const char *words)
 {
-    int             type = stock_type_of(name);
+    char            word[64];
+
+    snprintf(word, sizeof(word), " %s ", type);
+    return strstr(words, word) != NULL;
+}
+
+/* The kernel has no flag for this: ceph and virtiofs lack a device, as proc does. */
+static int
+stores_files(const netsnmp_mirror_mount_line *line)
+{
+    if (is_among(line->type, " overlay aufs fuse.fuse-overlayfs "))
+        return strcmp(line->path, "/") == 0;
+    return !is_among(line->type, " autofs bdev binder binfmt_misc bpf cgroup cgroup2 configfs "
+                     "cpuset debugfs devpts devtmpfs efivarfs functionfs fusectl hugetlbfs mqueue "
+                     "nfsd nsfs pidfs proc pstore ramfs resctrl rootfs rpc_pipefs securityfs "
+                     "selinuxfs smackfs sysfs tracefs xenfs fuse.gvfsd-fuse fuse.lxcfs "
+                     "fuse.portal ");
+}
+
+static void
+get_traits(const netsnmp_mirror_mount_line *line, netsnmp_mirror_fs_traits *traits)
+{
+    int             type = stock_type_of(line->type);
 
     traits->type = (uint8_t) (type > _NETSNMP_FS_TYPE_LOCAL ? NETSNMP_FS_TYPE_OTHER : type);
     traits->listed = !(type & _NETSNMP_FS_TYPE_SKIP_BIT);
     traits->remote = type == NETSNMP_FS_TYPE_NFS || type == NETSNMP_FS_TYPE_AFS;
     traits->automounter = type == NETSNMP_FS_TYPE_AUTOFS;
+    if (!traits->listed && NETSNMP_MIRROR_SHOWS(&netsnmp_mirror_config, FILE_SYSTEMS) &&
+        stores_files(line)) {
+        traits->listed = 1;
+        traits->remote = is_among(line->type, " 9p beegfs ceph gpfs lustre smb3 virtiofs "
+                                  "fuse.ceph-fuse fuse.sshfs ");
+    }
 }
 
 void

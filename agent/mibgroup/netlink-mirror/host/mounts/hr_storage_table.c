@@ -88,8 +88,23 @@ set_scaled(netsnmp_variable_list *var, oid column, uint64_t units, uint64_t size
                                                    figures.used_32));
 }
 
+/* Stock counts the page cache as used, so a healthy host looks full. */
+static long
+free_in(const netsnmp_mirror_query *query, const netsnmp_memory_info *memory)
+{
+#ifdef NETSNMP_MEM_TYPE_AVAILMEM
+    const netsnmp_memory_info *available = netsnmp_memory_get_byIdx(NETSNMP_MEM_TYPE_AVAILMEM, 0);
+
+    if (memory->idx == NETSNMP_MEM_TYPE_PHYSMEM && available && available->size != UNKNOWN &&
+        NETSNMP_MIRROR_SHOWS(query->netns->settings, MEMORY))
+        return available->size;
+#endif
+    return memory->free;
+}
+
 static int
-get_memory_column(const netsnmp_memory_info *memory, oid column, netsnmp_variable_list *var)
+get_memory_column(const netsnmp_mirror_query *query, const netsnmp_memory_info *memory,
+                  oid column, netsnmp_variable_list *var)
 {
     switch (column) {
     case COLUMN_INDEX:
@@ -110,7 +125,7 @@ get_memory_column(const netsnmp_memory_info *memory, oid column, netsnmp_variabl
             (column == COLUMN_USED && memory->free == UNKNOWN))
             return HOLE;
         return set_scaled(var, column, memory->units, memory->size,
-                          SNMP_MAX(memory->size - memory->free, 0));
+                          SNMP_MAX(memory->size - free_in(query, memory), 0));
     default:
         return memory->other == UNKNOWN ? HOLE :
             netsnmp_mirror_set_unsigned(var, ASN_COUNTER, memory->other);
@@ -135,7 +150,7 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
     netsnmp_mirror_mount *mount = row->mount;
 
     if (row->memory)
-        return get_memory_column(row->memory, column, var);
+        return get_memory_column(query, row->memory, column, var);
     switch (column) {
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, mount->index + NETSNMP_MIRROR_STORAGE_OFFSET);

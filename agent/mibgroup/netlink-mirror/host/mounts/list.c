@@ -262,7 +262,7 @@ take_line(mounts *self, const netsnmp_mirror_mount_line *line)
         return;
     }
     leave_gone(self, mount);
-    self->settings->get_traits(line->type, &traits);
+    self->settings->get_traits(line, &traits);
     if (mount->line && line->covered && !mount->line->covered)
         return;
     /* In stock these two show through a mount on top. */

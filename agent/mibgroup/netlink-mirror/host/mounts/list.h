@@ -48,7 +48,8 @@ typedef struct netsnmp_mirror_mount_settings {
 
     int             helper;     /* the socket of statfs_helper.h, or -1 */
     int             remote_is_fixed;    /* storageUseNFS 2 */
-    void            (*get_traits)(char *type, netsnmp_mirror_fs_traits *traits);
+    void            (*get_traits)(const netsnmp_mirror_mount_line *line,
+                                  netsnmp_mirror_fs_traits *traits);
     u_char         *(*when_dumped)(const char *path, int partial, size_t *size);
 } netsnmp_mirror_mount_settings;
 

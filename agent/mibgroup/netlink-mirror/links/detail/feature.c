@@ -27,6 +27,8 @@ static const struct feature {
     FEATURE("routers", ROUTERS),
     FEATURE("routes", ROUTES),
     {"allTables", NETSNMP_MIRROR_DETAIL_ROUTES | NETSNMP_MIRROR_DETAIL_ALL_TABLES},
+    FEATURE("memory", MEMORY),
+    FEATURE("fileSystems", FILE_SYSTEMS),
     {NULL, 0}
 };
 
