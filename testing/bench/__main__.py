@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 import datetime
 import signal
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from harness import Build, HostError
 
-from . import baseline, machine, noise, report, results
+from . import baseline, machine, noise, report, results, shipped
 from .lab import Lab, Size
 from .results import Result, Target
 from .scenarios import SCENARIOS
@@ -41,6 +42,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--links", type=between(100, 100_000), default=Size.links)
     parser.add_argument("--routes", type=between(1000, 5_000_000), default=Size.routes)
     parser.add_argument("--seconds", type=between(1, 1800), default=Size.seconds)
+    parser.add_argument("--seed", type=int, default=Size.seed)
+    parser.add_argument("--package", type=Path, help="measure it and the distribution's snmpd")
+    parser.add_argument("--release", default="this tree", help="else the builds, by this name")
     parser.add_argument("--json", type=Path, default=DIRECTORY / "results.json")
     parser.add_argument(
         "--references",
@@ -58,6 +62,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.scenarios if name not in SCENARIOS]:
         parser.error(f"no scenario {unknown[0]}; there are: {' '.join(SCENARIOS)}")
+    if arguments.baseline and arguments.package:
+        parser.error("a baseline is a source build: add SUBJECTS=source")
     return arguments
 
 
@@ -88,7 +94,9 @@ def run(name: str, lab: Lab) -> Result:
     noise.reap_orphans()
     result.run = {
         "machine": machine.describe(),
+        "subjects": Subject.contest.description,
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
+        "ended": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "seconds": round(time.monotonic() - start),
         "size": [lab.size.links, lab.size.routes],
         "noise": noise.between(before, noise.read()),
@@ -97,12 +105,13 @@ def run(name: str, lab: Lab) -> Result:
 
 
 def run_baseline(name: str, lab: Lab, build: Build) -> Result:
-    current = Subject.patched, lab.kinds
-    Subject.patched, lab.kinds = build, ("mirror",)
+    current = Subject.contest, lab.kinds
+    Subject.contest = dataclasses.replace(Subject.contest, patched=shipped.Contender(build))
+    lab.kinds = ("mirror",)
     try:
         return run(name, lab)
     finally:
-        Subject.patched, lab.kinds = current
+        Subject.contest, lab.kinds = current
 
 
 @contextlib.contextmanager
@@ -122,9 +131,13 @@ def main() -> int:
     found: dict[str, Result] = {}
     before: dict[str, Result] = {}
     older = baseline.build_at(arguments.baseline) if arguments.baseline else None
-    print(machine.describe())
+    if arguments.package:
+        Subject.contest = shipped.from_package(arguments.package)
+    else:
+        Subject.contest = shipped.from_source(arguments.release)
+    print(f"{machine.describe()}: {Subject.contest.description}")
     noise.adopt_orphans()
-    size = Size(arguments.links, arguments.routes, arguments.seconds)
+    size = Size(arguments.links, arguments.routes, arguments.seconds, arguments.seed)
     spare = SPARE_SECONDS
     with Lab(size) as lab, resumable(names, found):
         if arguments.references == "no":

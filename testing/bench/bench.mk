@@ -1,7 +1,7 @@
 # The demo and the benchmark; see docs/performance.md.
 #
 # needs(demo bench): iproute2 util-linux mount
-# needs(bench): prometheus-node-exporter
+# needs(bench): +package prometheus-node-exporter
 # needs(bench-doc): gnuplot-nox
 
 BENCH_DIR = $(BUILD)/bench
@@ -31,8 +31,17 @@ CHECKS += check-bench
 demo: patched stock $(BENCH_TOOLS)
 	@$(BENCH_PYTHON) -m bench.demo
 
-bench: patched stock $(BENCH_TOOLS)
-	@$(BENCH_PYTHON) -m bench --json '$(BENCH_JSON)' $(addprefix --links=,$(LINKS)) \
+ifeq ($(SUBJECTS),source)
+BENCH_SUBJECTS = --release='$(VERSION)'
+bench: patched
+else
+BENCH_SUBJECTS = --package="$(or $(PACKAGE),$$(ls -t $(BUILD)/package/snmpd-dense_*.deb | head -1))"
+bench: $(if $(PACKAGE),,package)
+endif
+
+bench: stock $(BENCH_TOOLS)
+	@$(BENCH_PYTHON) -m bench --json '$(BENCH_JSON)' $(BENCH_SUBJECTS) \
+		$(addprefix --seed=,$(SEED)) $(addprefix --links=,$(LINKS)) \
 		$(addprefix --routes=,$(ROUTES)) $(addprefix --seconds=,$(DURATION)) \
 		$(addprefix --references=,$(REFERENCES)) $(addprefix --baseline=,$(BASELINE)) $(SCENARIOS)
 

@@ -14,13 +14,25 @@ from .subjects import REFERENCES
 BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.S)
 
 
+def _subjects(found: dict[str, Result]) -> str:
+    """Which agents each scenario measured, the latest first."""
+    names: dict[str, list[str]] = {}
+    for name in sorted(found, key=lambda name: found[name].run.get("ended", ""), reverse=True):
+        names.setdefault(found[name].run["subjects"], [])
+    for name, result in found.items():
+        names[result.run["subjects"]].append(f"`{name}`")
+    if len(names) == 1:
+        return f"The agents were {next(iter(names))}."
+    return " ".join(f"For {', '.join(them)}, the agents were {who}." for who, them in names.items())
+
+
 def _summary(found: dict[str, Result]) -> str:
     machines = sorted({result.run["machine"] for result in found.values()})
     dates = sorted({result.run["date"] for result in found.values()})
     minutes = sum(result.run["seconds"] for result in found.values()) / 60
     text = (
         f"Measured with {'; '.join(machines)}, on {' and '.join(dates)}. "
-        f"The run took {minutes:.0f} minutes."
+        f"{_subjects(found)} The scenarios took {minutes:.0f} minutes in all."
     )
     if not all("noise" in result.run for result in found.values()):
         return f"{text} Some scenarios have no record of what else used the machine."
@@ -48,6 +60,8 @@ def _figures(name: str, found: dict[str, Result]) -> str:
     parts = [f"{result.title}.", report.tables(result)]
     if len({other.run["machine"] for other in found.values()}) > 1:
         parts.append(f"Measured with {result.run['machine']}, on {result.run['date']}.")
+    if len({other.run["subjects"] for other in found.values()}) > 1:
+        parts.append(f"The agents were {result.run['subjects']}.")
     if date := result.run.get("references_date"):
         parts.append(f"The rows for other servers than the mirror come from a run on {date}.")
     return "\n\n".join(parts)
@@ -56,7 +70,7 @@ def _figures(name: str, found: dict[str, Result]) -> str:
 def _keep_references(fresh: Result, published: Result) -> None:
     """Fill in the agents that a run left out, if the page has them for the same hosts."""
     usual = [Size.links, Size.routes]
-    alike = fresh.run["machine"] == published.run["machine"] and (
+    alike = all(fresh.run[fact] == published.run[fact] for fact in ("machine", "subjects")) and (
         fresh.run.get("size", usual) == published.run.get("size", usual)
     )
     for table, old in zip(fresh.tables, published.tables, strict=False):

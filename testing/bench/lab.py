@@ -18,6 +18,8 @@ class Size:
     routes: int = 1_000_000
     #: How long a load lasts.
     seconds: int = 60
+    #: Of the sweep's hosts and samples.
+    seed: int = 1
 
     def of_links(self, share: float) -> int:
         """An even number, since links come in pairs."""

@@ -54,17 +54,32 @@ def verdict(target: Target) -> list[str]:
 
 def tables(result: Result) -> str:
     targets = grid(("Target", "Measured", "Limit", ""), list(map(verdict, result.targets)))
-    return "\n\n".join(([targets] if result.targets else []) + [*map(figures, result.tables)])
+    return "\n\n".join(
+        ([targets] if result.targets else []) + [figures(t) for t in result.tables if t.rows]
+    )
 
 
 def headlines(results: dict[str, Result]) -> str:
+    """Rows that were measured on other agents than the latest are marked, and a line names all."""
     servers = {"stock": "Stock", "mirror": "Patched", "node_exporter": "node_exporter"}
+    shown = [result for result in results.values() if result.headlines]
+    latest_first = sorted(shown, key=lambda result: result.run.get("ended", ""), reverse=True)
+    subjects = list(dict.fromkeys(result.run["subjects"] for result in latest_first))
+    marks = {who: f" {'†' * number}".rstrip() for number, who in enumerate(subjects)}
     rows = [
-        [row.host, row.measure, *(quantity(row.figures.get(s, ""), row.unit) for s in servers)]
-        for result in results.values()
+        [
+            row.host + marks[result.run["subjects"]],
+            row.measure,
+            *(quantity(row.figures.get(server, ""), row.unit) for server in servers),
+        ]
+        for result in shown
         for row in result.headlines
     ]
-    return grid(("Host", "Measure", *servers.values()), rows) if rows else ""
+    if not rows:
+        return ""
+    notes = [f"Measured on {subjects[0]}."]
+    notes += [f"Rows marked{marks[who]} were measured on {who}." for who in subjects[1:]]
+    return f"{grid(('Host', 'Measure', *servers.values()), rows)}\n\n{' '.join(notes)}"
 
 
 def score(results: dict[str, Result]) -> str:

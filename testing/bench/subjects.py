@@ -1,13 +1,16 @@
 """The three agents under measurement."""
 
+import pwd
+import signal
 import time
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, Protocol
 
-from harness import PATCHED, STOCK, Agent, Build, Host, mib
+from harness import Agent, Host, mib
 
 from .manager import V2C, V3_USER, Managers, Script, Tally, get
 from .results import Cell, Target
+from .shipped import Contest, from_source
 from .tools import BenchError
 
 Kind = Literal["stock", "loader fixes", "mirror"]
@@ -29,8 +32,28 @@ class CutOff(BenchError):
 class Subject(Agent):
     """An agent that has just given its first answer from ifTable."""
 
-    #: What every kind but stock runs; a baseline takes its turn here.
-    patched: ClassVar[Build] = PATCHED
+    contest: ClassVar[Contest] = from_source("this tree")
+
+    @classmethod
+    def _run_as(cls, kind: Kind, options: dict[str, Any]) -> dict[str, Any]:
+        """Adds the contest's options for an Agent to those of a scenario."""
+        contest = cls.contest
+        contender = contest.stock if kind == "stock" else contest.patched
+        user = options.get("user", contest.user)
+        group = ["-g", str(pwd.getpwnam(user).pw_gid)] if user and contest.as_shipped else []
+        return options | {
+            "build": contender.build,
+            "args": [*contest.options, *group, *options.get("args", ())],
+            "env": contender.environment | options.get("env", {}),
+            "user": user,
+            "log_file": not contest.as_shipped,
+            "wait": False,
+        }
+
+    @classmethod
+    def launch(cls, host: Host, kind: Kind, config: str = "", **options: Any) -> Agent:
+        """An agent that need not be ready, nor ever answer for ifTable."""
+        return Agent(host, config, **cls._run_as(kind, options))
 
     def __init__(
         self,
@@ -44,8 +67,7 @@ class Subject(Agent):
         self.kind = kind
         config = V3_USER + ("netlinkMirror no\n" if kind == "loader fixes" else "") + config
         launched = time.monotonic()
-        build = STOCK if kind == "stock" else self.patched
-        super().__init__(host, config, build=build, wait=False, **options)
+        super().__init__(host, config, **self._run_as(kind, options))
         try:
             knock = Script([get(mib.ifOperStatus(1))], timeout=0.001, retries=10**9)
             first = self.run(knock, time_limit)
@@ -67,6 +89,13 @@ class Subject(Agent):
             # It may be minutes into a reload, deaf to SIGTERM.
             self.kill()
         super().close()
+
+    def reload(self, config: str | None = None) -> None:
+        """The unit's options hide the line of the log. The second answer follows the reload."""
+        if config is not None:
+            self.configure(V3_USER + config)
+        self.send_signal(signal.SIGHUP)
+        self.run(Script([get(mib.sysUpTime(0))] * 2)).sound()
 
     def managers(self, *scripts: Script) -> Managers:
         return Managers(self.host, self, scripts)

@@ -21,6 +21,7 @@ def measured(value=1.0, others=0.0, stolen=0.0, seconds=60):
     result.headline("7 links", "A wait", "s", {"stock": "cut off at 9 s", "mirror": value})
     record = {"seconds": seconds, "others": others, "busiest": "make", "stolen": stolen}
     result.run = {"machine": "a machine", "date": "2026-01-01", "seconds": seconds, "noise": record}
+    result.run |= {"subjects": "today's packages", "ended": "2999-01-01T00:00:00+00:00"}
     return result
 
 
@@ -155,3 +156,14 @@ def test_the_real_proc_tells_a_child_from_the_rest():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
         assert child.pid not in noise.read().others
         assert os.getpid() in noise.read(benchmark=child.pid).others
+
+
+def test_a_run_of_some_scenarios_does_not_pass_for_the_others(publish, docs):
+    earlier = results.read(docs / "performance.json")["routes"].run["subjects"]
+    publish(taps=measured())
+    readme = (docs / "README.md").read_text()
+    assert "Measured on today's packages. Rows marked †" in readme
+    assert earlier in readme
+    assert ["†" in line for line in readme.splitlines() if " routes" in line] == [True]
+    assert ["†" in line for line in readme.splitlines() if "7 links" in line] == [False]
+    assert "For `taps`, the agents were today's packages." in (docs / "performance.md").read_text()

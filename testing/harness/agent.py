@@ -58,6 +58,7 @@ class Agent(Client):
     from. `user` is who the agent becomes, and owns its files.
     With `wait=False` the constructor does not wait for the agent to be ready. With
     `repairs=False` it fails if an audit repairs anything that the kernel should have announced.
+    With `log_file=False`, `args` say what is logged, and nothing can wait for a line of the log.
     """
 
     def __init__(
@@ -77,6 +78,7 @@ class Agent(Client):
         wait: bool = True,
         repairs: bool = True,
         timeout: float = 3 * DEADLINE,
+        log_file: bool = True,
     ) -> None:
         self.build = build
         snmpd = str(build.program("snmpd"))
@@ -105,7 +107,8 @@ class Agent(Client):
         else:
             self.port = host.free_port()
             super().__init__(f"{transport}:127.0.0.1:{self.port}", host.command)
-        files = ["-Lf", str(self.directory / "log"), "-p", str(self.directory / "pid")]
+        files = ["-Lf", str(self.directory / "log")] * log_file
+        files += ["-p", str(self.directory / "pid")]
         argv = [*wrapper, snmpd, *([] if daemon else ["-f"]), *files, *args, self.address]
         try:
             self._launch(host.command(argv), self._environment() | dict(env or {}), daemon)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ..lab import Lab
 from ..results import Result
 from . import (
+    access,
     audit,
     bridges,
     contexts,
@@ -24,6 +25,7 @@ from . import (
     scale,
     scripts,
     sockets,
+    sweep,
     traps,
     values,
 )
@@ -31,6 +33,7 @@ from . import (
 SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "small": links.small,
     "requests": requests.requests,
+    "access": access.access,
     "taps": links.taps,
     "reload": links.reload,
     "dense": links.dense,
@@ -60,6 +63,7 @@ SCENARIOS: dict[str, Callable[[Lab], Result]] = {
     "disks": disks.disks,
     "pressure": pressure.pressure,
     "bridges": bridges.bridges,
+    "sweep": sweep.sweep,
     # Before `contexts`, whose namespaces the kernel goes on removing in the background.
     "creation": contexts.creation,
     "contexts": contexts.contexts,

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from ..hosts import ROUTE_BLOCKS, DenseHost, Shape
 from ..lab import Lab
 from ..results import Cell, Result, Target
 from ..subjects import Subject, idle_as_on_empty_host
-from ..tools import BenchError
+from ..tools import BenchError, scratch_directory
 
 STORES = {
     mib.LINK_STORE: "links",
@@ -45,7 +44,7 @@ class Sample(NamedTuple):
 
 @contextlib.contextmanager
 def _faulty_agent(host: DenseHost) -> Iterator[tuple[Subject, shim.Shim]]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_directory() as scratch:
         faults = shim.Shim(shim.build(Path(scratch)), Path(scratch))
         with Subject(host, env=faults.env) as agent:
             yield agent, faults

@@ -1,5 +1,7 @@
 """A hypervisor's bridges, with fifty addresses behind each port."""
 
+import os
+import subprocess
 import time
 from collections import Counter
 
@@ -15,6 +17,7 @@ from ..tools import BenchError
 #: The kernel allows 1,023.
 PORTS_A_BRIDGE = 1000
 ENTRIES_A_PORT = 50
+FEW_PORTS = 200
 ROUNDS = 3
 BRIDGE_MIB = mib.mib2(17)
 FDB_PORT = BRIDGE_MIB(7, 1, 2, 2, 1, 2)
@@ -43,11 +46,11 @@ def _add_ports(host: Host, ports: int) -> None:
     )
 
 
-def _put_entries(host: Host, ports: int, shift: int = 0) -> None:
+def _put_entries(host: Host, ports: int, shift: int = 0, each: int = ENTRIES_A_PORT) -> None:
     """Add each entry, or with a shift move it to another port of its bridge."""
     lines = (
         f"fdb replace {_address(n)} dev p{n % ports ^ shift} master static\n"
-        for n in range(ports * ENTRIES_A_PORT)
+        for n in range(ports * each)
     )
     host.run("bridge", "-batch", "-", stdin="".join(lines))
 
@@ -70,6 +73,23 @@ def _costs(agent: Subject) -> tuple[dict[str, float], Counter[str]]:
             cpu[name] += spent
             values[name] = seen.sound().values
     return {name: cpu[name] / ROUNDS / values[name] for name in TABLES}, values
+
+
+def _load_costs(entries_a_port: int) -> tuple[float, float]:
+    """The CPU time of the agent's first load, and that of `bridge fdb show`."""
+    with Host(ipv6=False) as host:
+        _add_ports(host, FEW_PORTS)
+        _put_entries(host, FEW_PORTS, each=entries_a_port)
+        with Subject(host, config="netlinkBridges yes") as agent:
+            health.settle(agent)
+            before = agent.cpu_seconds()
+            _load(agent)
+            ours = agent.cpu_seconds() - before
+        shown = subprocess.Popen(host.command(["bridge", "fdb", "show"]), stdout=subprocess.DEVNULL)
+        _, status, used = os.wait4(shown.pid, 0)
+        if status:
+            raise BenchError("`bridge fdb show` failed")
+        return ours, used.ru_utime + used.ru_stime
 
 
 def bridges(lab: Lab) -> Result:
@@ -107,6 +127,9 @@ def bridges(lab: Lab) -> Result:
         Target("Worst GET during the first load", during_load, "s", 0.020),
         Target("Worst GET while every entry moves", during_moves, "s", 0.020),
     )
+    ours, theirs = _load_costs(entries // FEW_PORTS)
+    measure = f"CPU of the first load, on {FEW_PORTS} ports"
+    result.expect(Target(measure, ours, "s", theirs, "`bridge fdb show`"))
     figures = result.table({"Table": "", "Values": "", "CPU a value": "s"})
     for name in TABLES:
         figures.add(name, values[name], costs[name])

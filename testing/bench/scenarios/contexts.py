@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import STOCK, Agent, Oid, mib
+from harness import Agent, Oid, mib
 from harness import node as mibs
 from harness.node import ALL_CONTEXTS, Node
 
@@ -89,7 +89,7 @@ def _poll(agent: Subject, pod: int) -> float:
 def _stock_in_each(host: Node, count: int) -> Iterator[list[Agent]]:
     with contextlib.ExitStack() as stack:
         yield [
-            stack.enter_context(Agent(host, build=STOCK, wrapper=_enter(pod)))
+            stack.enter_context(Subject.launch(host, "stock", wrapper=_enter(pod)))
             for pod in range(count)
         ]
 
@@ -142,6 +142,7 @@ def contexts(lab: Lab) -> Result:
         idle_as_on_empty_host("Idle CPU, after polls of all", after, idle_empty),
         Target("Memory for a namespace that is not polled", for_names, "B", 1000),
         Target("Memory for one that is", (polled - unpolled) / count, "B", 64_000),
+        Target("CPU of a poll of a context", cpu / count, "s", 0.002),
         Target("Threads", threads, "", 16),
         Target("Polls of the default context", with_contexts, "s", ALIKE * plain, "as without"),
         Target("Another poller's worst GET", worst, "s", 0.020),

@@ -1,7 +1,6 @@
 """Thousands of device-mapper volumes, in a /proc/diskstats and a /sys/block made for the run."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from ..lab import Lab
 from ..manager import Script, walk
 from ..results import Result, Target
 from ..subjects import Subject, idle_cpu
-from ..tools import BenchError
+from ..tools import BenchError, scratch_directory
 
 TABLES = {
     "diskIOTable": Oid(".1.3.6.1.4.1.2021.13.15.1"),
@@ -27,7 +26,7 @@ IDLE_SECONDS = 10
 
 @contextlib.contextmanager
 def host_with_volumes(count: int) -> Iterator[Host]:
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as name, Host() as host:
+    with scratch_directory("/dev/shm") as name, Host() as host:
         stats, block = Path(name, "diskstats"), Path(name, "block")
         stats.write_text("".join(f" 253 {n} dm-{n}{f' {n}' * 17}\n" for n in range(count)))
         for n in range(count):

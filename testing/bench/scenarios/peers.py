@@ -29,9 +29,7 @@ repeat 1 {mib.ifAdminStatus(link)} = 1
 
 def peers(lab: Lab) -> Result:
     host = lab.host(lab.size.polled)
-    result = Result(
-        f"{host.shape}; 200 GETs a second beside bad peers, monitors and pollers"
-    )
+    result = Result(f"{host.shape}; 200 GETs a second beside bad peers, monitors and pollers")
     scripts = profiles.scripts()
     with BadPeers(host) as bad:
         config = bad.config + _own_work(host.index("v0"), bad.subtrees[0](1))

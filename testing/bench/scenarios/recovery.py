@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from ..hosts import DenseHost
 from ..lab import Lab
 from ..results import Cell, Result, Target
 from ..subjects import Subject
-from ..tools import BenchError
+from ..tools import BenchError, scratch_directory
 
 TIME_LIMIT = 15
 #: Long enough for the agent to try, fail, and back off.
@@ -134,7 +133,7 @@ def _measure(faults: Faults, result: Result) -> None:
 def recovery(lab: Lab) -> Result:
     host = lab.host(lab.size.dense)
     result = Result(f"{host.shape}; from the end of a fault until the tables are right")
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_directory() as scratch:
         directory = Path(scratch)
         faulty = shim.Shim(shim.build(directory), directory)
         faulty.set("small-buffers")

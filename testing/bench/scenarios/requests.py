@@ -3,7 +3,8 @@
 import contextlib
 import functools
 import statistics
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from harness import Client, mib, snmp
 
@@ -14,6 +15,8 @@ from ..manager import V3
 from ..results import Result, Target
 from ..subjects import Kind, Subject
 from ..tools import BenchError
+
+Key = TypeVar("Key")
 
 HOST = Shape(50)
 ROUNDS, REQUESTS_A_ROUND = 25, 1000
@@ -48,7 +51,7 @@ REQUESTS = (GET, BULK, SECURE_BULK)
 AGENTS: tuple[Kind, ...] = ("stock", "mirror")
 
 
-def _ask(request: Request, client: Client) -> None:
+def ask(request: Request, client: Client) -> None:
     """Starts after `lo`, whose counters grow with every request and would lengthen the answer."""
     client = client.using(*request.options)
     if client.get_next(HIDDEN)[0].oid.within(HIDDEN):
@@ -62,11 +65,11 @@ def _ask(request: Request, client: Client) -> None:
         raise BenchError(f"{request.name}: the answer has {counters} counters")
 
 
-def _median_costs(
-    exchanges: dict[tuple[Request, str], replay.Exchange],
-) -> dict[tuple[Request, str], float]:
+def median_costs(
+    exchanges: dict[Key, replay.Exchange], count: int, requests_of: Callable[[Key], int]
+) -> dict[Key, float]:
     """The servers take turns, so that a change in the machine's speed touches all alike."""
-    rounds = [[each.cpu(REQUESTS_A_ROUND) for each in exchanges.values()] for _ in range(ROUNDS)]
+    rounds = [[each.cpu(requests_of(key)) for key, each in exchanges.items()] for _ in range(count)]
     return dict(zip(exchanges, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
 
@@ -77,11 +80,11 @@ def requests(_: Lab) -> Result:
         agents = [stack.enter_context(Subject(host, kind, access=ACCESS)) for kind in AGENTS]
         for request in REQUESTS:
             for agent in agents:
-                ask = functools.partial(_ask, request)
-                exchanges[request, agent.kind] = replay.record(agent, ask)
+                asking = functools.partial(ask, request)
+                exchanges[request, agent.kind] = replay.record(agent, asking)
             echo = replay.echo(exchanges[request, "mirror"])
             exchanges[request, "echo"] = stack.enter_context(echo)
-        cost = _median_costs(exchanges)
+        cost = median_costs(exchanges, ROUNDS, lambda _: REQUESTS_A_ROUND)
 
     table = result.table(
         {
@@ -98,14 +101,14 @@ def requests(_: Lab) -> Result:
         stock, ours, floor = (cost[request, server] for server in (*AGENTS, "echo"))
         size = exchanges[request, "mirror"].answer_size
         table.add(request.name, size, stock, ours, floor, stock / ours, ours / floor)
-    result.headline(
-        f"{HOST.links} links", f"CPU for a {BULK.name}", "s", {k: cost[BULK, k] for k in AGENTS}
-    )
-    get, bulk, secure = (cost[request, "mirror"] for request in REQUESTS)
-    result.expect(
-        Target(GET.name, get, "s", cost[GET, "stock"] / 1.25, "stock's / 1.25"),
-        Target(BULK.name, bulk, "s", cost[BULK, "stock"] / 4, "stock's / 4"),
-        Target(f"{BULK.name}, against the echo", bulk, "s", 2 * cost[BULK, "echo"], "2x the echo"),
-        Target(SECURE_BULK.name, secure, "s", 1.4 * bulk, "1.4x SNMPv2c"),
-    )
+    for request in (GET, BULK):
+        figures = {kind: cost[request, kind] for kind in AGENTS}
+        result.headline(f"{HOST.links} links", f"CPU for a {request.name}", "s", figures)
+    # The distribution's agent also has TCP wrappers to pay for.
+    gains = (3, 6, 4) if Subject.contest.as_shipped else (1.25, 4, 4)
+    for request, gain in zip(REQUESTS, gains, strict=True):
+        stock, ours = (cost[request, kind] for kind in AGENTS)
+        result.expect(Target(request.name, ours, "s", stock / gain, f"stock's / {gain}"))
+    bulk, floor = cost[BULK, "mirror"], cost[BULK, "echo"]
+    result.expect(Target(f"{BULK.name}, against the echo", bulk, "s", 2 * floor, "2x the echo"))
     return result

@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import socket
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,7 @@ from ..lab import Lab
 from ..manager import Script, get, walk
 from ..results import Result, Target
 from ..subjects import Kind, Subject
+from ..tools import scratch_directory
 from .traps import LINK_DOWN
 
 RESULT = Oid(".1.3.6.1.4.1.8072.1.3.2.3.1.4")
@@ -160,7 +160,7 @@ def scripts(lab: Lab) -> Result:
             "Timed out": "",
         }
     )
-    with tempfile.TemporaryDirectory() as scratch, host.socket() as sink:
+    with scratch_directory() as scratch, host.socket() as sink:
         scripts_config = _configuration(Path(scratch))
         sink.bind(("127.0.0.1", port := host.free_port()))
         config = f"netlinkLinkTraps yes\ntrap2sink 127.0.0.1:{port} public\n"
@@ -188,10 +188,13 @@ def scripts(lab: Lab) -> Result:
 
         costs = result.table({"A value of a quick pass_persist": "", "Time": "s", "CPU": "s"})
         kinds: tuple[Kind, ...] = ("stock", "mirror")
+        spent = {}
         for kind in kinds:
             with Subject(host, kind, scripts_config) as agent:
                 before = agent.cpu_seconds()
                 seen = agent.run(Script([walk(QUICK_PERSIST, limit=QUICK_VALUES)])).sound()
-                cpu = agent.cpu_seconds() - before
-                costs.add(kind, seen.seconds / seen.values, cpu / seen.values)
+                spent[kind] = (agent.cpu_seconds() - before) / seen.values
+                costs.add(kind, seen.seconds / seen.values, spent[kind])
+        measure = "CPU a value of a quick pass_persist"
+        result.expect(Target(measure, spent["mirror"], "s", spent["stock"], "stock's"))
     return result
