@@ -147,7 +147,7 @@ class AddressJudge:
             return self._prefix_members[index_of(oid, mib.ipAddressPrefixTable)]
         return set()
 
-    def _is_true(self, difference: Difference) -> bool:
+    def is_true(self, difference: Difference) -> bool:
         oid, _, seen = difference
         truth = self._truth.get(oid)
         if seen is None or truth is None or seen.type != truth.type:
@@ -159,7 +159,7 @@ class AddressJudge:
         return seen == truth
 
     def _concerns(self, difference: Difference, addresses: set[str]) -> bool:
-        return bool(self._subjects(difference.oid) & addresses) and self._is_true(difference)
+        return bool(self._subjects(difference.oid) & addresses) and self.is_true(difference)
 
     @cached_property
     def _hidden_ipv4_links(self) -> Walk:
@@ -189,7 +189,7 @@ class AddressJudge:
 
     def lifetime(self, difference: Difference) -> bool:
         unread = difference.stock == Value("Gauge32", 0)
-        return unread and any(map(difference.oid.within, LIFETIMES)) and self._is_true(difference)
+        return unread and any(map(difference.oid.within, LIFETIMES)) and self.is_true(difference)
 
     def wide_index(self, difference: Difference) -> bool:
         return difference.oid.within(mib.ipAddrTable) and self._concerns(difference, self._wide)

@@ -1,4 +1,4 @@
-"""The differences from stock that docs/differences.md lists, and no others.
+"""The differences from stock that the manual lists, and no others.
 
 None is a mask. Each holds only where the kernel shows its cause and confirms the patched value.
 """
@@ -13,6 +13,7 @@ from .addresses import FOREVER, LIFETIMES, STAMPS, AddressJudge
 from .evidence import Evidence
 from .ipv6_counters import StatisticsJudge
 from .routes import RouteJudge
+from .tree_faults import TreeJudge
 from .walks import Difference, differences
 from .wide import WideJudge
 
@@ -31,6 +32,7 @@ class Judges:
         self.routes = RouteJudge(evidence)
         self.statistics = StatisticsJudge(evidence)
         self.wide = WideJudge(evidence)
+        self.tree = TreeJudge(evidence)
 
     @cached_property
     def addresses(self) -> AddressJudge:
@@ -68,6 +70,11 @@ EXPECTED: dict[str, Rule] = {
     "link-names": lambda judges, difference: judges.statistics.explains(difference),
     "wide-indexes": Judges.wide_index,
 }
+#: By their names in docs/upstream.md.
+ON_OTHER_TREES: dict[str, Rule] = {
+    "one-address": lambda judges, difference: judges.tree.one_address(difference),
+    "unknown-speed": lambda judges, difference: judges.tree.unknown_speed(difference),
+}
 
 
 class Verdict(NamedTuple):
@@ -78,7 +85,7 @@ class Verdict(NamedTuple):
 def judge(evidence: Evidence, *, mirror: bool = True) -> Verdict:
     """Sort the differences by their kind. Without the mirror, only clocks may differ."""
     judges = Judges(evidence)
-    rules = EXPECTED if mirror else CLOCKS
+    rules = EXPECTED | ON_OTHER_TREES if mirror else CLOCKS
     verdict = Verdict({}, [])
     for difference in differences(evidence.stock, evidence.patched):
         if kind := next((name for name, rule in rules.items() if rule(judges, difference)), None):

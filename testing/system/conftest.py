@@ -4,7 +4,7 @@ import pytest
 
 from harness import STOCK, Agents, Host, Unsupported
 from harness.mounts import Mounts
-from system import old_stock
+from system import tree_faults
 
 pytest_plugins = ["churn.fixtures"]
 
@@ -56,9 +56,8 @@ def pytest_runtest_makereport(item, call):
 
 
 def pytest_runtest_setup(item):
-    fault = old_stock.fault_in(f"{item.path.name}::{item.name}")
-    if fault and STOCK.version < old_stock.OLDER_THAN:
-        pytest.skip(f"stock {'.'.join(map(str, STOCK.version))} {fault}")
+    if fault := tree_faults.fault_in(f"{item.path.name}::{item.name}"):
+        pytest.skip(fault)
 
 
 def pytest_collection_modifyitems(items):

@@ -191,6 +191,8 @@ def test_disks_and_partitions_equal_stocks(host, agents, devices, disk, tmp_path
     stock, patched = agents.start(config, build=STOCK), agents.start(config)
     for agent in (stock, patched):
         agent.walk(FILE_SYSTEMS(1, 1))  # Stock knows no mount until then.
+    if FIRST_DISK + 48 in disks(stock):
+        pytest.skip("Stock gives a floppy drive the description of the disk before it.")
     assert len(disks(stock)) == count
     label, capacity = PARTITIONS(1, 2), STORAGE(1, 4)
     odd = [capacity(0), capacity(SDA, 0), capacity(SDB), label(SDA), label(SDA, 2), label(SDB, 1)]

@@ -138,7 +138,7 @@ netsnmp_mirror_if_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row
 {
     const netsnmp_mirror_settings *settings = query->netns->settings;
     netsnmp_mirror_demand demand = { .source = &netsnmp_mirror_link_modes };
-    int             ethernet = row->link->hardware_type == ARPHRD_ETHER;
+    int             may_be_zero = row->link->hardware_type == ARPHRD_ETHER;
     const netsnmp_mirror_link_mode *mode;
     netsnmp_mirror_link_traits traits;
     uint32_t        megabits = row->megabits;
@@ -155,11 +155,12 @@ netsnmp_mirror_if_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row
         if (!mode)
             return demand.link_gone;
         megabits = mode->megabits;
-    }
 #ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
-    ethernet &= NETSNMP_MIRROR_SHOWS(settings, SPEED);
+        /* This stock's nominal speed is for any driver that has no answer. */
+        may_be_zero = mode->supported || (may_be_zero && NETSNMP_MIRROR_SHOWS(settings, SPEED));
 #endif
-    if (megabits || ethernet)
+    }
+    if (megabits || may_be_zero)
         *speed = (uint64_t) megabits * 1000000;
     return 1;
 }

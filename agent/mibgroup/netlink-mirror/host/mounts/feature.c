@@ -141,7 +141,7 @@ get_traits(const netsnmp_mirror_mount_line *line, netsnmp_mirror_fs_traits *trai
     int             type = stock_type_of(line->type);
 
     traits->type = (uint8_t) (type > _NETSNMP_FS_TYPE_LOCAL ? NETSNMP_FS_TYPE_OTHER : type);
-    traits->listed = !(type & _NETSNMP_FS_TYPE_SKIP_BIT);
+    traits->listed = traits->listed_on_top = !(type & _NETSNMP_FS_TYPE_SKIP_BIT);
     traits->remote = type == NETSNMP_FS_TYPE_NFS || type == NETSNMP_FS_TYPE_AFS;
     traits->automounter = type == NETSNMP_FS_TYPE_AUTOFS;
     if (!traits->listed && NETSNMP_MIRROR_SHOWS(&netsnmp_mirror_config, FILE_SYSTEMS) &&

@@ -152,14 +152,6 @@ counts_disks(const mounts *self)
     return NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && self->settings->all_disks;
 }
 
-/* A `disk' line gets its row whatever the type. */
-static int
-has_row(const netsnmp_mirror_mount *mount, int order)
-{
-    return mount->traits.listed ||
-        (order == NETSNMP_MIRROR_BY_DISK_INDEX && mount->disk_line && mount->device);
-}
-
 /* For each mount in turn.  Returns 0 when out of memory. */
 static int
 count_disk(mounts *self, netsnmp_mirror_mount *mount)
@@ -173,7 +165,9 @@ count_disk(mounts *self, netsnmp_mirror_mount *mount)
     old = netsnmp_btree_find(disks, KEY(NULL, mount->disk_index));
     if (old && old->mount == mount)
         netsnmp_btree_remove(disks, old->key);
-    mount->disk_index = has_row(mount, NETSNMP_MIRROR_BY_DISK_INDEX) ? ++self->last_disk_index : 0;
+    mount->disk_index = 0;
+    if (mount->device && (mount->traits.listed_on_top || mount->disk_line))
+        mount->disk_index = ++self->last_disk_index;
     return !mount->disk_index ||
         enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, mount->disk_index), mount);
 }
@@ -465,6 +459,14 @@ current(netsnmp_mirror_query *query)
         return NULL;
     }
     return fetch->is_under_way && netsnmp_mirror_wait_for_job(query, &fetch->job, 1) ? NULL : self;
+}
+
+/* A `disk' line gets its row whatever the type. */
+static int
+has_row(const netsnmp_mirror_mount *mount, int order)
+{
+    return mount->traits.listed ||
+        (order == NETSNMP_MIRROR_BY_DISK_INDEX && mount->disk_line && mount->device);
 }
 
 netsnmp_mirror_mount *

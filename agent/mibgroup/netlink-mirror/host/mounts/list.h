@@ -25,6 +25,7 @@
 typedef struct netsnmp_mirror_fs_traits {
     uint8_t         type;       /* under hrFSTypes */
     uint8_t         listed, remote, automounter;
+    uint8_t         listed_on_top;      /* and not only through a mount that it covers */
 } netsnmp_mirror_fs_traits;
 
 /* When dskTable complains; -1 is "never". */

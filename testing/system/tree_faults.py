@@ -1,0 +1,134 @@
+"""The tests that a fault or a habit of some tree's stock leaves nothing to compare with.
+
+Each is found by trying it on stock, whatever its version. Debian's trees have none.
+"""
+
+import functools
+import re
+import tempfile
+from collections.abc import Callable
+
+from harness import STOCK, Agent, Host, Oid, SnmpError, mib
+from system.pair import reload_table
+
+Probe = Callable[[Host], bool]
+
+UP = 1
+PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
+DISK_INDEX = Oid(".1.3.6.1.4.1.2021.9.1.1")
+SYSTEM_STATISTICS = Oid(".1.3.6.1.2.1.4.31.1")
+
+_faults: list[tuple[str, Probe]] = []
+
+
+def spoils(*tests: str) -> Callable[[Probe], Probe]:
+    """Each pattern is the start of "file::test[case]", where * stands for anything."""
+
+    def note(probe: Probe) -> Probe:
+        _faults.extend((".*".join(map(re.escape, test.split("*"))), probe) for test in tests)
+        return probe
+
+    return note
+
+
+@functools.cache
+def stock_has(probe: Probe) -> bool:
+    with Host() as host:
+        return probe(host)
+
+
+def fault_in(test: str) -> str | None:
+    spoiling = (probe for pattern, probe in _faults if re.match(pattern, test))
+    return next((probe.__doc__ for probe in spoiling if stock_has(probe)), None)
+
+
+def _is_refused(host: Host, config: str, request: Callable[[Agent], object]) -> bool:
+    with Agent(host, config, build=STOCK) as stock:
+        try:
+            request(stock)
+        except SnmpError:
+            stock.kill()
+            return True
+    return False
+
+
+@spoils("test_compare.py::*[names-", "test_compare.py::*[shared_addresses-")
+def repeats_first_row(host: Host) -> bool:
+    """Stock lets a duplicate of a table's first row in."""
+    host.add_uplink()
+    host.ip("addr add 10.0.0.1/32 dev lo\naddr add 10.0.0.1/32 dev up0")
+    return _is_refused(host, "", lambda stock: stock.walk(mib.ipAddressIfIndex))
+
+
+@spoils("test_contexts.py::test_a_context_equals_stock_inside")
+def lacks_ip_statistics(host: Host) -> bool:
+    """Stock has no ipSystemStatsTable on this kernel."""
+    with Agent(host, build=STOCK) as stock:
+        return not stock.get_next(SYSTEM_STATISTICS)[0].oid.within(SYSTEM_STATISTICS)
+
+
+@spoils("test_mounts.py::test_odd_requests_get_stocks_answers")
+def fails_on_odd_disk_indexes(host: Host) -> bool:
+    """Stock does not survive these requests."""
+    odd = [DISK_INDEX(index) for index in ((), (0,), (1, 0), (2**31 - 1,))]
+    return _is_refused(host, "disk /", lambda stock: (stock.get(*odd), stock.get_next(*odd)))
+
+
+@spoils(
+    "test_comparison.py::test_no_exception_is_a_mask[misread_addresses",
+    "test_comparison.py::test_the_address_model_describes_stock",
+    "test_sets.py::test_a_set_does_what_stocks_does[delete address",
+)
+def lists_one_address(host: Host) -> bool:
+    """Stock's ipAddressTable has only one address of each link and family."""
+    host.ip("addr add 192.0.2.1/32 dev lo\naddr add 192.0.2.2/32 dev lo")
+    with Agent(host, build=STOCK) as stock:
+        return sum(index[0] == 1 for index in stock.column(mib.ipAddressIfIndex)) == 1
+
+
+@spoils("test_compare_access.py::test_answers_cut_by_a_size")
+def drops_a_long_answer(host: Host) -> bool:
+    """Stock does not answer a GETBULK that is over sendMessageMaxSize."""
+    return _is_refused(
+        host,
+        "[snmp] sendMessageMaxSize 484",
+        lambda stock: stock.get_bulk(mib.ifDescr, repetitions=100),
+    )
+
+
+@spoils(
+    "test_directives.py::test_the_first_answers_*[maximum-",
+    "test_directives.py::test_the_first_answers_*[both-",
+)
+def ignores_the_link_limit(host: Host) -> bool:
+    """Stock's ifTable ignores ifmib_max_num_ifaces."""
+    host.add_uplink()
+    with Agent(host, "ifmib_max_num_ifaces 1", build=STOCK) as stock:
+        reload_table(stock, mib.ifTable)
+        return bool(stock.value(mib.ifAdminStatus(host.index("up0"))) == UP)
+
+
+@spoils("test_scripts.py::test_reads_and_sets[pass_persist")
+def leaves_a_set_unended(host: Host) -> bool:
+    """Stock sends pass_persist the value of a SET without a line feed."""
+    script = """
+        while read verb; do
+            case $verb in
+            PING) echo PONG;;
+            get) read name; printf '%s\\ninteger\\n1\\n' $name;;
+            set) read name; read -t 1 value && echo DONE || echo wrong-value;;
+            esac
+        done
+    """
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(script, file=file, flush=True)
+        config = f"pass_persist {PLAYPEN} /bin/bash {file.name}"
+        return _is_refused(host, config, lambda stock: stock.put((PLAYPEN(1), "i", 2)))
+
+
+@spoils("test_daemon.py::test_saved_state_opens_whole_in_the_other_build")
+def shows_the_kernels_alias(host: Host) -> bool:
+    """Stock's ifAlias is the kernel's alias."""
+    host.ip("link set lo alias home")
+    with Agent(host, build=STOCK) as stock:
+        return bool(stock.value(mib.ifAlias(1)))
