@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/socket.h>
@@ -27,7 +28,7 @@ int
 netsnmp_mirror_line_send(int line, const void *data, size_t size, int fd, int may_wait)
 {
     control         rights = { .room = { 0 } };
-    struct iovec    part = { (void *) data, size };
+    struct iovec    part = { (void *) (uintptr_t) data, size };
     struct msghdr   message = {
         .msg_iov = &part, .msg_iovlen = 1,
         .msg_control = &rights, .msg_controllen = fd < 0 ? 0 : sizeof(rights)

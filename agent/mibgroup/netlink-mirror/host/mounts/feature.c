@@ -153,7 +153,7 @@ get_traits(const netsnmp_mirror_mount_line *line, netsnmp_mirror_fs_traits *trai
 }
 
 void
-netsnmp_mirror_use_dump_dates(u_char *(*when_dumped)(const char *, int, size_t *))
+netsnmp_mirror_take_dump_dates(netsnmp_mirror_dump_date_fn *when_dumped)
 {
     settings.when_dumped = when_dumped;
 }

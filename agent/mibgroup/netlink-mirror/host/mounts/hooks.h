@@ -11,7 +11,11 @@
 
 /* These two lend stock's own rules, which differ between versions. */
 void            netsnmp_mirror_setup_mounts(int (*type_of)(char *name));
-void            netsnmp_mirror_use_dump_dates(u_char *(*when_dumped)(const char *, int, size_t *));
+typedef u_char *netsnmp_mirror_dump_date_fn(const char *path, int partial, size_t *size);
+void            netsnmp_mirror_take_dump_dates(netsnmp_mirror_dump_date_fn *when_dumped);
+/* Before 5.9.2 its path is not declared const, though it is only read. */
+#define netsnmp_mirror_use_dump_dates(when_dumped) \
+    netsnmp_mirror_take_dump_dates((netsnmp_mirror_dump_date_fn *) (when_dumped))
 
 /* Whether an `ignoremount' line matches, with or without the mirror. */
 int             netsnmp_mirror_ignores_mount(const char *path);
