@@ -28,6 +28,6 @@ def run(tree: Path, test: str, log: Path) -> str:
         result = attempt(["perl", tree / "testing/RUNFULLTESTS", *options], Path(scratch))
     log.parent.mkdir(parents=True, exist_ok=True)
     log.write_bytes(result.stdout + result.stderr)
-    if re.search(rb"(?mi)^1\.\.0 # SKIP", result.stdout):
+    if re.search(rb"(?m)^(1\.\.0 # SKIP|.* \.\. skipped: )", result.stdout):
         return SKIPS
     return FAILS if result.returncode else PASSES

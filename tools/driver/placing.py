@@ -26,6 +26,7 @@ _SAME = [
         (r'"NETSNMP_FMT_SKT"', "d"),
     )
 ]
+_INCLUDE = re.compile(r"#include |$")
 _INDENT = re.compile(r"(?m)^[ \t]*(?=\S)")
 _FUNCTION = re.compile(r"(?:\w+[ \t*]+)*(\w+) *\([^;]*$")
 
@@ -136,7 +137,9 @@ class File:
         """The lines that the change replaces."""
         scores = self._scores(change)
         best = [span for span, score in scores.items() if score == max(scores.values())]
-        return best[0] if len(best) == 1 else None
+        # Among other headers, either end of what the tree has added will do.
+        only_includes = not change.removed and all(map(_INCLUDE.match, change.added))
+        return best[0] if len(best) == 1 or (best and only_includes) else None
 
     def _scores(self, change: Change) -> dict[tuple[int, int], int]:
         """For each place that could do, the number of the diff's lines with a word that fit."""
