@@ -71,6 +71,30 @@ def opener_health(client):
     )
 
 
+def test_5000_contexts_asked_at_once_are_all_answered(host, start):
+    # Each name is a context with an instance of its own, and is far quicker to make.
+    tenants = [host.tenant() for _ in range(4)]
+    for number, tenant in enumerate(tenants):
+        tenant.ip(f"link set lo up mtu {2000 + number}")
+        with tenant.socket() as endpoint:
+            endpoint.bind(("127.0.0.1", 9))
+            for _ in range(number + 1):
+                endpoint.sendto(b"", ("127.0.0.1", 9))
+    host.ip(f"netns attach pod{n} {tenants[n % 4].pid}" for n in range(5000))
+    oids = (mib.ifMtu(1), mib.ifInUcastPkts(1), mib.mib2(7, 4, 0))
+    answers = ask_at_once(host, start(), [(f"pod{n}", oids) for n in range(5000)])
+    assert [(answer.status, answer.values) for answer in answers] == [
+        (0, [2000 + n % 4, n % 4 + 1, n % 4 + 1]) for n in range(5000)
+    ]
+
+
+def test_a_flood_of_requests_for_one_tenant_fails_no_other(host, start):
+    host.ip("netns add flooded\nnetns add quiet")
+    oids = (mib.ifName(1),)
+    answers = ask_at_once(host, start(), [("flooded", oids)] * 2000 + [("quiet", oids)])
+    assert answers[-1].values == [b"lo"]
+
+
 def test_one_search_finds_the_owners_of_every_tenants_sockets(host, start):
     tenant, heavy = host.tenant(), host.tenant("heavy")
     host.ip(f"netns attach pod{n} {tenant.pid}" for n in range(25))

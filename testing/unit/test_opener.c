@@ -138,7 +138,7 @@ test_only_the_rights_that_it_started_with(void **state)
     assert_int_equal(ask(NETSNMP_MIRROR_OPEN_NETLINK, NETLINK_ROUTE, ""), -EACCES);
     assert_int_equal(ask(NETSNMP_MIRROR_LIST_NAMESPACES, NETSNMP_MIRROR_WITH_HELD, ""), -EACCES);
     snprintf(request.where.name, sizeof(request.where.name), "never-made-%d", (int) getpid());
-    assert_int_equal(ask(NETSNMP_MIRROR_CREATE_NAMESPACE, NETSNMP_MIRROR_ONLY_CHECK, ""), -EMLINK);
+    assert_int_equal(ask(NETSNMP_MIRROR_CREATE_NAMESPACE, NETSNMP_MIRROR_ONLY_CHECK, ""), -EACCES);
     assert_int_equal(ask(NETSNMP_MIRROR_DESTROY_NAMESPACE, NETSNMP_MIRROR_ONLY_CHECK, ""), -EACCES);
 }
 

@@ -6,19 +6,15 @@
 #include <net-snmp/library/fd_event_manager.h>
 
 #include <errno.h>
-#include <pwd.h>
 #include <sys/socket.h>
 
 #include "context_hooks.h"
 #include "snmpd.h"
 
-#include "trees.h"
+#include "extension.h"
 #include "netlink-mirror/module.h"
 #include "supervisor.h"
 #include "netlink-mirror/stock/words.h"
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-#include "control.h"
-#endif
 
 #define DEFAULT_ROW_LIMIT 100000
 #define MAX_ROW_LIMIT 100000000
@@ -33,19 +29,29 @@ static const netsnmp_mirror_policy policy = {
 
 static struct {
     netsnmp_mirror_context_options options;     /* as read */
-    unsigned        creations;
     netsnmp_mirror_sinks sinks;
     int             were_closed, were_unheard;  /* as the log last said */
 
+    netsnmp_mirror_context_extension *extensions;
     netsnmp_mirror_opener_rights rights;
     netsnmp_mirror_loop loop;
     netsnmp_mirror_timer start_timer;
     netsnmp_mirror_parking parking;
     netsnmp_mirror_trees trees; /* its directory is NULL until it has started */
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-    netsnmp_mirror_control control;
-#endif
 } contexts = { .options = { .row_limit = DEFAULT_ROW_LIMIT } };
+
+void
+netsnmp_mirror_extend_contexts(netsnmp_mirror_context_extension *extension)
+{
+    extension->next = contexts.extensions;
+    contexts.extensions = extension;
+}
+
+int
+netsnmp_mirror_wants_namespaces(void)
+{
+    return contexts.options.named;
+}
 
 /*
  * Directives
@@ -85,62 +91,34 @@ parse_sink(const char *token, char *line)
     netsnmp_mirror_sinks_parse(&contexts.sinks, token, line);
 }
 
-/* 0 unless the word is a number from 1 to the most. */
-static unsigned long
-count_in(const char *word, unsigned long most)
-{
-    unsigned long   number = strtoul(word, NULL, 10);
-
-    return word[strspn(word, "0123456789")] || number > most ? 0 : number;
-}
-
 static void
 parse_rows(const char *token, char *line)
 {
     char            word[32];
 
     netsnmp_mirror_only_word(line, word, sizeof(word));
-    if (count_in(word, MAX_ROW_LIMIT))
-        contexts.options.row_limit = count_in(word, MAX_ROW_LIMIT);
+    if (netsnmp_mirror_count_in(word, MAX_ROW_LIMIT))
+        contexts.options.row_limit = netsnmp_mirror_count_in(word, MAX_ROW_LIMIT);
     else
         netsnmp_config_error("%s takes a number from 1 to %d, not \"%s\"", token, MAX_ROW_LIMIT,
                              line);
 }
 
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-static void
-parse_creations(const char *token, char *line)
-{
-    char            word[32];
-    unsigned long   most;
-
-    netsnmp_mirror_only_word(line, word, sizeof(word));
-    most = count_in(word, NETSNMP_MIRROR_MAX_NAMESPACES);
-    if (most || netsnmp_mirror_boolean_of(word) == 0)
-        contexts.creations = (unsigned) most;
-    else
-        netsnmp_config_error("%s takes no or a number of namespaces up to %d, not \"%s\"", token,
-                             NETSNMP_MIRROR_MAX_NAMESPACES, line);
-}
-#endif
-
 /*
  * Starting
  */
 
-/* It becomes the user that the agent is about to, but keeps no group of root's. */
 static void
 settle_rights(void)
 {
-    int             user = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
-    int             group = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
-    const struct passwd *account = user > 0 && group <= 0 ? getpwuid((uid_t) user) : NULL;
+    const netsnmp_mirror_context_extension *extension;
 
     contexts.rights.held = contexts.options.held;
     contexts.rights.gives_nsids = contexts.sinks.by_context != NULL;
-    contexts.rights.creations = contexts.creations;
-    contexts.rights.user = user > 0 ? (uid_t) user : 0;
-    contexts.rights.group = group > 0 ? (gid_t) group : account ? account->pw_gid : (gid_t) user;
+    netsnmp_mirror_settle_user(&contexts.rights);
+    for (extension = contexts.extensions; extension; extension = extension->next)
+        if (extension->claim)
+            extension->claim(&contexts.rights);
 }
 
 static void
@@ -226,12 +204,6 @@ options_in_force(void)
 
     options.named &= contexts.trees.directory && contexts.trees.directory->opener;
     options.held &= contexts.rights.held;
-    if (contexts.creations && !contexts.options.named)
-        snmp_log(LOG_WARNING, "netlink mirror: netlinkCreateNamespaces has no effect without "
-                 "netlinkNamespaces\n");
-    else if (contexts.creations && contexts.creations != contexts.rights.creations)
-        snmp_log(LOG_WARNING, "netlink mirror: netlinkCreateNamespaces %u takes effect at the "
-                 "next restart\n", contexts.creations);
     if (options.named != contexts.options.named || options.held != contexts.options.held)
         snmp_log(LOG_WARNING, "netlink mirror: netlinkNamespaces %s takes effect at the next "
                  "restart\n", contexts.options.held ? "all" : "named");
@@ -264,6 +236,7 @@ log_what_reaches_nobody(void)
 static void
 serve(void)
 {
+    const netsnmp_mirror_context_extension *extension;
     const netsnmp_mirror_served *original;
     size_t          i;
 
@@ -271,15 +244,12 @@ serve(void)
     for (i = 0; (original = netsnmp_mirror_served_table(i)) != NULL; i++)
         if (netsnmp_mirror_is_registered(original->table))
             netsnmp_mirror_trees_share(&contexts.trees, original);
+    for (extension = contexts.extensions; extension; extension = extension->next)
+        extension->plant(&contexts.trees);
     netsnmp_context_hooks.stand_in = stand_in;
     netsnmp_context_hooks.listens = make_room;
     netsnmp_context_hooks.access = netsnmp_mirror_access_row;
     log_what_reaches_nobody();
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-    netsnmp_mirror_control_register(&contexts.control, &contexts.trees,
-                                    contexts.trees.directory->options.named &&
-                                    contexts.creations && contexts.rights.creations);
-#endif
 }
 
 static void
@@ -328,12 +298,8 @@ stop_serving(void)
 static void
 before_config(void)
 {
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-    netsnmp_mirror_control_unregister(&contexts.control);
-#endif
     netsnmp_mirror_trees_clear(&contexts.trees);
     contexts.options = (netsnmp_mirror_context_options) { .row_limit = DEFAULT_ROW_LIMIT };
-    contexts.creations = 0;
     netsnmp_mirror_sinks_clear(&contexts.sinks);
 }
 
@@ -361,9 +327,6 @@ const netsnmp_mirror_feature netsnmp_mirror_contexts_feature = {
         { .token = "netlinkContextRows", .usage = "ROWS", .parse = parse_rows },
         { .token = "netlinkContextProcesses", .usage = "yes|no", .parse = parse_processes },
         { .token = "netlinkContextSink", .usage = NETSNMP_MIRROR_SINK_USAGE, .parse = parse_sink },
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_CONTROL_MODULE
-        { .token = "netlinkCreateNamespaces", .usage = "no|MAXIMUM", .parse = parse_creations },
-#endif
         { 0 }
     },
     .setup = setup,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pwd.h>
 #include <sys/eventfd.h>
 
 #include "netlink-mirror/netns/fetch.h"
@@ -75,6 +76,17 @@ line_lost(void *follower)
     eventfd_read(self->opener.alarm.fd, &count);
     if (!self->is_gone)
         netsnmp_mirror_fetch_plan(&self->check, 0);
+}
+
+void
+netsnmp_mirror_settle_user(netsnmp_mirror_opener_rights *rights)
+{
+    int             user = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_USERID);
+    int             group = netsnmp_ds_get_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_GROUPID);
+    const struct passwd *account = user > 0 && group <= 0 ? getpwuid((uid_t) user) : NULL;
+
+    rights->user = user > 0 ? (uid_t) user : 0;
+    rights->group = group > 0 ? (gid_t) group : account ? account->pw_gid : (gid_t) user;
 }
 
 /* It lasts as long as the process. */

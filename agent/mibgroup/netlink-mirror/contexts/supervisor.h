@@ -7,6 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* Names the user that the agent is about to become, but no group of root's. */
+void            netsnmp_mirror_settle_user(netsnmp_mirror_opener_rights *rights);
+
 /* Once, while the agent is root and has no thread.  NULL, with errno set, on failure. */
 netsnmp_mirror_opener *netsnmp_mirror_start_opener(netsnmp_mirror_netns *home,
                                                    const netsnmp_mirror_opener_rights *rights);

@@ -110,9 +110,9 @@ const netsnmp_mirror_table netsnmp_mirror_context_table = {
     .get_column = get_context_column
 };
 
-static const void *
-seek_peer(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-          netsnmp_mirror_index *found)
+const void     *
+netsnmp_mirror_seek_peer(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+                         netsnmp_mirror_index *found)
 {
     const netsnmp_mirror_directory *self = current_directory(query);
     const netsnmp_mirror_array *peers =
@@ -134,21 +134,30 @@ seek_peer(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     return peer;
 }
 
+const netsnmp_mirror_context *
+netsnmp_mirror_context_of_peer(netsnmp_mirror_query *query, const netsnmp_mirror_veth_peer *peer)
+{
+    const netsnmp_mirror_directory *self = netsnmp_mirror_directory_of(query->netns);
+    const netsnmp_mirror_context *context = NULL;
+
+    do
+        context = netsnmp_mirror_context_by(self, NETSNMP_MIRROR_BY_INODE, peer->inode, context);
+    while (context && !is_shown(self, context));
+    return context;
+}
+
 static int
 get_peer_column(netsnmp_mirror_query *query, const void *row, oid column,
                 netsnmp_variable_list *var)
 {
     const netsnmp_mirror_veth_peer *peer = row;
-    const netsnmp_mirror_directory *self = netsnmp_mirror_directory_of(query->netns);
-    const netsnmp_mirror_context *context = NULL;
+    const netsnmp_mirror_context *context;
 
     if (column == COLUMN_PEER_IF_INDEX)
         return netsnmp_mirror_set_integer(var, (long) peer->peer_index);
     if (peer->nsid < 0)
         return netsnmp_mirror_set_text(var, "");
-    do
-        context = netsnmp_mirror_context_by(self, NETSNMP_MIRROR_BY_INODE, peer->inode, context);
-    while (context && !is_shown(self, context));
+    context = netsnmp_mirror_context_of_peer(query, peer);
     if (!context)
         return SNMP_NOSUCHINSTANCE;
     return netsnmp_mirror_set_text(var, context->name.text);
@@ -159,7 +168,7 @@ const netsnmp_mirror_table netsnmp_mirror_veth_peer_table = {
     .entry = peer_entry,
     .entry_length = OID_LENGTH(peer_entry),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PEER_CONTEXT, COLUMN_PEER_IF_INDEX),
-    .seek = seek_peer,
+    .seek = netsnmp_mirror_seek_peer,
     .get_column = get_peer_column
 };
 

@@ -120,10 +120,16 @@ graft_common(netsnmp_mirror_trees *self, const char *tree)
 {
     oid             root[] = { SNMP_OID_MIB2, MIB_SYSTEM, 0 }, *last = &root[OID_LENGTH(root) - 1];
 
-    for (*last = 1; *last <= LAST_OF_SYSTEM; ++*last)
-        graft(self, tree, netsnmp_create_handler_registration("system", forward, root,
-                                                              OID_LENGTH(root),
-                                                              HANDLER_CAN_RONLY), NULL);
+    for (*last = 1; *last <= LAST_OF_SYSTEM; ++*last) {
+        netsnmp_handler_registration *registration =
+            netsnmp_create_handler_registration("system", forward, root, OID_LENGTH(root),
+                                                HANDLER_CAN_RONLY);
+
+        /* An extension may give a context a value of its own. */
+        if (registration)
+            registration->priority = DEFAULT_MIB_PRIORITY + 1;
+        graft(self, tree, registration, NULL);
+    }
     graft_tables(self, tree, netsnmp_mirror_if_agent_values);
 }
 
@@ -153,6 +159,15 @@ netsnmp_mirror_trees_plant(netsnmp_mirror_trees *self)
     graft_table(self, NULL, &netsnmp_mirror_context_table);
     graft_table(self, NULL, &netsnmp_mirror_veth_peer_table);
     graft_vacm_contexts(self);
+}
+
+void
+netsnmp_mirror_trees_add(netsnmp_mirror_trees *self, const netsnmp_mirror_table *table,
+                         int to_contexts)
+{
+    graft_table(self, to_contexts ? NAMESPACE_TREE : NULL, table);
+    if (to_contexts)
+        graft_table(self, VRF_TREE, table);
 }
 
 void

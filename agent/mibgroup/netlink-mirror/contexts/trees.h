@@ -23,6 +23,9 @@ const char     *netsnmp_mirror_tree_of(const netsnmp_mirror_context *context);
 
 /* Registers what only contexts have, and in the default context the tables that list them. */
 void            netsnmp_mirror_trees_plant(netsnmp_mirror_trees *self);
+/* One more table: for every context, or for the default one on the directory's instance. */
+void            netsnmp_mirror_trees_add(netsnmp_mirror_trees *self,
+                                         const netsnmp_mirror_table *table, int to_contexts);
 /* Gives contexts a table of the default one, if it is about the network. */
 void            netsnmp_mirror_trees_share(netsnmp_mirror_trees *self,
                                            const netsnmp_mirror_served *original);

@@ -100,10 +100,10 @@ load(netsnmp_mirror_query *query, snapshot *self)
 }
 
 void           *
-netsnmp_mirror_snapshot(netsnmp_mirror_query *query, const netsnmp_mirror_reader *reader,
-                        uint64_t max_age)
+netsnmp_mirror_snapshot_in(netsnmp_mirror_query *query, netsnmp_mirror_netns *keeper,
+                           const netsnmp_mirror_reader *reader, uint64_t max_age)
 {
-    snapshot       *self = netsnmp_mirror_follow(query->netns, &snapshot_type, reader);
+    snapshot       *self = netsnmp_mirror_follow(keeper, &snapshot_type, reader);
 
     if (!self || !self->contents)
         return load(query, self);
@@ -114,8 +114,10 @@ netsnmp_mirror_snapshot(netsnmp_mirror_query *query, const netsnmp_mirror_reader
     /* Their age counts from arrival, or a slow reading would be too old at once. */
     if (self->fetch.arrived < netsnmp_mirror_oldest(query, max_age) &&
         netsnmp_mirror_fetch_start(&self->fetch, query->now) &&
-        netsnmp_mirror_wait_for_sample(query, self->fetch.job.began + NETSNMP_MIRROR_SAMPLE_WAIT))
+        netsnmp_mirror_wait_for_sample(query, self->fetch.job.began + NETSNMP_MIRROR_SAMPLE_WAIT)) {
+        query->awaits = &keeper->waiters;
         return NULL;
+    }
     return self->contents;
 }
 

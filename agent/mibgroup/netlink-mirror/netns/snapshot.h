@@ -16,8 +16,12 @@
  * ones, if the reading is slow or a walk is under way, which should see one state
  * of the host.  With NULL the query waits or has failed.
  */
-void           *netsnmp_mirror_snapshot(netsnmp_mirror_query *query,
-                                        const netsnmp_mirror_reader *reader, uint64_t max_age);
+#define netsnmp_mirror_snapshot(query, reader, max_age) \
+    netsnmp_mirror_snapshot_in(query, (query)->netns, reader, max_age)
+/* The same from another instance on the query's loop, such as its commons. */
+void           *netsnmp_mirror_snapshot_in(netsnmp_mirror_query *query,
+                                           netsnmp_mirror_netns *keeper,
+                                           const netsnmp_mirror_reader *reader, uint64_t max_age);
 
 /*
  * For a short list that only adds to a store: contents at most a second old, unless the kernel

@@ -73,4 +73,13 @@ netsnmp_mirror_is_word(const char *word, size_t length, const char *name)
     return strlen(name) == length && strncasecmp(word, name, length) == 0;
 }
 
+/* 0 unless the word is a number from 1 to the most. */
+static inline unsigned long
+netsnmp_mirror_count_in(const char *word, unsigned long most)
+{
+    unsigned long   number = strtoul(word, NULL, 10);
+
+    return word[strspn(word, "0123456789")] || number > most ? 0 : number;
+}
+
 #endif                          /* NETSNMP_MIRROR_WORDS_H */

@@ -40,7 +40,7 @@ change_user(const netsnmp_mirror_opener_rights *rights)
 static uint32_t
 needed_capabilities(const netsnmp_mirror_opener_rights *rights)
 {
-    uint32_t        needed = 1U << CAP_SYS_ADMIN;
+    uint32_t        needed = rights->stays_home ? 0 : 1U << CAP_SYS_ADMIN;
 
     if (rights->gives_nsids)
         needed |= 1U << CAP_NET_ADMIN;
@@ -48,8 +48,9 @@ needed_capabilities(const netsnmp_mirror_opener_rights *rights)
         needed |= 1U << CAP_SYS_PTRACE;
     if (rights->creations && geteuid() != 0)
         needed |= 1U << CAP_DAC_OVERRIDE;
-    else if (access(NETSNMP_MIRROR_HOST_PATH(NETSNMP_MIRROR_NETNS_DIRECTORY), R_OK | X_OK) < 0 &&
-             errno == EACCES)
+    else if (rights->finds_owners ||
+             (access(NETSNMP_MIRROR_HOST_PATH(NETSNMP_MIRROR_NETNS_DIRECTORY), R_OK | X_OK) < 0 &&
+              errno == EACCES))
         needed |= 1U << CAP_DAC_READ_SEARCH;
     return needed;
 }
@@ -137,12 +138,14 @@ static const rule to_create[] = {
 #endif
 };
 
+static const rule to_find_owners[] = { WITH(setns, 1, CLONE_NEWUTS), ANY(uname), ANY(readlinkat) };
+
 #define STEPS_FOR_ARCHITECTURE 3
 #define STEPS_FOR_RULE 6
 
 typedef struct filter {
-    struct sock_filter steps[STEPS_FOR_ARCHITECTURE +
-                             STEPS_FOR_RULE * (COUNT_OF(to_serve) + COUNT_OF(to_create)) + 1];
+    struct sock_filter steps[STEPS_FOR_ARCHITECTURE + 1 + STEPS_FOR_RULE *
+                             (COUNT_OF(to_serve) + COUNT_OF(to_create) + COUNT_OF(to_find_owners))];
     unsigned short  count;
 } filter;
 
@@ -198,6 +201,8 @@ netsnmp_mirror_filter_calls(const netsnmp_mirror_opener_rights *rights)
     add_rules(&self, to_serve, COUNT_OF(to_serve));
     if (rights->creations)
         add_rules(&self, to_create, COUNT_OF(to_create));
+    if (rights->finds_owners)
+        add_rules(&self, to_find_owners, COUNT_OF(to_find_owners));
     add_step(&self, RETURN, REFUSE, 0, 0);
     program.len = self.count;
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0) < 0 ? -errno : 0;

@@ -119,11 +119,11 @@ birth_of_process(int32_t process)
 }
 
 /*
- * Of the namespace that we have entered through the process, or 0.  Before Linux 5.14 a
- * namespace has no cookie, and we know it only as the one that this process is in.
+ * Before Linux 5.14 a namespace has no cookie, and we know it only as the one that this
+ * process is in.
  */
-static uint64_t
-birth_of(int32_t process)
+uint64_t
+netsnmp_mirror_held_birth(int32_t process)
 {
 #ifdef SO_NETNS_COOKIE
     uint64_t        cookie = 0;
@@ -159,7 +159,8 @@ netsnmp_mirror_enter_namespace(const opener *server, const netsnmp_mirror_namesp
         return fd;
     close(fd);
     errno = 0;
-    return where->process && birth_of(where->process) != where->birth ? shortage_or_gone() : 0;
+    return where->process && netsnmp_mirror_held_birth(where->process) != where->birth ?
+        shortage_or_gone() : 0;
 }
 
 static int
@@ -214,14 +215,14 @@ examine(list *self, netsnmp_mirror_namespace *found, const struct stat *status)
     int             fd = -1;
 
     if (!found->process)
-        found->birth = (uint64_t) status->st_ctim.tv_sec << 30 | (uint64_t) status->st_ctim.tv_nsec;
+        found->birth = netsnmp_mirror_named_birth(status);
     if (found->process || !was || was->birth != found->birth ||
         (was->nsid < 0 && self->sock)) {
         fd = open_and_enter(self->server, found);
         if (fd < 0)
             return fd == -NETSNMP_MIRROR_PLACE_GONE || fd == -EPERM ? 0 : fd;
     }
-    if (found->process && (found->birth = birth_of(found->process)) == 0) {
+    if (found->process && (found->birth = netsnmp_mirror_held_birth(found->process)) == 0) {
         close(fd);
         return shortage_or_gone() == -NETSNMP_MIRROR_PLACE_GONE ? 0 : -errno;
     }

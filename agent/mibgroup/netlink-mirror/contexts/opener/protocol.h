@@ -61,7 +61,10 @@ typedef struct netsnmp_mirror_opener_answer {
 typedef struct netsnmp_mirror_opener_rights {
     int             held;       /* to use namespaces that only a process holds */
     int             gives_nsids;
+    int             finds_owners, stays_home;   /* for a helper that only looks at processes */
     unsigned        creations;  /* the most that may exist of those it creates */
+    /* NULL, or what creates and destroys them.  It may leave the process in a new one. */
+    int             (*change)(const netsnmp_mirror_opener_request *request, unsigned most);
     uid_t           user;       /* to run as; 0 to stay who it is */
     gid_t           group;
 } netsnmp_mirror_opener_rights;

@@ -1,5 +1,4 @@
 #include <net-snmp/net-snmp-config.h>
-#include <net-snmp/agent/mib_module_config.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,14 +77,9 @@ perform(opener *self, const request *asked)
     case NETSNMP_MIRROR_OPEN_NETLINK:
     case NETSNMP_MIRROR_OPEN_FILE:
         return open_inside(self, asked);
-#ifdef USING_NETLINK_MIRROR_CONTEXTS_OPENER_CREATION_MODULE
     case NETSNMP_MIRROR_CREATE_NAMESPACE:
-        return netsnmp_mirror_create_namespace(asked->where.name, self->rights.creations,
-                                               asked->argument);
     case NETSNMP_MIRROR_DESTROY_NAMESPACE:
-        return !self->rights.creations ? -EACCES :
-            netsnmp_mirror_destroy_namespace(asked->where.name, asked->argument);
-#endif
+        return self->rights.creations ? self->rights.change(asked, self->rights.creations) : -EACCES;
     default:
         return -EINVAL;
     }

@@ -36,15 +36,15 @@ int             netsnmp_mirror_filter_calls(const netsnmp_mirror_opener_rights *
 
 /* namespaces.c.  These may leave the process in another namespace, even if they fail. */
 int             netsnmp_mirror_enter(int fd);
+/* The birth of the one that we have entered through the process, or 0. */
+uint64_t        netsnmp_mirror_held_birth(int32_t process);
+#define netsnmp_mirror_named_birth(status) \
+    ((uint64_t) (status)->st_ctim.tv_sec << 30 | (uint64_t) (status)->st_ctim.tv_nsec)
 /* It must be the namespace that was listed. */
 int             netsnmp_mirror_enter_namespace(const netsnmp_mirror_opener_server *server,
                                                const netsnmp_mirror_namespace *where);
 /* Sends all but the last part of the list. */
 int             netsnmp_mirror_list_namespaces(netsnmp_mirror_opener_server *server, unsigned flags);
-
-/* creation.c.  The first leaves the process in the new namespace. */
-int             netsnmp_mirror_create_namespace(const char *name, unsigned most, unsigned flags);
-int             netsnmp_mirror_destroy_namespace(const char *name, unsigned flags);
 
 #pragma GCC visibility pop
 

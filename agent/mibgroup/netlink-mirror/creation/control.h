@@ -2,9 +2,7 @@
 #ifndef NETSNMP_MIRROR_CONTEXT_CONTROL_H
 #define NETSNMP_MIRROR_CONTEXT_CONTROL_H
 
-config_require(netlink-mirror/contexts/opener/creation);
-
-#include "trees.h"
+#include "netlink-mirror/contexts/trees.h"
 
 #pragma GCC visibility push(hidden)
 

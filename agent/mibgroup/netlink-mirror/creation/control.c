@@ -9,9 +9,9 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "opener/creation.h"
+#include "netlink-mirror/contexts/tables.h"
 #include "control.h"
-#include "tables.h"
+#include "opener/creation.h"
 
 #define COLUMN_ROW_STATUS 9
 
@@ -92,6 +92,8 @@ ask(control *self, netsnmp_mirror_query *query, int phase, unsigned operation, c
         self->request.argument = phase == MODE_SET_RESERVE2 ? NETSNMP_MIRROR_ONLY_CHECK : 0;
         strlcpy(self->request.where.name, name, sizeof(self->request.where.name));
         self->asked_in = phase;
+        self->opener = netsnmp_mirror_directory_of(self->served.netns)->opener;
+        self->job = NETSNMP_MIRROR_JOB(run_job, end_job, self);
         netsnmp_mirror_submit(self->served.netns, &self->job);
     }
     if (!self->job.pending)
@@ -198,13 +200,11 @@ attempt_set(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
     if (rc != SNMP_ERR_NOERROR)
         netsnmp_request_set_error(call->requests, rc);
 }
-#endif                          /* NETSNMP_NO_WRITE_SUPPORT */
 
 static int
 handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
        netsnmp_agent_request_info *reqinfo, netsnmp_request_info *requests)
 {
-#ifndef NETSNMP_NO_WRITE_SUPPORT
     const netsnmp_mirror_call call = { handler, reginfo, reqinfo, requests, attempt_set };
     int             rc = reqinfo->mode == MODE_SET_RESERVE1 ? begin_set(handler->myvoid, &call) : 0;
 
@@ -215,9 +215,11 @@ handle(netsnmp_mib_handler *handler, netsnmp_handler_registration *reginfo,
             netsnmp_mirror_serve_call(&call);
         return SNMP_ERR_NOERROR;
     }
-#endif
     return netsnmp_mirror_read(handler, reginfo, reqinfo, requests);
 }
+#else
+#define handle netsnmp_mirror_read
+#endif                          /* NETSNMP_NO_WRITE_SUPPORT */
 
 void
 netsnmp_mirror_control_register(control *self, const netsnmp_mirror_trees *trees, int is_writable)
@@ -233,16 +235,8 @@ netsnmp_mirror_control_register(control *self, const netsnmp_mirror_trees *trees
     self->served.choose = netsnmp_mirror_note_reader;
     registration->handler->myvoid = self;
     registration->handler->flags |= MIB_HANDLER_OWN_STATE;
-#ifndef NETSNMP_NO_WRITE_SUPPORT
-    if (!self->job.run) {
-        self->job = NETSNMP_MIRROR_JOB(run_job, end_job, self);
-        self->opener = trees->directory->opener;
-    }
     if (is_writable)
         registration->modes = HANDLER_CAN_RWRITE;
-#else
-    (void) is_writable;
-#endif
     if (netsnmp_register_handler(registration) == MIB_REGISTERED_OK)
         self->registration = registration;
 }

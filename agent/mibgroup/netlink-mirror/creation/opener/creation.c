@@ -11,11 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <linux/sched.h>
 
+#include "netlink-mirror/base/host_root.h"
 #include "creation.h"
-#include "server.h"
 
 #define DIRECTORY NETSNMP_MIRROR_NETNS_DIRECTORY
 
@@ -63,8 +64,8 @@ share_directory(void)
     return mount("", DIRECTORY, "none", MS_SHARED | MS_REC, NULL);
 }
 
-int
-netsnmp_mirror_create_namespace(const char *name, unsigned most, unsigned flags)
+static int
+create(const char *name, unsigned most, unsigned flags)
 {
     census          found;
     int             rc = take_census(name, &found);
@@ -89,8 +90,8 @@ netsnmp_mirror_create_namespace(const char *name, unsigned most, unsigned flags)
     return rc;
 }
 
-int
-netsnmp_mirror_destroy_namespace(const char *name, unsigned flags)
+static int
+destroy(const char *name, unsigned flags)
 {
     census          found;
     int             rc = take_census(name, &found);
@@ -103,4 +104,12 @@ netsnmp_mirror_destroy_namespace(const char *name, unsigned flags)
         return 0;
     umount2(found.path, MNT_DETACH);
     return unlink(found.path) < 0 ? -errno : 0;
+}
+
+int
+netsnmp_mirror_change_namespace(const netsnmp_mirror_opener_request *request, unsigned most)
+{
+    return request->operation == NETSNMP_MIRROR_CREATE_NAMESPACE ?
+        create(request->where.name, most, request->argument) :
+        destroy(request->where.name, request->argument);
 }

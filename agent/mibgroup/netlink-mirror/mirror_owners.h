@@ -1,0 +1,2 @@
+/* The feature's name for configure. */
+config_require(netlink-mirror/owners/feature);
