@@ -32,6 +32,9 @@ static const oid ip[] = { SNMP_OID_MIB2, 4 };
 static const oid system_stats_entry[] = { SNMP_OID_MIB2, 4, 31, 1, 1 };
 static const oid tcp[] = { SNMP_OID_MIB2, 6 };
 static const oid udp[] = { SNMP_OID_MIB2, 7 };
+#ifdef USING_MIBII_IPV6_MODULE
+static const oid ipv6_mib[] = { SNMP_OID_MIB2, 55, 1 };
+#endif
 
 #define KNOWS(group, counter) ((group)->known >> (counter) & 1)
 
@@ -44,14 +47,12 @@ get_ip_scalar(netsnmp_mirror_query *query, const void *row, oid column,
               netsnmp_variable_list *var)
 {
     const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
-    const netsnmp_mirror_counter_group *sysctls;
     const uint64_t *of;
 
     (void) row;
     if (!all)
         return SNMP_ERR_GENERR;
     of = all->groups[NETSNMP_MIRROR_OF_IP].of;
-    sysctls = &all->groups[NETSNMP_MIRROR_OF_IP6_SYSCTLS];
     switch (column) {
     case IP_STAT_FORWARDING:
     case IP_STAT_DEFAULT_TTL:
@@ -59,15 +60,6 @@ get_ip_scalar(netsnmp_mirror_query *query, const void *row, oid column,
         return netsnmp_mirror_set_integer(var, (int32_t) of[column]);
     case ROUTING_DISCARDS:     /* Linux discards no route to make room */
         return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, 0);
-    case IPV6_IP_FORWARDING:
-        if (!KNOWS(sysctls, IP6_SYSCTL_ALL_FORWARDING))
-            return SNMP_NOSUCHINSTANCE;
-        return netsnmp_mirror_set_integer(var, sysctls->of[IP6_SYSCTL_ALL_FORWARDING] ?
-                                          FORWARDING : NOT_FORWARDING);
-    case IPV6_IP_DEFAULT_HOP_LIMIT:
-        if (!KNOWS(sysctls, IP6_SYSCTL_ALL_HOP_LIMIT))
-            return SNMP_NOSUCHINSTANCE;
-        return netsnmp_mirror_set_integer(var, (int32_t) sysctls->of[IP6_SYSCTL_ALL_HOP_LIMIT]);
     }
     return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, of[column]);
 }
@@ -103,27 +95,28 @@ get_udp_scalar(netsnmp_mirror_query *query, const void *row, oid column,
                                        all->groups[NETSNMP_MIRROR_OF_UDP6].of[column]);
 }
 
-#ifdef USING_MIBII_IPV6_MODULE
-static const oid ipv6[] = { SNMP_OID_MIB2, 55, 1 };
-
-/* Unlike IP-MIB's, these exist without IPv6, and the limit is that for new links. */
+/* Unlike IP-MIB's two, IPV6-MIB's exist without IPv6, and its limit is that for new links. */
 static int
 get_ipv6_scalar(netsnmp_mirror_query *query, const void *row, oid column,
                 netsnmp_variable_list *var)
 {
-    const netsnmp_mirror_ip_statistics *all = netsnmp_mirror_ip_statistics_of(query);
-    const uint64_t *of;
+    int             is_forwarding = column == IPV6_IP_FORWARDING || column == MIB_IPV6_FORWARDING;
+    const long     *value;
 
     (void) row;
-    if (!all)
+    query->mid_walk = 0;
+    value = netsnmp_mirror_snapshot(query, is_forwarding ? &netsnmp_mirror_ip6_forwarding :
+                                    column == IPV6_IP_DEFAULT_HOP_LIMIT ?
+                                    &netsnmp_mirror_ip6_hop_limit :
+                                    &netsnmp_mirror_ip6_default_hop_limit, query->max_age);
+    if (!value)
         return SNMP_ERR_GENERR;
-    of = all->groups[NETSNMP_MIRROR_OF_IP6_SYSCTLS].of;
-    if (column == MIB_IPV6_DEFAULT_HOP_LIMIT)
-        return netsnmp_mirror_set_integer(var, (int32_t) of[IP6_SYSCTL_DEFAULT_HOP_LIMIT]);
-    return netsnmp_mirror_set_integer(var, of[IP6_SYSCTL_ALL_FORWARDING] ?
-                                      FORWARDING : NOT_FORWARDING);
+    if (*value < 0 && column >= IPV6_IP_FORWARDING)
+        return SNMP_NOSUCHINSTANCE;
+    if (is_forwarding)
+        return netsnmp_mirror_set_integer(var, *value > 0 ? FORWARDING : NOT_FORWARDING);
+    return netsnmp_mirror_set_integer(var, SNMP_MAX(*value, 0));
 }
-#endif
 
 /*
  * ipSystemStatsTable
@@ -226,9 +219,9 @@ static const netsnmp_mirror_table system_stats_table = {
 
 const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[] = {
     SCALARS("ip", ip, NETSNMP_MIRROR_COLUMNS(IP_STAT_FORWARDING, IP_STAT_FRAG_CREATES) |
-            NETSNMP_MIRROR_COLUMN(ROUTING_DISCARDS) |
-            NETSNMP_MIRROR_COLUMNS(IPV6_IP_FORWARDING, IPV6_IP_DEFAULT_HOP_LIMIT),
-            get_ip_scalar),
+            NETSNMP_MIRROR_COLUMN(ROUTING_DISCARDS), get_ip_scalar),
+    SCALARS("ipv6Ip", ip, NETSNMP_MIRROR_COLUMNS(IPV6_IP_FORWARDING, IPV6_IP_DEFAULT_HOP_LIMIT),
+            get_ipv6_scalar),
     &system_stats_table,
     &netsnmp_mirror_icmp_scalars,
     &netsnmp_mirror_icmp_stats_table,
@@ -238,7 +231,7 @@ const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[] = {
     SCALARS("udp", udp, NETSNMP_MIRROR_COLUMNS(UDP_IN_DATAGRAMS, UDP_OUT_DATAGRAMS),
             get_udp_scalar),
 #ifdef USING_MIBII_IPV6_MODULE
-    SCALARS("mibII/ipv6", ipv6,
+    SCALARS("mibII/ipv6", ipv6_mib,
             NETSNMP_MIRROR_COLUMNS(MIB_IPV6_FORWARDING, MIB_IPV6_DEFAULT_HOP_LIMIT),
             get_ipv6_scalar),
 #endif

@@ -169,22 +169,6 @@ take_ipv6_line(char *line, void *context)
 }
 #endif
 
-static void
-read_sysctls(netsnmp_mirror_counter_group *group)
-{
-    static const char *const paths[] = {
-        [IP6_SYSCTL_ALL_FORWARDING] = "/proc/sys/net/ipv6/conf/all/forwarding",
-        [IP6_SYSCTL_ALL_HOP_LIMIT] = "/proc/sys/net/ipv6/conf/all/hop_limit",
-        [IP6_SYSCTL_DEFAULT_HOP_LIMIT] = "/proc/sys/net/ipv6/conf/default/hop_limit"
-    };
-    unsigned        i;
-    long            value;
-
-    for (i = 1; i < sizeof(paths) / sizeof(*paths); i++)
-        if (netsnmp_mirror_read_sysctl(paths[i], &value))
-            keep(group, i, (uint64_t) value);
-}
-
 static int
 read_statistics(const netsnmp_mirror_reader *reader, void **contents)
 {
@@ -198,7 +182,6 @@ read_statistics(const netsnmp_mirror_reader *reader, void **contents)
     rc = netsnmp_mirror_read_lines("/proc/net/snmp", take_ipv4_line, &self);
     if (rc < 0)
         return rc;
-    read_sysctls(&self.to->groups[NETSNMP_MIRROR_OF_IP6_SYSCTLS]);
     /* A kernel may lack the other two. */
     rc = netsnmp_mirror_read_lines("/proc/net/netstat", take_ipv4_line, &self);
 #ifdef NETSNMP_ENABLE_IPV6
@@ -229,3 +212,22 @@ const netsnmp_mirror_reader netsnmp_mirror_ip_statistics_reader = {
     .read = read_statistics,
     .free = free_statistics
 };
+
+static int
+read_sysctl(const netsnmp_mirror_reader *reader, void **contents)
+{
+    char            text[32];
+    long           *value = *contents = malloc(sizeof(*value));
+    int             rc = !value ? -ENOMEM :
+        netsnmp_mirror_read_start(netsnmp_mirror_open_proc(reader->name), text, sizeof(text));
+
+    if (value)
+        *value = rc > 0 ? strtol(text, NULL, 10) : -1;
+    return rc > 0 || rc == -ENOENT ? 0 : rc;
+}
+
+const netsnmp_mirror_reader
+    netsnmp_mirror_ip6_forwarding = { "/proc/sys/net/ipv6/conf/all/forwarding", read_sysctl, free, 0 },
+    netsnmp_mirror_ip6_hop_limit = { "/proc/sys/net/ipv6/conf/all/hop_limit", read_sysctl, free, 0 },
+    netsnmp_mirror_ip6_default_hop_limit =
+        { "/proc/sys/net/ipv6/conf/default/hop_limit", read_sysctl, free, 0 };

@@ -13,7 +13,6 @@ enum netsnmp_mirror_protocol {
     NETSNMP_MIRROR_OF_ICMP, NETSNMP_MIRROR_OF_ICMP6,
     NETSNMP_MIRROR_OF_UDP, NETSNMP_MIRROR_OF_UDP6,
     NETSNMP_MIRROR_OF_TCP,
-    NETSNMP_MIRROR_OF_IP6_SYSCTLS,
     NETSNMP_MIRROR_PROTOCOLS
 };
 
@@ -28,10 +27,6 @@ enum netsnmp_mirror_ip_statistic {
     IP_STAT_IN_MCAST_PKTS, IP_STAT_OUT_MCAST_PKTS, IP_STAT_IN_MCAST_OCTETS,
     IP_STAT_OUT_MCAST_OCTETS, IP_STAT_IN_BCAST_PKTS, IP_STAT_OUT_BCAST_PKTS,
     NETSNMP_MIRROR_GROUP_SIZE
-};
-
-enum netsnmp_mirror_ip6_sysctl {
-    IP6_SYSCTL_ALL_FORWARDING = 1, IP6_SYSCTL_ALL_HOP_LIMIT, IP6_SYSCTL_DEFAULT_HOP_LIMIT
 };
 
 typedef struct netsnmp_mirror_counter_group {
@@ -52,6 +47,12 @@ typedef struct netsnmp_mirror_ip_statistics {
 } netsnmp_mirror_ip_statistics;
 
 extern const netsnmp_mirror_reader netsnmp_mirror_ip_statistics_reader;
+/*
+ * Each gives a long, which is -1 without IPv6.  They are apart because finding a sysctl takes
+ * the kernel as long as there are namespaces in which it has found one.
+ */
+extern const netsnmp_mirror_reader netsnmp_mirror_ip6_forwarding, netsnmp_mirror_ip6_hop_limit,
+    netsnmp_mirror_ip6_default_hop_limit;
 
 #pragma GCC visibility pop
 
