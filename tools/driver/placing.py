@@ -46,7 +46,7 @@ class Change:
         heads = _heads(self.removed + self.added)
         return function in heads if heads else function == self.function
 
-    def renamed(self, old: str, new: str) -> "Change":
+    def renamed(self, old: str, new: str) -> Change:
         above, removed, added, below = (
             [re.sub(rf"\b{old}\b", new, line) for line in lines]
             for lines in (self.above, self.removed, self.added, self.below)
