@@ -36,6 +36,13 @@ groups:
         annotations:
           summary: "snmpd on {{ $labels.instance }} keeps waiting too long for the kernel, a script or a peer"
 
+      - alert: IndexesUnsaved
+        expr: nsMirrorIndexesState == 3
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot save its indexes, so a restart would change them"
+
       - alert: MountHung
         expr: nsMirrorHungMounts > 0
         for: 5m

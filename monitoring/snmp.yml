@@ -9,6 +9,7 @@ modules:
       - 1.3.6.1.4.1.8072.9999.1161.7.0
       - 1.3.6.1.4.1.8072.9999.1161.8.0
       - 1.3.6.1.4.1.8072.9999.1161.11.0
+      - 1.3.6.1.4.1.8072.9999.1161.26.1.1.0
       - 1.3.6.1.4.1.8072.9999.1161.30.1.0
       - 1.3.6.1.4.1.8072.9999.1161.30.2.0
       - 1.3.6.1.4.1.8072.9999.1161.30.3.0
@@ -28,6 +29,10 @@ modules:
         oid: 1.3.6.1.4.1.8072.9999.1161.11
         type: DisplayString
         help: Always 1; its label holds the patch set's name and version
+      - name: nsMirrorIndexesState
+        oid: 1.3.6.1.4.1.8072.9999.1161.26.1.1
+        type: gauge
+        help: Under netlinkStableIndexes, 1 once they are saved, 2 during a write, 3 while they cannot be saved
       - name: nsMirrorPackageState
         oid: 1.3.6.1.4.1.8072.9999.1161.30.1
         type: gauge

@@ -3,7 +3,8 @@
 # needs(check check-system): gcc libc6-dev binutils smitools erlang-snmp
 # needs(soak): python3-pytest python3-pytest-xdist iproute2 util-linux mount
 
-# Each seed is one trial with each netlinkDetail. Other seeds every day, unless SEEDS names some.
+# Each seed is one trial with each netlinkDetail, and one with netlinkStableIndexes. Other seeds
+# every day, unless SEEDS names some.
 SEEDS ?= $(shell day=$$(date +%Y%j); echo $${day}00-$${day}39)
 BURSTS ?= 200
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from unittest.mock import ANY
 
-from harness import Agent, Host, mib
+from harness import Agent, Host, indexes, mib
 from harness.snmp import Oid, SnmpError
 from harness.waiting import DEADLINE, attempts
 
@@ -86,21 +86,46 @@ def differences(
     return found
 
 
+def _index_tables(kernel: Snapshot, _full: bool) -> list[Table]:
+    """netlinkStableIndexes' way from an ifIndex to the kernel's index, and back."""
+    there = Table(indexes.KERNEL_INDEX, (indexes.KERNEL_INDEX,))
+    back = Table(indexes.IF_INDEX, (indexes.IF_INDEX,))
+    for link in kernel.links:
+        there.add((link.index,), kernel.kernel_indexes[link.name])
+        back.add((kernel.kernel_indexes[link.name],), link.index)
+    return [there, back]
+
+
+def _if_indexes(walker: Walker) -> dict[str, int]:
+    names = walker.walk(mib.ifName)
+    return {name.decode(): oid[-1] for oid, name in names if isinstance(name, bytes)}
+
+
 def converges(
-    agent: Agent, host: Host, *parts: Part, full: bool = False, timeout: float = DEADLINE
-) -> None:
-    """Wait until the given parts, or all, equal the kernel's."""
+    agent: Agent,
+    host: Host,
+    *parts: Part,
+    full: bool = False,
+    lasting: bool = False,
+    timeout: float = DEADLINE,
+) -> Snapshot:
+    """Wait until the given parts, or all, equal the kernel's, and return those.
+
+    With `lasting`, each link may have any ifIndex, as long as all tables agree on it.
+    """
+    parts = (*(parts or EVERYTHING), *([_index_tables] if lasting else []))
     for _ in attempts(timeout):
         agent.check()
         try:
             with Walker(host, agent) as walker:
-                found = differences(walker, Snapshot(host), parts or EVERYTHING, full=full)
+                kernel = Snapshot(host, _if_indexes(walker) if lasting else None)
+                found = differences(walker, kernel, parts, full=full)
         except SnmpError as error:
             # An emulated kernel may miss the deadline for a new link's speed.
             if not agent.value(mib.mirrorRequestsTimedOut(0)):
                 raise
             found = [str(error)]
         if not found:
-            return
+            return kernel
     summary = f"after {timeout:g} s the agent differs from the kernel in {len(found)} rows"
     raise Drift("\n".join([summary, *found[:SHOWN_DIFFERENCES]]))

@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -101,12 +102,18 @@ def _octets(text: str) -> bytes:
 class Snapshot:
     """Every list is in the kernel's own order, which decides who wins a shared row."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, if_indexes: Mapping[str, int] | None = None) -> None:
+        """`if_indexes` takes the place of the kernel's, for the links that it names."""
         output = host.run(*IP, stdin=QUESTIONS, check=False)
         links, addresses, routes, neighbours, proxies, *objects = (
             json.loads(line, strict=False) for line in output.splitlines()
         )
-        self._index_of = {link["ifname"]: link["ifindex"] for link in links}
+        self.kernel_indexes = {link["ifname"]: link["ifindex"] for link in links}
+        self._index_of = self.kernel_indexes | dict(if_indexes or {})
+        for link in (*links, *addresses):
+            link["ifindex"] = self._index_of.get(link["ifname"], 0)
+        # Of two links with one address, the first is the one with the lower ifIndex.
+        addresses.sort(key=lambda link: link["ifindex"] if if_indexes else 0)
         self._objects = {entry["id"]: entry for answer in objects for entry in answer}
         self.links = [self._link(link) for link in links]
         self.addresses = [

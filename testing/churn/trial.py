@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from harness import PATCHED, Agent, Build, Host
+from harness import PATCHED, Agent, Build, Host, indexes
 from harness.agent import RepairError
 from harness.waiting import DEADLINE
 
 from .compare import FULL_DETAIL, NO_FADEOUT, Drift, converges
+from .lasting import Promises
 from .operations import AWAY, HOME, ON_AWAY, Generator
 from .shrink import shrink
 
@@ -43,6 +44,8 @@ class Trial:
     kinds: Sequence[str]
     bursts: int
     full: bool = False
+    #: With netlinkStableIndexes.
+    lasting: bool = False
     build: Build = PATCHED
     env: Mapping[str, str] = field(default_factory=dict)
 
@@ -50,7 +53,7 @@ class Trial:
         generator = Generator(self.seed, self.kinds)
         self.settings = generator.settings
         self.script = [line for _ in range(self.bursts) for line in (*generator.burst(), COMPARE)]
-        self.config = FULL_DETAIL if self.full else NO_FADEOUT
+        self.config = (FULL_DETAIL if self.full else NO_FADEOUT) + indexes.ON * self.lasting
 
     @contextlib.contextmanager
     def hosts(self) -> Iterator[tuple[Host, Host]]:
@@ -67,11 +70,17 @@ class Trial:
             Agent(home, self.config, build=self.build, env=self.env, repairs=False) as agent,
         ):
             script, start = [COMPARE, *script, COMPARE], 0
+            promises = Promises()
             for position, line in enumerate(script):
                 if line == COMPARE and (position == 0 or position > start):
                     apply(script[start:position], home, away)
+                    promises.note(script[start:position])
                     try:
-                        converges(agent, home, full=self.full, timeout=timeout)
+                        shown = converges(
+                            agent, home, full=self.full, lasting=self.lasting, timeout=timeout
+                        )
+                        if self.lasting and (broken := promises.broken_by(shown)):
+                            raise Drift("\n".join(["an index did not last", *broken]))
                     except Drift as drift:
                         return script[1:position], drift
                     except RepairError as repair:
@@ -101,7 +110,7 @@ class Trial:
             report = [
                 f"seed {self.seed}: {drift}",
                 f"# In namespace {HOME}: sysctl {settings}",
-                f"# snmpd.conf: {self.config.strip()}",
+                f"# snmpd.conf: {'; '.join(self.config.splitlines())}",
                 "# Walk the tables once, then give this to `ip -force -batch`:",
                 *script,
             ]

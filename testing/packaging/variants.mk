@@ -36,7 +36,8 @@ check-tsan: tsan stock
 # CI's share.  TSan gets the tests in which threads meet, and also sees a use after free there.
 # ASan gets those in which rows and requests are freed; the model test stands for the event tests.
 TSAN_TESTS = $(call system_tests,audit parking faults sockets mounts processes disks packages \
-	contexts errands) test_dump_races.py::test_links_come_and_go_during_their_dump \
+	contexts errands stable_indexes) \
+	test_dump_races.py::test_links_come_and_go_during_their_dump \
 	test_scripts.py::test_a_faulty_script_is_logged_once_and_leaves_nothing
 ASAN_TESTS = $(call system_tests,parking faults set_mixtures stock_faults model scripts \
 	contexts context_creation bridges saved_aliases stream_peers stream_reconnects \

@@ -31,6 +31,8 @@ CASES = [
     ({"nsMirrorLongestStall": "40x30"}, None),
     ({"nsMirrorRequestsTimedOut": "0+1x30"}, "AgentRequestsTimeOut"),
     ({"nsMirrorRequestsTimedOut": ONE_RISE}, None),
+    ({"nsMirrorIndexesState": "3x30"}, "IndexesUnsaved"),
+    ({"nsMirrorIndexesState": "2x30"}, None),
     ({"nsMirrorHungMounts": "1x30"}, "MountHung"),
     ({"nsMirrorHungMounts": "0x29 1"}, None),
     ({ROOT_DROPS: "0+1000x30"}, "QueueDropsPackets"),

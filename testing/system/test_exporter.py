@@ -143,7 +143,7 @@ def metrics_in(text):
 
 
 def test_the_shipped_module_gives_queues_connections_and_health(tmp_path):
-    config = "netlinkQueues yes\nnetlinkConntrack yes"
+    config = "netlinkQueues yes\nnetlinkConntrack yes\nnetlinkStableIndexes yes"
     with Host(ipv6=False) as host, Agent(host, config, args=package_options()) as agent:
         queueing.add_link(host, "shaped")
         queueing.tc(host, [f"qdisc add dev shaped root {queueing.STUCK_SHAPER}"])

@@ -22,6 +22,7 @@ PATCH_SET = mib.mirrorHealth(11, 0)
 IPV4_ROUTE_DUMP = 24 | socket.AF_INET << 16
 SMI_TYPES = {
     "Enumeration": "INTEGER",
+    "Integer32": "INTEGER",
     "DisplayString": "STRING",
     "SnmpAdminString": "STRING",
     "TimeStamp": "TimeTicks",
@@ -177,7 +178,8 @@ def test_the_mib_is_clean_under_smilint(smi):
 def test_the_agent_serves_the_objects_and_types_of_the_mib(smi, host, agents):
     queueing.tc(host, ["qdisc add dev up0 root pfifo"])
     queueing.track_connections(host, 9)
-    agent = agents.start("netlinkQueues yes\nnetlinkConntrack yes", args=package_options())
+    config = "netlinkQueues yes\nnetlinkConntrack yes\nnetlinkStableIndexes yes"
+    agent = agents.start(config, args=package_options())
     dump = smi("smidump", "-q", "-k", "-fpython")
     nodes = ast.literal_eval(dump.partition("\nMIB = ")[2])["nodes"].values()
     declared = {}

@@ -20,15 +20,19 @@ def seeds():
         yield from range(int(first), int(last or first) + 1)
 
 
-@pytest.mark.parametrize("detail", ["stock", "full"])
+def run(seed, kinds, detail):
+    Trial(seed, kinds, BURSTS, full=detail != "stock", lasting=detail == "lasting").run()
+
+
+@pytest.mark.parametrize("detail", ["stock", "full", "lasting"])
 @pytest.mark.parametrize("seed", list(seeds()))
 def test_tables_follow_the_kernel(seed, detail):
-    Trial(seed, supported(BASIC_KINDS), BURSTS, full=detail == "full").run()
+    run(seed, supported(BASIC_KINDS), detail)
 
 
-@pytest.mark.parametrize("detail", ["stock", "full"])
+@pytest.mark.parametrize("detail", ["stock", "full", "lasting"])
 @pytest.mark.parametrize("seed", list(seeds()))
 def test_tables_follow_vlans_bonds_and_vrfs(seed, detail):
     if missing := set(DENSE_HOST_KINDS) - set(supported(DENSE_HOST_KINDS)):
         pytest.skip(f"this kernel lacks {', '.join(sorted(missing))}; `make check-vm` has them")
-    Trial(seed, ["bridge", *DENSE_HOST_KINDS], BURSTS, full=detail == "full").run()
+    run(seed, ["bridge", *DENSE_HOST_KINDS], detail)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import STOCK, wait_until
+from harness import STOCK, indexes, wait_until
 from system import pollers
 from system import switches as sw
 
@@ -18,7 +18,8 @@ rocommunity public default -V systemonly
 """
 
 
-def test_netdisco_stores_every_address_with_the_manuals_lines(host, agents):
+@pytest.mark.parametrize("numbering", ["", indexes.ON], ids=["kernel", "lasting"])
+def test_netdisco_stores_every_address_with_the_manuals_lines(host, agents, tmp_path, numbering):
     host.ip("link add br0 up type bridge\nlink add br1 index 70000 up type bridge")
     masters = {"tap0": "br0", "tap1": "br0", "tap2": "br1"}
     taps = {name: sw.add_tap(host, name, master) for name, master in masters.items()}
@@ -27,14 +28,15 @@ def test_netdisco_stores_every_address_with_the_manuals_lines(host, agents):
     for number, (address, port) in enumerate(wanted.items()):
         sw.speak(taps[port], address, vlan=number % 2 * 100)
 
-    agent = agents.start(MANUAL.read_text().split("```")[1], access=DEBIAN)
+    env = indexes.remember(tmp_path, indexes.reversed_order(host))
+    agent = agents.start(numbering + MANUAL.read_text().split("```")[1], access=DEBIAN, env=env)
     assert pollers.netdisco_addresses(agent) == {
         (address, sw.NO_VLAN): port for address, port in wanted.items()
     }
 
 
 @pytest.mark.parametrize("detail", ["routes", "allTables"])
-def test_librenms_keeps_every_route_that_it_keeps_of_stock(host, agents, detail):
+def test_librenms_keeps_every_route_that_it_keeps_of_stock(host, agents, tmp_path, detail):
     host.add_uplink()
     host.ip("""
         route add default via 192.0.2.2
@@ -47,3 +49,10 @@ def test_librenms_keeps_every_route_that_it_keeps_of_stock(host, agents, detail)
     kept = pollers.librenms_routes(agents.start(build=STOCK))
     assert len(kept) == 13
     assert pollers.librenms_routes(agents.start(f"netlinkDetail {detail}")) > kept
+
+    env = indexes.remember(tmp_path, {"veth/up0": 70})
+    lasting = agents.start(f"{indexes.ON}netlinkDetail {detail}", env=env)
+    up0 = host.index("up0")
+    assert pollers.librenms_routes(lasting) > {
+        route._replace(if_index=70) if route.if_index == up0 else route for route in kept
+    }

@@ -3,7 +3,7 @@
 import pytest
 
 from churn.receiver import LINK_DOWN, Receiver
-from harness import mib, wait_until
+from harness import indexes, mib, wait_until
 from harness import node as contexts
 from harness.node import ALL_CONTEXTS, CONTEXT_LINK_DOWN, Node, by_name, context
 
@@ -110,3 +110,21 @@ def test_a_port_s_trap_comes_from_the_host_and_from_its_vrf(host, agents, tmp_pa
             "the VRF's trap",
         )
     assert (trap.context, dict(trap.varbinds)[contexts.nsContextLinkIndex].value) == ("red", port)
+
+
+def test_a_vrf_has_the_hosts_lasting_indexes(host, agents, tmp_path):
+    lasting = indexes.reversed_order(host)
+    env = indexes.remember(tmp_path, lasting)
+    agent = agents.start(f"{indexes.ON}netlinkVrfs yes", access=ALL_CONTEXTS, env=env)
+    red, port = context(agent, "red"), lasting["veth/red0"]
+    names = {(lasting["vrf/red"],): b"red", (port,): b"red0"}
+    assert red.column(mib.ifName) == names
+    assert red.column(mib.ipAdEntIfIndex) == {(192, 0, 2, 1): port}
+    assert list(red.column(mib.ipNetToMediaPhysAddress)) == [(port, 192, 0, 2, 9)]
+    assert set(red.column(mib.ipCidrRouteIfIndex).values()) == {port}
+    assert red.value(mib.ifHCOutOctets(port)) > 0
+
+    host.ip("link del red\nlink add red up type vrf table 10\nlink set red0 master red")
+    agent.converges(lambda _: agent.value(indexes.IF_INDEX(host.index("red"))), lasting["vrf/red"])
+    agent.converges(lambda _: by_name(agent, contexts.nsContextLinks).get("red"), 2)
+    assert red.column(mib.ifName) == names

@@ -15,7 +15,7 @@
 #include "messages.h"
 #include "support.h"
 
-static const netsnmp_mirror_link link7 = { .if_index = 7 };
+static const netsnmp_mirror_link link7 = { .kernel_index = 7 };
 
 /* Passes the message to a source's parser, and copies out link 7's value. */
 static void

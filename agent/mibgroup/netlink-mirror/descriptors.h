@@ -44,6 +44,8 @@ typedef struct netsnmp_mirror_feature {
     /* In this order, whether or not the mirror is in use: */
     /* Once, before any module of stock's is initialised. */
     void            (*setup)(void);
+    /* Only if the mirror starts: its instance has yet to load.  Returns 0 or -errno. */
+    int             (*open)(netsnmp_mirror_netns *netns);
     /* Each time that the configuration is about to be read: forget the last one. */
     void            (*before_config)(void);
     /* It has been read.  At the start the agent is still root, and has no thread. */

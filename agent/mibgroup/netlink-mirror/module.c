@@ -130,6 +130,7 @@ open_instance(void)
         .name = "parked for tables",
         .longest = NETSNMP_MIRROR_LOAD_WAIT
     };
+    const netsnmp_mirror_feature **feature;
     int             rc = netsnmp_mirror_loop_open(&mirror.loop);
 
     if (rc < 0)
@@ -139,6 +140,9 @@ open_instance(void)
     if (!mirror.netns || !netsnmp_mirror_follow(mirror.netns, &netsnmp_mirror_stock_names, NULL))
         return -ENOMEM;
     rc = netsnmp_mirror_pump_open(mirror.netns);
+    for (feature = netsnmp_mirror_features; rc == 0 && *feature; feature++)
+        if ((*feature)->open)
+            rc = (*feature)->open(mirror.netns);
     if (rc == 0 && !load(NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS)))
         rc = netsnmp_running ? -mirror.netns->syncs[NETSNMP_MIRROR_LINKS].error : -EINTR;
     return rc == 0 ? netsnmp_mirror_attach_loop(&mirror.loop) : rc;

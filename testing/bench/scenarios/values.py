@@ -28,7 +28,7 @@ def _columns(agent: Subject, table: Oid) -> Iterator[Oid]:
         cursor = table(1, column + 1)
 
 
-def _costs(cases: dict[str, tuple[Subject, Script]]) -> dict[str, float]:
+def costs(cases: dict[str, tuple[Subject, Script]]) -> dict[str, float]:
     """The cases take turns, so that a change in the machine's speed touches all alike."""
     cpu = dict.fromkeys(cases, 0.0)
     values = Counter[str]()
@@ -71,7 +71,7 @@ def _measure(host: DenseHost, tables: Sequence[Oid]) -> Result:
             for agent, repetitions in ((large, 25), (unlimited, 100), (unlimited, 1000)):
                 steps = [walk(column, repetitions=repetitions, limit=ROWS) for column in columns]
                 cases[str(repetitions)] = agent, Script(steps)
-            cost = _costs(cases)
+            cost = costs(cases)
             figures.add(name, *cost.values())
             dearer = max(cost["small"], cost["25"])
             result.expect(

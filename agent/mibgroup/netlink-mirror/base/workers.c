@@ -36,12 +36,18 @@ struct netsnmp_mirror_workers {
 };
 
 /* So that no reader of the kernel has to hand it down. */
-static __thread const netsnmp_mirror_place *job_place;
+static __thread const netsnmp_mirror_job *running_job;
 
 const netsnmp_mirror_place *
 netsnmp_mirror_job_place(void)
 {
-    return job_place;
+    return running_job ? running_job->place : NULL;
+}
+
+netsnmp_mirror_stable *
+netsnmp_mirror_job_stable(void)
+{
+    return running_job ? running_job->stable : NULL;
 }
 
 static void
@@ -58,9 +64,9 @@ append(job_list *list, netsnmp_mirror_job *job)
 static void
 run(netsnmp_mirror_workers *workers, netsnmp_mirror_job *job)
 {
-    job_place = job->place;
+    running_job = job;
     job->run(job->context);
-    job_place = NULL;
+    running_job = NULL;
     pthread_mutex_lock(&workers->lock);
     append(&workers->finished, job);
     workers->running_beside -= job->beside != NULL;

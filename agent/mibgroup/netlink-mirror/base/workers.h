@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "place.h"
+#include "stable.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -26,6 +27,7 @@ typedef struct netsnmp_mirror_job {
     void            (*done)(void *context);
     void           *context;
     const netsnmp_mirror_place *place;  /* or NULL */
+    netsnmp_mirror_stable *stable;      /* or NULL */
     unsigned       *count;      /* lowered just before done, unless NULL */
     /* Then it gets a thread beside the pool's, and its owner bounds the number of such jobs. */
     int             may_hang;
@@ -38,8 +40,12 @@ typedef struct netsnmp_mirror_job {
     ((netsnmp_mirror_job) { .run = (on_worker), .done = (afterwards), \
                             .context = (argument) })
 
-/* That of the job which the calling thread is running, or NULL. */
+/* Those of the job which the calling thread is running, or NULL. */
 const netsnmp_mirror_place *netsnmp_mirror_job_place(void);
+netsnmp_mirror_stable *netsnmp_mirror_job_stable(void);
+/* For a reader: the ifIndex of the link that the kernel names, or 0 if it has none yet. */
+#define netsnmp_mirror_job_if_index(kernel_index) \
+    netsnmp_mirror_if_index(netsnmp_mirror_job_stable(), (uint32_t) (kernel_index))
 
 typedef struct netsnmp_mirror_workers netsnmp_mirror_workers;
 

@@ -94,7 +94,7 @@ add_vrf(void *self, const void *unused, void *any_link)
 
     (void) unused;
     if (netsnmp_mirror_is_vrf(link))
-        add(self, NETSNMP_MIRROR_VRF, link->name, NULL, link->if_index);
+        add(self, NETSNMP_MIRROR_VRF, link->name, NULL, link->kernel_index);
 }
 
 /*

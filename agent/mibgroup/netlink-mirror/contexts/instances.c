@@ -112,6 +112,7 @@ make_instance(directory *self, const netsnmp_mirror_context *context)
     if (made->netns) {
         made->netns->place = &made->place.any;
         made->netns->commons = self->follower.netns;
+        made->netns->stable = context->kind == NETSNMP_MIRROR_VRF ? self->host->stable : NULL;
     }
     if (!made->netns || !follow_links(made->netns)) {
         netsnmp_mirror_netns_free(made->netns);
@@ -127,12 +128,14 @@ static int
 has_gone(const directory *self, const netsnmp_mirror_context *context)
 {
     const netsnmp_mirror_link *link;
+    uint32_t        if_index;
 
     if (context->instance && context->instance->netns->place_has_gone)
         return 1;
     if (context->kind != NETSNMP_MIRROR_VRF)
         return 0;
-    link = netsnmp_mirror_link_at(self->host, (uint32_t) context->identity);
+    if_index = netsnmp_mirror_if_index(self->host->stable, (uint32_t) context->identity);
+    link = netsnmp_mirror_link_at(self->host, if_index);
     return !link || strcmp(link->name, netsnmp_mirror_full_name(context)) != 0;
 }
 

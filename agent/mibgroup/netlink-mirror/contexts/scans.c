@@ -143,7 +143,8 @@ tell_vrfs(directory *self, const netsnmp_mirror_link *link)
 {
     if (link && (link->master || netsnmp_mirror_is_vrf(link)))
         netsnmp_mirror_link_news_for(self, NETSNMP_MIRROR_BY_VRF_INDEX,
-                                     netsnmp_mirror_is_vrf(link) ? link->if_index : link->master);
+                                     netsnmp_mirror_is_vrf(link) ? link->kernel_index :
+                                     netsnmp_mirror_kernel_index(self->host, link->master));
 }
 
 static void
@@ -191,6 +192,8 @@ netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
     watcher->directory = self;
     netsnmp_mirror_fetch_open(&self->scan, &scan_type, &self->follower, NULL);
     self->host = host;
+    /* Its jobs read the host's links. */
+    self->follower.netns->stable = host->stable;
     self->opener = opener;
     self->sinks = sinks;
     if (!opener)

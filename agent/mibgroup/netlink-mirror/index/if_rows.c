@@ -263,6 +263,9 @@ attach(interfaces *self, netsnmp_mirror_if_row *row, const netsnmp_mirror_link *
     } else if (self->listener) {
         self->listener->table_changed(stamp(self));
     }
+    /* It may have had a row under this index before. */
+    if (self->follower.netns->stable)
+        row->discontinuity = stamp(self);
     row->link = link;
     row->oper_status = NETSNMP_MIRROR_DOWN;
     row->last_change = stamp(self);

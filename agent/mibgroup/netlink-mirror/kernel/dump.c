@@ -104,14 +104,15 @@ static int
 take_message(const struct nlmsghdr *message, void *context)
 {
     netsnmp_mirror_dump *dump = context;
-    const netsnmp_mirror_event *event = &dump->scratch.event;
+    netsnmp_mirror_event *event = &dump->scratch.event;
 
     if (message->nlmsg_type == RTM_NEWROUTE &&
         message->nlmsg_len >= NLMSG_LENGTH(sizeof(struct rtmsg)) &&
         ((const struct rtmsg *) (message + 1))->rtm_table == RT_TABLE_LOCAL)
         dump->saw_local_table = 1;
     if (!netsnmp_mirror_parse(message, &dump->scratch, dump->all_tables) ||
-        event->store != dump->store)
+        event->store != dump->store ||
+        (dump->stable && !dump->stable->renumber(dump->stable, event, NETSNMP_MIRROR_RESYNC_LATER)))
         return 0;
     dump->hops_lost |= event->flags & NETSNMP_MIRROR_HOPS_LOST;
     return netsnmp_mirror_dump_apply(dump, event);
@@ -342,6 +343,7 @@ netsnmp_mirror_dump_read(netsnmp_mirror_dump *dump)
 
     if (rc == 0 && dump->store == NETSNMP_MIRROR_FDB)
         netsnmp_mirror_socket_limit(sock, FDB_DATAGRAM + dump->passes * (size_t) FDB_DATAGRAM_STEP);
+    dump->stable = dump->store == NETSNMP_MIRROR_LINKS ? NULL : netsnmp_mirror_job_stable();
     dump->passes++;
     dump->interrupted = 0;
     if (rc == 0)

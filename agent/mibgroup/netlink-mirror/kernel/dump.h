@@ -9,6 +9,7 @@
 #ifndef NETSNMP_MIRROR_DUMP_H
 #define NETSNMP_MIRROR_DUMP_H
 
+#include "../base/stable.h"
 #include "parse.h"
 #include "socket.h"
 
@@ -31,6 +32,7 @@ typedef struct netsnmp_mirror_dump {
     unsigned        cut_families;       /* a bit for each: a route was too large */
     int             lacks_ipv6; /* the kernel counts other IPv6 routes than it gave */
 
+    netsnmp_mirror_stable *stable;      /* or NULL; links are left for the merge to renumber */
     uint32_t        arrivals;
     int             saw_local_table;
     netsnmp_mirror_parsed scratch;

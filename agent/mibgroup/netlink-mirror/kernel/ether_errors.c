@@ -60,7 +60,7 @@ static int
 fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
           void *errors)
 {
-    return netsnmp_mirror_query_stats(sock, link->if_index, take_one, errors);
+    return netsnmp_mirror_query_stats(sock, link->kernel_index, take_one, errors);
 }
 
 static int

@@ -106,7 +106,7 @@ fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
            NETSNMP_MIRROR_NAME_SIZE);
     rc = read_file(netsnmp_mirror_open_proc(path), counters);
     /* The name may have just passed to another link. */
-    if (rc == 0 && counters->if_index && counters->if_index != link->if_index)
+    if (rc == 0 && counters->if_index && counters->if_index != link->kernel_index)
         return -ENODEV;
     return rc;
 }

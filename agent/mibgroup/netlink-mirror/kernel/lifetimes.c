@@ -44,7 +44,8 @@ netsnmp_mirror_take_lifetime(const struct nlmsghdr *message, void *lifetimes)
         if (path->hop_count) {
             memcpy(lifetime.gateway, parsed.as.routing.hops[i].gateway,
                    sizeof(lifetime.gateway));
-            netsnmp_mirror_put32(lifetime.link_key, parsed.as.routing.hops[i].if_index);
+            netsnmp_mirror_put32(lifetime.link_key,
+                                 netsnmp_mirror_job_if_index(parsed.as.routing.hops[i].if_index));
         }
         kept = netsnmp_btree_insert(lifetimes, &lifetime, NULL);
         if (!kept)

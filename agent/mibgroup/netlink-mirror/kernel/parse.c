@@ -93,7 +93,7 @@ parse_link(const struct nlmsghdr *message, netsnmp_mirror_link_news *news)
         return 0;
 
     memset(news, 0, sizeof(*news));
-    link->if_index = (uint32_t) header->ifi_index;
+    link->if_index = link->kernel_index = (uint32_t) header->ifi_index;
     netsnmp_mirror_put32(link->key, link->if_index);
     link->flags = header->ifi_flags;
     link->hardware_type = header->ifi_type;

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "../base/workers.h"
 #include "attributes.h"
 #include "proxies.h"
 #include "../model/records.h"
@@ -22,7 +23,9 @@ netsnmp_mirror_take_proxy(const struct nlmsghdr *message, void *proxies)
         !(header->ndm_flags & NTF_PROXY) ||
         netsnmp_mirror_attribute_copy(found.of[NDA_DST], proxy.address, 4) != 4)
         return 0;
-    proxy.if_index = (uint32_t) header->ndm_ifindex;
+    proxy.if_index = netsnmp_mirror_job_if_index(header->ndm_ifindex);
+    if (!proxy.if_index)
+        return 0;
     netsnmp_mirror_put32(proxy.link_key, proxy.if_index);
     proxy.family = NETSNMP_MIRROR_IPV4;
     proxy.flags = header->ndm_flags;

@@ -82,7 +82,7 @@ netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
                            const netsnmp_mirror_link *link, const void *value,
                            uint64_t taken)
 {
-    void           *room = add(samples, link->if_index, link->name, taken);
+    void           *room = add(samples, link->kernel_index, link->name, taken);
 
     if (!room)
         return -1;
@@ -96,7 +96,7 @@ netsnmp_mirror_samples_remove(netsnmp_mirror_samples *samples,
 {
     uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
 
-    make_key(samples, link->if_index, link->name, key);
+    make_key(samples, link->kernel_index, link->name, key);
     netsnmp_btree_remove(samples->tree, key);
 }
 
@@ -107,7 +107,7 @@ netsnmp_mirror_samples_find(const netsnmp_mirror_samples *samples,
     uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
     const uint64_t *sample;
 
-    make_key(samples, link->if_index, link->name, key);
+    make_key(samples, link->kernel_index, link->name, key);
     sample = netsnmp_btree_find(samples->tree, key);
     if (!sample)
         return NULL;

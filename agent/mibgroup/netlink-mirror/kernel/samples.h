@@ -14,7 +14,7 @@ struct nlattr;
 
 typedef struct netsnmp_mirror_samples netsnmp_mirror_samples;
 
-/* Samples are keyed by the link's name, not its index. */
+/* Samples are keyed by the link's name, not by the kernel's index. */
 #define NETSNMP_MIRROR_BY_NAME        0x1
 /* fetch_all leaves out the links whose value is all zero, and others by mishap. */
 #define NETSNMP_MIRROR_OMITS_ZERO     0x2

@@ -54,6 +54,7 @@ typedef struct netsnmp_mirror_counters {
 typedef struct netsnmp_mirror_link {
     uint8_t         key[4];     /* if_index */
     uint32_t        if_index;
+    uint32_t        kernel_index;       /* the same, unless indexes last: see base/stable.h */
     uint32_t        flags;      /* IFF_* */
     uint32_t        mtu;
     uint32_t        master;     /* the link that this is a port of, or 0 */

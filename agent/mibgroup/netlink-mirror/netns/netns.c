@@ -32,6 +32,20 @@ netsnmp_mirror_link_at(const netsnmp_mirror_netns *netns, uint32_t if_index)
 }
 
 uint32_t
+netsnmp_mirror_kernel_index(const netsnmp_mirror_netns *netns, uint32_t if_index)
+{
+    const netsnmp_mirror_link *link;
+    uint32_t        unused = INT32_MAX;
+
+    if (!netns->stable || !if_index)
+        return if_index;
+    link = netsnmp_mirror_link_at(netns, if_index);
+    while (!link && netsnmp_mirror_if_index(netns->stable, unused))
+        unused--;
+    return link ? link->kernel_index : unused;
+}
+
+uint32_t
 netsnmp_mirror_stamp(const netsnmp_mirror_netns *netns, int store)
 {
     uint32_t        uptime =
@@ -46,6 +60,7 @@ netsnmp_mirror_submit(netsnmp_mirror_netns *netns, netsnmp_mirror_job *job)
     int             rc;
 
     job->place = netns->place;
+    job->stable = netns->stable;
     job->count = &netns->pending_jobs;
     netns->pending_jobs++;
     rc = netsnmp_mirror_workers_submit(netns->loop->workers, job);
@@ -258,7 +273,9 @@ netsnmp_mirror_out_of_memory(netsnmp_mirror_netns *netns)
 int
 netsnmp_mirror_apply(netsnmp_mirror_netns *netns, const netsnmp_mirror_event *event)
 {
-    const netsnmp_mirror_link_news *news = NETSNMP_MIRROR_RECORD(event);
+    const void     *record = NETSNMP_MIRROR_RECORD(event);
+    const netsnmp_mirror_link_news *news = record;
+    netsnmp_mirror_link renumbered;
     netsnmp_mirror_objects *objects;
     int             rc = 0;
 
@@ -268,16 +285,24 @@ netsnmp_mirror_apply(netsnmp_mirror_netns *netns, const netsnmp_mirror_event *ev
         plan_settling(netns);
         return rc < 0 ? -1 : 0;
     }
+    if (netns->stable && event->store == NETSNMP_MIRROR_LINKS) {
+        renumbered = news->link;
+        record = &renumbered;
+        rc = netns->stable->take_link(netns->stable, &renumbered,
+                                      event->flags & NETSNMP_MIRROR_REMOVED);
+        if (rc <= 0)
+            return rc;
+    }
     objects = netsnmp_mirror_objects_of(netns, event->store);
     objects->stamp = netsnmp_mirror_stamp(netns, event->store);
     if (event->store == NETSNMP_MIRROR_LINKS && news->has_counters)
         netns->announced_counters = &news->counters;
     if (event->flags & NETSNMP_MIRROR_REMOVED)
-        netsnmp_mirror_remove(objects, NETSNMP_MIRROR_RECORD(event));
+        netsnmp_mirror_remove(objects, record);
     else
-        rc = netsnmp_mirror_put(objects, NETSNMP_MIRROR_RECORD(event));
+        rc = netsnmp_mirror_put(objects, record);
     netns->announced_counters = NULL;
-    return rc;
+    return rc < 0 ? rc : 0;
 }
 
 netsnmp_mirror_routes *

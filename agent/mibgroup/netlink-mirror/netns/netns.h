@@ -123,6 +123,7 @@ typedef struct netsnmp_mirror_sync {
     int             disturbed, incomplete;
     int             abandoned;  /* the store is no longer followed */
     int             merging;    /* its channel waits meanwhile */
+    int             renumbering;        /* a merge of the links has that to do first */
     int             repairing;  /* what changes now, the events had missed */
     netsnmp_btree  *touched;
     netsnmp_mirror_merge merge;
@@ -145,6 +146,8 @@ struct netsnmp_mirror_netns {
     netsnmp_mirror_netns *commons;
     unsigned        pending_jobs;
     netsnmp_mirror_waiters waiters;     /* parked requests */
+    /* NULL where an ifIndex is the kernel's index.  A part of a namespace has that of the whole. */
+    netsnmp_mirror_stable *stable;
 
     netsnmp_mirror_objects links, addresses, neighbours, fdb;
     netsnmp_mirror_routes *routes;
@@ -193,6 +196,8 @@ netsnmp_mirror_objects *netsnmp_mirror_objects_of(netsnmp_mirror_netns *netns,
 /* NULL if there is no such link. */
 const netsnmp_mirror_link *netsnmp_mirror_link_at(const netsnmp_mirror_netns *netns,
                                                   uint32_t if_index);
+/* For an ifIndex that no link has now, one that the kernel is sure to refuse. */
+uint32_t        netsnmp_mirror_kernel_index(const netsnmp_mirror_netns *netns, uint32_t if_index);
 /* sysUpTime, or 0 until the store has loaded. */
 uint32_t        netsnmp_mirror_stamp(const netsnmp_mirror_netns *netns, int store);
 

@@ -61,6 +61,30 @@ is_held_back(netsnmp_mirror_channel *channel)
     return sync != NULL;
 }
 
+static int      drain(netsnmp_mirror_channel *channel, uint64_t deadline);
+
+static void
+catch_up_with(netsnmp_mirror_channel *channel, uint64_t deadline)
+{
+    if (!is_held_back(channel) && drain(channel, deadline) < 0)
+        netsnmp_mirror_timer_set(channel->netns->loop, &channel->timer, 0);
+}
+
+/* Returns 0 if the event is to be dropped.  The news of its link may be waiting to be read. */
+static int
+renumber(netsnmp_mirror_channel *channel, netsnmp_mirror_event *event)
+{
+    netsnmp_mirror_stable *stable = channel->netns->stable;
+    netsnmp_mirror_channel *links = channel_of(channel->netns, NETSNMP_MIRROR_LINKS);
+
+    if (event->store == NETSNMP_MIRROR_LINKS ||
+        stable->renumber(stable, event, NETSNMP_MIRROR_GIVE_UP))
+        return 1;
+    if (channel != links && event->type != NETSNMP_MIRROR_LINK_EVENT)
+        catch_up_with(links, netsnmp_mirror_now() + CATCH_UP_TIME);
+    return stable->renumber(stable, event, NETSNMP_MIRROR_RESYNC_LATER);
+}
+
 static int
 take_event(const struct nlmsghdr *message, void *context)
 {
@@ -72,8 +96,8 @@ take_event(const struct nlmsghdr *message, void *context)
         return 0;
     if (channel == channel_of(channel->netns, NETSNMP_MIRROR_ROUTES))
         parsed.event.store = NETSNMP_MIRROR_ROUTES;
-    netsnmp_mirror_sync_event(&channel->netns->syncs[parsed.event.store],
-                              &parsed.event);
+    if (!channel->netns->stable || renumber(channel, &parsed.event))
+        netsnmp_mirror_sync_event(&channel->netns->syncs[parsed.event.store], &parsed.event);
     return 0;
 }
 
@@ -174,8 +198,7 @@ netsnmp_mirror_catch_up(netsnmp_mirror_netns *netns)
     int             i;
 
     for (i = 0; netns->subscription && i < NETSNMP_MIRROR_CHANNELS; i++)
-        if (!is_held_back(&netns->channels[i]) && drain(&netns->channels[i], deadline) < 0)
-            netsnmp_mirror_timer_set(netns->loop, &netns->channels[i].timer, 0);
+        catch_up_with(&netns->channels[i], deadline);
 }
 
 int

@@ -77,7 +77,7 @@ keep_one(void *follower, int rc)
     sampler        *self = follower;
 
     if (rc == -ENODEV) {
-        self->gone = self->asked.if_index;
+        self->gone = self->asked.kernel_index;
         self->gone_at = self->one.job.began;
         return 0;
     }
@@ -265,7 +265,7 @@ netsnmp_mirror_sample(netsnmp_mirror_query *query, netsnmp_mirror_demand *demand
 
     /* Its event is on the way. */
     demand->link_gone =
-        (self->gone == demand->link->if_index && self->gone_at >= oldest) ||
+        (self->gone == demand->link->kernel_index && self->gone_at >= oldest) ||
         (!self->source->fetch_one && self->whole_at && self->whole_at >= oldest);
     fetch = demand->link_gone ? NULL : send_for(self, demand, query->now, oldest);
     /* If the last question is still stuck, the next would only wait too. */

@@ -146,6 +146,17 @@ replay_one(netsnmp_mirror_sync *sync)
     return 1;
 }
 
+static void
+renumber_some(netsnmp_mirror_sync *sync)
+{
+    netsnmp_mirror_stable *stable = sync->netns->stable;
+    int             rc = stable->take_dump(stable, sync->dump, sync->merge.may_skip);
+
+    sync->renumbering = rc > 0;
+    sync->incomplete = rc < 0;
+    sync->merge.dump = sync->dump->contents;
+}
+
 static int
 merge_some(netsnmp_mirror_sync *sync)
 {
@@ -156,6 +167,10 @@ merge_some(netsnmp_mirror_sync *sync)
         return 1;
     if (sync->incomplete)
         return 0;
+    if (sync->renumbering) {
+        renumber_some(sync);
+        return 1;
+    }
     if (sync->store != NETSNMP_MIRROR_ROUTES) {
         objects->stamp = netsnmp_mirror_stamp(netns, sync->store);
         return netsnmp_mirror_merge_some(objects, &sync->merge);
@@ -275,6 +290,8 @@ begin_merge(netsnmp_mirror_sync *sync)
     int             may_skip = sync->disturbed && sync->reason == NETSNMP_MIRROR_AUDIT;
 
     sync->merging = 1;
+    sync->renumbering =
+        sync->netns->stable && sync->store == NETSNMP_MIRROR_LINKS && !sync->netns->place;
     sync->repairing = !is_resync(sync->reason);
     sync->merge = (netsnmp_mirror_merge) { .dump = dump->contents, .may_skip = may_skip };
     memset(&sync->audit, 0, sizeof(sync->audit));

@@ -87,6 +87,38 @@ apply_refusals(netsnmp_mirror_query *query, const netsnmp_mirror_front *front,
     }
 }
 
+static int
+sets_if_index(const netsnmp_mirror_front *front, const netsnmp_variable_list *var)
+{
+    size_t          at = front->served.table->entry_length;
+
+    return var->name_length > at && var->name[at] == front->module->if_index_column &&
+        var->type == ASN_INTEGER && *var->val.integer > 0 && *var->val.integer <= INT32_MAX;
+}
+
+/* While stock's code runs, each ifIndex from this request on is the kernel's index. */
+static int
+call_stock(const netsnmp_mirror_call *call, const netsnmp_request_info *request)
+{
+    const netsnmp_mirror_front *front = call->handler->myvoid;
+    long           *value, if_index;
+    int             rc;
+
+    if (!front->served.netns->stable || !front->module || !front->module->if_index_column)
+        request = NULL;
+    while (request && !sets_if_index(front, request->requestvb))
+        request = request->next;
+    if (!request)
+        return netsnmp_call_next_handler(call->handler, call->reginfo, call->reqinfo,
+                                         call->requests);
+    value = request->requestvb->val.integer;
+    if_index = *value;
+    *value = (long) netsnmp_mirror_kernel_index(front->served.netns, (uint32_t) if_index);
+    rc = call_stock(call, request->next);
+    *value = if_index;
+    return rc;
+}
+
 static void
 attempt_reserve(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
 {
@@ -109,8 +141,7 @@ attempt_reserve(netsnmp_mirror_query *query, const netsnmp_mirror_call *call)
     else if (mode == MODE_SET_RESERVE1)
         rc = SNMP_ERR_RESOURCEUNAVAILABLE;
     if (rc == SNMP_ERR_NOERROR)
-        rc = netsnmp_call_next_handler(call->handler, call->reginfo, call->reqinfo,
-                                       call->requests);
+        rc = call_stock(call, call->requests);
     if (netsnmp_check_requests_error(call->requests))
         return;
     if (rc != SNMP_ERR_NOERROR)
@@ -136,8 +167,7 @@ pass_set(const netsnmp_mirror_call *call)
         netsnmp_mirror_serve_call(call);
         return SNMP_ERR_NOERROR;
     }
-    rc = netsnmp_call_next_handler(call->handler, call->reginfo, call->reqinfo,
-                                   call->requests);
+    rc = call_stock(call, call->requests);
     /* So that the result reads back at once. */
     if (mode == MODE_SET_COMMIT || mode == MODE_SET_UNDO)
         netsnmp_mirror_catch_up(front->served.netns);

@@ -40,6 +40,8 @@ typedef struct netsnmp_mirror_stock_module {
     void            (*lend)(const netsnmp_mirror_loan *loan);
     /* Whether a SET of this existing row's column must fail with genErr. */
     int             (*refuses)(const void *row, oid column);
+    /* The column, if any, whose value the module hands to the kernel as a link's index. */
+    oid             if_index_column;
     /* Otherwise the cache is switched off, and holds only what is lent. */
     int             keeps_cache;
 } netsnmp_mirror_stock_module;

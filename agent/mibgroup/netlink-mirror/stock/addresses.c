@@ -26,7 +26,7 @@ lend(const netsnmp_mirror_loan *loan)
         return;
     memcpy(entry->ia_address, row->key + 2, size);
     entry->ia_address_len = size;
-    entry->if_index = address->if_index;
+    entry->if_index = netsnmp_mirror_kernel_index(loan->query->netns, address->if_index);
     entry->ia_prefix_len = address->prefix_length;
     entry->ia_type = netsnmp_mirror_loan_value(loan, COLUMN_IPADDRESSTYPE);
     entry->ia_status = netsnmp_mirror_loan_value(loan, COLUMN_IPADDRESSSTATUS);
@@ -47,4 +47,7 @@ lend(const netsnmp_mirror_loan *loan)
         ipAddressTable_release_rowreq_ctx(stock);
 }
 
-const netsnmp_mirror_stock_module netsnmp_mirror_stock_addresses = { .lend = lend };
+const netsnmp_mirror_stock_module netsnmp_mirror_stock_addresses = {
+    .lend = lend,
+    .if_index_column = COLUMN_IPADDRESSIFINDEX
+};

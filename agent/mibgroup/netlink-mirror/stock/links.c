@@ -107,6 +107,7 @@ netsnmp_mirror_use_stock_rules(netsnmp_mirror_settings *settings)
     settings->describe = describe;
 }
 
+/* Stock's code asks the kernel, so its registry has the kernel's indexes. */
 typedef struct names {
     netsnmp_mirror_follower follower;
     int             complete;
@@ -121,13 +122,13 @@ link_changed(void *follower, const void *old, void *new)
 
 #ifdef NETSNMP_HAVE_INTERFACE_NAME_FORGET
     if (!after)
-        netsnmp_access_interface_name_forget(before->if_index);
+        netsnmp_access_interface_name_forget(before->kernel_index);
 #endif
     /* Stock's allocator logs each failure, so one is enough until the refresh. */
     if (!after || !self->complete || (before && strcmp(before->name, after->name) == 0))
         return;
     /* Making an entry is what updates the registry. */
-    entry = netsnmp_access_interface_entry_create(after->name, after->if_index);
+    entry = netsnmp_access_interface_entry_create(after->name, after->kernel_index);
     self->complete = entry != NULL;
     if (!entry)
         netsnmp_mirror_out_of_memory(self->follower.netns);

@@ -11,15 +11,16 @@
 
 /* NULL when out of memory. */
 static netsnmp_route_entry *
-stock_route(const netsnmp_mirror_route_row *row)
+stock_route(const netsnmp_mirror_loan *loan)
 {
+    const netsnmp_mirror_route_row *row = loan->row;
     netsnmp_route_entry *route = netsnmp_access_route_entry_create();
     int             family = row->key.family;
     u_char          size = NETSNMP_MIRROR_ADDRESS_SIZE(family);
 
     if (!route)
         return NULL;
-    route->if_index = row->if_index;
+    route->if_index = netsnmp_mirror_kernel_index(loan->query->netns, row->if_index);
     route->rt_dest_type = route->rt_nexthop_type = (u_char) family;
     route->rt_dest_len = route->rt_nexthop_len = size;
     memcpy(route->rt_dest, row->key.destination, size);
@@ -44,7 +45,7 @@ stock_route(const netsnmp_mirror_route_row *row)
 static void
 lend_inet_cidr(const netsnmp_mirror_loan *loan)
 {
-    netsnmp_route_entry *route = stock_route(loan->row);
+    netsnmp_route_entry *route = stock_route(loan);
     inetCidrRouteTable_rowreq_ctx *stock =
         route ? inetCidrRouteTable_allocate_rowreq_ctx(route, NULL) : NULL;
 
@@ -71,7 +72,8 @@ is_in_other_table(const void *row, oid column)
 
 const netsnmp_mirror_stock_module netsnmp_mirror_stock_inet_cidr_routes = {
     .lend = lend_inet_cidr,
-    .refuses = is_in_other_table
+    .refuses = is_in_other_table,
+    .if_index_column = COLUMN_INETCIDRROUTEIFINDEX
 };
 #endif
 
@@ -81,7 +83,7 @@ const netsnmp_mirror_stock_module netsnmp_mirror_stock_inet_cidr_routes = {
 static void
 lend_ip_cidr(const netsnmp_mirror_loan *loan)
 {
-    netsnmp_route_entry *route = stock_route(loan->row);
+    netsnmp_route_entry *route = stock_route(loan);
     ipCidrRouteTable_rowreq_ctx *stock =
         route ? ipCidrRouteTable_allocate_rowreq_ctx(route, NULL) : NULL;
     in_addr_t       destination, next_hop;

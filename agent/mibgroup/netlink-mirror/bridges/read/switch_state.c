@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "netlink-mirror/base/workers.h"
 #include "netlink-mirror/kernel/abi.h"
 #include "netlink-mirror/kernel/attributes.h"
 #include "netlink-mirror/kernel/dump.h"
@@ -18,6 +19,12 @@
 /*
  * Bridges, bonds and their ports
  */
+
+static uint32_t
+master_of(const netsnmp_mirror_attributes *link)
+{
+    return netsnmp_mirror_job_if_index(netsnmp_mirror_attribute_u32(link->of[IFLA_MASTER]));
+}
 
 /* Each gets the kind's own attributes, and those of the link. */
 typedef void    parser(const netsnmp_mirror_attributes *data,
@@ -50,7 +57,7 @@ parse_bridge_port(const netsnmp_mirror_attributes *data,
     netsnmp_mirror_bridge_port *port = record;
     uint16_t        designated_cost;
 
-    TAKE(link, IFLA_MASTER, port->bridge);
+    port->bridge = master_of(link);
     TAKE(data, ABI_IFLA_BRPORT_NO, port->number);
     TAKE(data, ABI_IFLA_BRPORT_STATE, port->state);
     TAKE(data, ABI_IFLA_BRPORT_PRIORITY, port->priority);
@@ -125,12 +132,13 @@ take_link(const struct nlmsghdr *message, void *context)
     const struct ifinfomsg *header =
         netsnmp_mirror_split_message(message, sizeof(*header), &link);
     char            kind[NETSNMP_MIRROR_NAME_SIZE];
+    uint32_t        if_index = header ? netsnmp_mirror_job_if_index(header->ifi_index) : 0;
     uint8_t         key[4];
     size_t          i;
 
-    if (!header)
+    if (!if_index)
         return 0;
-    netsnmp_mirror_put32(key, (uint32_t) header->ifi_index);
+    netsnmp_mirror_put32(key, if_index);
     netsnmp_mirror_split_nest(link.of[IFLA_LINKINFO], &info);
     for (i = 0; i < sizeof(roles) / sizeof(roles[0]); i++) {
         void           *record;
@@ -237,19 +245,20 @@ take_vlans(const struct nlmsghdr *message, void *context)
         netsnmp_mirror_split_message(message, sizeof(*header), &found);
     netsnmp_mirror_vlan_range range = { .first = 0 };
     netsnmp_mirror_bridge_port *port;
-    uint32_t        bridge;
+    uint32_t        if_index = header ? netsnmp_mirror_job_if_index(header->ifi_index) : 0;
+    uint32_t        bridge = if_index ? master_of(&found) : 0;
     uint16_t        bridges_own_pvid;
 
-    if (!header || !TAKE(&found, IFLA_MASTER, bridge) || !filters_vlans(state, bridge))
+    if (!bridge || !filters_vlans(state, bridge))
         return 0;
-    port = netsnmp_mirror_record_of(state->bridge_ports, (uint32_t) header->ifi_index);
+    port = netsnmp_mirror_record_of(state->bridge_ports, if_index);
     /* A NIC's driver may add a message of its own, after the bridge's. */
     if (port && port->vlans_read)
         return 0;
     if (port)
         port->vlans_read = 1;
     netsnmp_mirror_put32(range.bridge, bridge);
-    netsnmp_mirror_put32(range.link, (uint32_t) header->ifi_index);
+    netsnmp_mirror_put32(range.link, if_index);
     return take_vlan_list(state, found.of[IFLA_AF_SPEC], &range,
                           port ? &port->pvid : &bridges_own_pvid);
 }

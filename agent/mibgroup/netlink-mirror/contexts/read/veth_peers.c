@@ -5,6 +5,7 @@
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
 
+#include "netlink-mirror/base/workers.h"
 #include "netlink-mirror/kernel/abi.h"
 #include "netlink-mirror/kernel/attributes.h"
 #include "netlink-mirror/kernel/socket.h"
@@ -28,10 +29,12 @@ take_link(const struct nlmsghdr *message, void *peers)
     peer = netsnmp_mirror_array_add(peers, sizeof(*peer));
     if (!peer)
         return -ENOMEM;
-    peer->if_index = (uint32_t) header->ifi_index;
+    peer->if_index = netsnmp_mirror_job_if_index(header->ifi_index);
     peer->peer_index = netsnmp_mirror_attribute_u32(found.of[IFLA_LINK]);
     peer->nsid = !found.of[ABI_IFLA_LINK_NETNSID] ? -1 :
         (int32_t) netsnmp_mirror_attribute_u32(found.of[ABI_IFLA_LINK_NETNSID]);
+    if (!found.of[ABI_IFLA_LINK_NETNSID])
+        peer->peer_index = netsnmp_mirror_job_if_index(peer->peer_index);
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
+#include "netlink-mirror/base/workers.h"
 #include "netlink-mirror/kernel/abi.h"
 #include "netlink-mirror/kernel/attributes.h"
 #include "netlink-mirror/kernel/dump.h"
@@ -74,12 +75,15 @@ static int
 take_message(const struct nlmsghdr *message, void *context)
 {
     reading        *self = context;
+    netsnmp_mirror_stable *stable = netsnmp_mirror_job_stable();
     netsnmp_mirror_parsed *parsed = &self->dump->scratch;
     int             rc = netsnmp_mirror_parse(message, parsed, 1) ?
         belongs(self, message, parsed) : 0;
 
     if (rc <= 0 || parsed->event.store != self->dump->store)
         return rc < 0 ? rc : 0;
+    if (stable && !stable->renumber(stable, &parsed->event, NETSNMP_MIRROR_GIVE_UP))
+        return 0;
     self->dump->hops_lost |= parsed->event.flags & NETSNMP_MIRROR_HOPS_LOST;
     return netsnmp_mirror_dump_apply(self->dump, &parsed->event);
 }

@@ -87,14 +87,31 @@ find_named(const mounts *self, int tree, const char *name)
     return NULL;
 }
 
-/* No number is given twice until all have been. */
+/* No number is given twice until all have been.  0 when out of memory. */
 static uint32_t
-next_number(const netsnmp_btree *in_use, uint32_t *last)
+take_number(mounts *self, enum netsnmp_mirror_series series, const char *path)
 {
+    netsnmp_mirror_stable *stable = self->follower.netns->stable;
+    int             of_disks = series == NETSNMP_MIRROR_DSK_INDEXES;
+    uint32_t       *last = of_disks ? &self->last_disk_index : &self->last_index;
+
+    if (stable)
+        return stable->claim(stable, series, path, 0);
     do
         *last = *last % LAST_NUMBER + 1;
-    while (netsnmp_btree_find(in_use, KEY(NULL, *last)));
+    while (netsnmp_btree_find(self->trees[of_disks ? NETSNMP_MIRROR_BY_DISK_INDEX : ALL_BY_INDEX],
+                              KEY(NULL, *last)));
     return *last;
+}
+
+static void
+release_number(mounts *self, enum netsnmp_mirror_series series, uint32_t *number)
+{
+    netsnmp_mirror_stable *stable = self->follower.netns->stable;
+
+    if (stable)
+        stable->release(stable, series, *number);
+    *number = 0;
 }
 
 /*
@@ -127,6 +144,8 @@ forget(mounts *self, netsnmp_mirror_mount *mount)
     if (mount->disk_index)
         netsnmp_btree_remove(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX],
                              KEY(NULL, mount->disk_index));
+    release_number(self, NETSNMP_MIRROR_FS_INDEXES, &mount->index);
+    release_number(self, NETSNMP_MIRROR_DSK_INDEXES, &mount->disk_index);
     free(mount);
 }
 
@@ -149,7 +168,8 @@ forget_oldest(mounts *self)
 static int
 counts_disks(const mounts *self)
 {
-    return NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && self->settings->all_disks;
+    return NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && self->settings->all_disks &&
+        !self->follower.netns->stable;
 }
 
 /* For each mount in turn.  Returns 0 when out of memory. */
@@ -172,15 +192,25 @@ count_disk(mounts *self, netsnmp_mirror_mount *mount)
         enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, mount->disk_index), mount);
 }
 
+static int
+enter_disk(mounts *self, netsnmp_mirror_mount *mount)
+{
+    if (!mount->disk_index)
+        mount->disk_index = take_number(self, NETSNMP_MIRROR_DSK_INDEXES, mount->path);
+    return mount->disk_index &&
+        enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, mount->disk_index), mount);
+}
+
 /* Otherwise, as in stock, even a mount that is not listed takes a number. */
 static int
 number_disk(mounts *self, netsnmp_mirror_mount *mount)
 {
-    if (!self->settings->all_disks || mount->disk_line || counts_disks(self))
+    if (mount->disk_line || counts_disks(self))
         return 1;
-    mount->disk_index = next_number(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX],
-                                    &self->last_disk_index);
-    return enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, mount->disk_index), mount);
+    if (self->settings->all_disks)
+        return enter_disk(self, mount);
+    release_number(self, NETSNMP_MIRROR_DSK_INDEXES, &mount->disk_index);
+    return 1;
 }
 
 /* NULL when out of memory. */
@@ -193,9 +223,9 @@ add_path(mounts *self, const char *path)
     if (!mount)
         return NULL;
     mount->probe.path = memcpy(mount->path, path, size);
-    mount->index = next_number(self->trees[ALL_BY_INDEX], &self->last_index);
+    mount->index = take_number(self, NETSNMP_MIRROR_FS_INDEXES, path);
     mount->ignored = (uint8_t) self->settings->ignores(path);
-    if (enter(self, ALL_BY_INDEX, KEY(NULL, mount->index), mount) &&
+    if (mount->index && enter(self, ALL_BY_INDEX, KEY(NULL, mount->index), mount) &&
         enter(self, BY_PATH, KEY(path, mount->index), mount))
         return mount;
     forget(self, mount);
@@ -358,11 +388,12 @@ merge(void *follower, int rc)
  * The configuration
  */
 
-/* Stock numbers dskTable's rows anew each time. */
+/* Stock numbers dskTable's rows anew each time.  Where indexes last, a path has one row. */
 static int
 apply_settings(mounts *self)
 {
     const netsnmp_mirror_mount_settings *settings = self->settings;
+    int             indexes_last = self->follower.netns->stable != NULL;
     netsnmp_btree  *disks = netsnmp_btree_create(sizeof(record), sizeof(((record *) 0)->key));
     netsnmp_btree_cursor cursor;
     const record   *at;
@@ -374,7 +405,9 @@ apply_settings(mounts *self)
     self->trees[NETSNMP_MIRROR_BY_DISK_INDEX] = disks;
     for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
          at = netsnmp_btree_next(&cursor)) {
-        at->mount->disk_line = at->mount->disk_index = 0;
+        at->mount->disk_line = 0;
+        if (!indexes_last)
+            at->mount->disk_index = 0;
         at->mount->ignored = (uint8_t) settings->ignores(at->mount->path);
         if (at->mount->ignored || netsnmp_mirror_mount_skipped(at->mount))
             netsnmp_mirror_probe_cancel(&at->mount->probe);
@@ -386,7 +419,8 @@ apply_settings(mounts *self)
 
         if (!mount && (mount = add_path(self, path)) == NULL)
             return 0;
-        if (!counts_disks(self) && !(NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && mount->disk_line) &&
+        if (indexes_last ? !enter_disk(self, mount) :
+            !counts_disks(self) && !(NETSNMP_MIRROR_STOCK_RENUMBERS_DISKS && mount->disk_line) &&
             !enter(self, NETSNMP_MIRROR_BY_DISK_INDEX, KEY(NULL, ++self->last_disk_index), mount))
             return 0;
         mount->disk_line = line;

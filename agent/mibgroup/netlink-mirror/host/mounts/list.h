@@ -61,7 +61,7 @@ typedef struct netsnmp_mirror_mount {
     netsnmp_mirror_ring gone;   /* among those that have gone, since that time */
     uint64_t        gone_since;
     uint32_t        index;      /* hrFSIndex */
-    uint32_t        disk_index; /* under includeAllDisks, or 0 */
+    uint32_t        disk_index; /* under includeAllDisks or where indexes last, or 0 */
     uint32_t        disk_line;  /* the last that names it, from 1; or 0 */
     netsnmp_mirror_fs_traits traits;
     uint8_t         read_only, ignored, covered;

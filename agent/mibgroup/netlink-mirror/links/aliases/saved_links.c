@@ -210,9 +210,9 @@ claim(saved *self, const netsnmp_mirror_link *link)
     if (!absent)
         return;
     netsnmp_mirror_saved_get(self, link->if_index, &present);
-    /* The next ppp0 after one that was seen to go is another link. */
-    if ((!absent->deleted || is_hardware(link)) && (!self->restored || !is_set(&present)) &&
-        hold(self, link, &absent->link.values) < 0)
+    /* The next ppp0 after one that was seen to go is another link, unless it gets its index. */
+    if ((!absent->deleted || is_hardware(link) || self->follower.netns->stable) &&
+        (!self->restored || !is_set(&present)) && hold(self, link, &absent->link.values) < 0)
         complain(self, ENOMEM);
     else
         netsnmp_btree_remove(self->absent, absent);

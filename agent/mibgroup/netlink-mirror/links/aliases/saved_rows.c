@@ -29,10 +29,12 @@ netsnmp_mirror_read_saved_row(netsnmp_mirror_netns *netns, const char *line)
         return;
     }
     if (!link.identity.name[0]) {
+        uint32_t        shown = netsnmp_mirror_if_index(netns->stable, if_index);
+
         /* As in stock, a column that the line lacks keeps its value. */
-        netsnmp_mirror_saved_get(saved, if_index, &link.values);
+        netsnmp_mirror_saved_get(saved, shown, &link.values);
         netsnmp_mirror_parse_saved_line(line, &if_index, &link);
-        rc = netsnmp_mirror_saved_put(saved, if_index, &link.values);
+        rc = netsnmp_mirror_saved_put(saved, shown, &link.values);
     } else if (!saved->restored) {
         /* At a SIGHUP the file is older than the rows, and its names may have moved. */
         rc = netsnmp_mirror_saved_expect(saved, &link);
@@ -88,7 +90,7 @@ add_row(struct batch *batch, netsnmp_mirror_stock_rows *rows, const netsnmp_mirr
         link.values.trap_enable = (uint8_t) stock->data.ifLinkUpDownTrapEnable;
     }
 #endif
-    add_line(batch, row->link->if_index, &link);
+    add_line(batch, row->link->kernel_index, &link);
 }
 
 static void

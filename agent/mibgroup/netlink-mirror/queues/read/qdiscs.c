@@ -11,6 +11,7 @@
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
+#include "netlink-mirror/base/workers.h"
 #include "netlink-mirror/kernel/attributes.h"
 #include "netlink-mirror/kernel/dump.h"
 #include "qdiscs.h"
@@ -33,7 +34,7 @@ take_qdisc(const struct nlmsghdr *message, void *tree)
     netsnmp_mirror_attribute_text(found.of[TCA_KIND], qdisc.kind, sizeof(qdisc.kind));
     if (strcmp(qdisc.kind, "noqueue") == 0)
         return 0;
-    netsnmp_mirror_put32(qdisc.link_key, (uint32_t) header->tcm_ifindex);
+    netsnmp_mirror_put32(qdisc.link_key, netsnmp_mirror_job_if_index(header->tcm_ifindex));
     qdisc.hook = header->tcm_parent == TC_H_ROOT ?
         NETSNMP_MIRROR_ROOT_HOOK : NETSNMP_MIRROR_INGRESS_HOOK;
     netsnmp_mirror_split_nest(found.of[TCA_STATS2], &statistics);

@@ -506,6 +506,7 @@ netsnmp_mirror_disk_reader_open(netsnmp_mirror_disk_reader *reader)
     reader->memory = calloc(1, sizeof(memory));
     if (!reader->memory)
         return -1;
+    reader->memory->numbering.series = NETSNMP_MIRROR_DEVICE_INDEXES;
     reader->memory->survey = netsnmp_mirror_survey_new();
     return reader->memory->survey ? 0 : -1;
 }

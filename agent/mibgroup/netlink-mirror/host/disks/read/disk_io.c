@@ -219,7 +219,10 @@ netsnmp_mirror_disk_io_open(netsnmp_mirror_disk_io_reader *reader)
         .name = "the disks' counters", .read = read_disks, .free = netsnmp_mirror_free_array
     };
     reader->history = calloc(1, sizeof(history));
-    return reader->history ? 0 : -1;
+    if (!reader->history)
+        return -1;
+    reader->history->numbering.series = NETSNMP_MIRROR_DISK_IO_INDEXES;
+    return 0;
 }
 
 void

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "netlink-mirror/base/clock.h"
+#include "netlink-mirror/base/workers.h"
 #include "numbering.h"
 
 #define RETURN_WAIT NETSNMP_MIRROR_SECONDS(3600)
@@ -53,8 +54,30 @@ recognise(netsnmp_mirror_array *known, const netsnmp_mirror_array *records, size
 }
 
 static void
-forget_long_gone(netsnmp_mirror_array *known)
+release(const netsnmp_mirror_numbering *numbering, const known_name *name)
 {
+    netsnmp_mirror_stable *stable = netsnmp_mirror_job_stable();
+
+    if (stable)
+        stable->release(stable, numbering->series, name->number + 1);
+}
+
+/* Returns 0 when out of memory. */
+static int
+claim(const netsnmp_mirror_numbering *numbering, known_name *name)
+{
+    netsnmp_mirror_stable *stable = netsnmp_mirror_job_stable();
+    uint32_t        number =
+        stable ? stable->claim(stable, numbering->series, name->name, 0) : name->number + 1;
+
+    name->number = number - 1;
+    return number != 0;
+}
+
+static void
+forget_long_gone(netsnmp_mirror_numbering *numbering)
+{
+    netsnmp_mirror_array *known = &numbering->known;
     known_name     *names = known->records;
     uint64_t        now = netsnmp_mirror_now();
     size_t          i, kept = 0;
@@ -66,14 +89,17 @@ forget_long_gone(netsnmp_mirror_array *known)
             names[i].missed_since = now;
         if (names[i].present || now - names[i].missed_since < RETURN_WAIT)
             names[kept++] = names[i];
+        else
+            release(numbering, &names[i]);
     }
     known->count = kept;
 }
 
 static int
-add_new(netsnmp_mirror_array *known, const netsnmp_mirror_array *records, size_t size,
+add_new(netsnmp_mirror_numbering *numbering, const netsnmp_mirror_array *records, size_t size,
         size_t new_names)
 {
+    netsnmp_mirror_array *known = &numbering->known;
     /* That many numbers hold enough free ones. */
     size_t          before = known->count, total = before + new_names, i;
     char           *taken = calloc(total, 1);
@@ -95,12 +121,18 @@ add_new(netsnmp_mirror_array *known, const netsnmp_mirror_array *records, size_t
             break;
         while (taken[number])
             number++;
-        name->number = record->number = number++;
+        name->number = number++;
         memcpy(name->name, record->name, sizeof(name->name));
+        if (!claim(numbering, name)) {
+            known->count--;
+            break;
+        }
+        record->number = name->number;
     }
     free(taken);
     if (known->count < total) {
-        known->count = before;
+        while (known->count > before)
+            release(numbering, (known_name *) known->records + --known->count);
         return -ENOMEM;
     }
     netsnmp_mirror_array_sort(known, sizeof(known_name), by_name);
@@ -113,13 +145,15 @@ netsnmp_mirror_number(netsnmp_mirror_numbering *numbering, netsnmp_mirror_array 
 {
     size_t          new_names = recognise(&numbering->known, records, size);
 
-    forget_long_gone(&numbering->known);
-    return new_names ? add_new(&numbering->known, records, size, new_names) : 0;
+    forget_long_gone(numbering);
+    return new_names ? add_new(numbering, records, size, new_names) : 0;
 }
 
 void
 netsnmp_mirror_numbering_clear(netsnmp_mirror_numbering *numbering)
 {
+    while (numbering->known.count)
+        release(numbering, (known_name *) numbering->known.records + --numbering->known.count);
     free(numbering->known.records);
-    memset(numbering, 0, sizeof(*numbering));
+    memset(&numbering->known, 0, sizeof(numbering->known));
 }

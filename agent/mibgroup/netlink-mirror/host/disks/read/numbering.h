@@ -1,11 +1,13 @@
 /*
  * Gives each name a number that it keeps while others come and go.  A name that
- * returns within an hour gets its number back.  Start with it zeroed.
+ * returns within an hour gets its number back, or at any time where indexes last.
+ * Start with it zeroed, but for its series.
  */
 #ifndef NETSNMP_MIRROR_NUMBERING_H
 #define NETSNMP_MIRROR_NUMBERING_H
 
 #include "netlink-mirror/base/array.h"
+#include "netlink-mirror/base/stable.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -20,6 +22,7 @@ typedef struct netsnmp_mirror_numbered {
 
 typedef struct netsnmp_mirror_numbering {
     netsnmp_mirror_array known; /* by name */
+    enum netsnmp_mirror_series series;
 } netsnmp_mirror_numbering;
 
 /*
