@@ -100,7 +100,7 @@ end_set(const record *self)
     if (self->may_be_saved && self->asp->status != SNMP_ERR_NOERROR)
         snmp_store_needed(NULL);
     /* The main loop has had its turn to save, and a reload may come next. */
-    if (self->asp->flags & SNMP_AGENT_FLAGS_WAITED)
+    if (self->asp->flags & SNMP_AGENT_FLAGS_WAITED && netsnmp_running)
         snmp_store_if_needed();
 }
 

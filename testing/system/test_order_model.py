@@ -55,8 +55,7 @@ BEFORE = {
 }
 OBJECTS = list(BEFORE)
 PAYLOAD = " ".join(f"-i {oid}" for oid in (CONTACT, ALIAS, HELPED, DELEGATED))
-CONFIG = f"""
-    netlinkNamespaces named
+MONITORS = f"""
     monitor -r 1 -I {PAYLOAD} tick != {mib.sysUpTime(0)}
     monitor -r 1 -I {PAYLOAD} start {mib.sysUpTime(0)} > 0
     monitor -r 1 -I stuck {DEAD} != 0
@@ -192,8 +191,10 @@ def test_some_order_of_the_sets_explains_every_answer(host, agents, tmp_path, se
     for name in TENANTS:
         host.tenant(name)
     bad_peers = BadPeers(host, burst=20)
-    config = CONFIG + bad_peers.config
+    config = f"netlinkNamespaces named\n{bad_peers.config}"
     registers = Registers(host, agents, tmp_path, config, dead_seconds=0.1, access=ALL_CONTEXTS)
+    # Only now, so that they see no value from before the history begins.
+    registers.agent.reload(registers.config + MONITORS)
     with (
         bad_peers,
         contextlib.closing(Manager(host, registers.agent)) as manager,
@@ -205,7 +206,8 @@ def test_some_order_of_the_sets_explains_every_answer(host, agents, tmp_path, se
             trial = Trial(seed, registers, manager)
             trial.run()
         assert patient.values(hung)[1] == b"7"
-    assert contradiction(trial.history, CANNOT_UNDO) is None
+    if problem := contradiction(trial.history, CANNOT_UNDO):
+        pytest.fail(problem)
     assert bad_peers.bursts["flooding subagent"] and bad_peers.bursts["manager of the dead"]
     assert sum(each.is_set and not each.failed for each in trial.history) > STEPS / 5
 
