@@ -1,4 +1,4 @@
-"""Making a diff's changes in a C file or a manual page whose lines near them differ from those of the diff.
+"""Making a diff's changes in a C file or a manual page whose nearby lines differ from the diff's.
 
 This is stricter than the fuzz of patch(1), which ignores context and takes the nearest match.
 A change stays in its function and needs one place that fits better than any other. One that only
