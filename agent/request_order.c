@@ -417,7 +417,7 @@ serve(record *self, int is_overdue)
         netsnmp_wrap_up_request(asp, SNMP_ERR_GENERR);
     } else if (check_access(asp->pdu) != 0) {
         /* Its sender has lost all rights meanwhile. */
-        netsnmp_remove_and_free_agent_snmp_session(asp);
+        free_agent_snmp_session(asp);
     } else {
         /* It is about to be counted again. */
         if (asp->pdu->command == SNMP_MSG_GET)

@@ -66,6 +66,8 @@ start_with(const char *text)
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_LOGGING,
                            note_message, NULL);
     snmp_enable_calllog();
+    /* From 5.10 on, a handler takes only the priorities up to this one. */
+    netsnmp_register_loghandler(NETSNMP_LOGHANDLER_CALLBACK, LOG_DEBUG)->pri_max = LOG_DEBUG;
     netsnmp_ds_set_string(NETSNMP_DS_LIBRARY_ID, NETSNMP_DS_LIB_APPTYPE,
                           APPLICATION);
     init_usm_conf(APPLICATION);

@@ -160,6 +160,8 @@ serve(const char *modules)
     snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_LOGGING,
                            keep_line, NULL);
     snmp_enable_calllog();
+    /* From 5.10 on, a handler takes only the priorities up to this one. */
+    netsnmp_register_loghandler(NETSNMP_LOGHANDLER_CALLBACK, LOG_DEBUG)->pri_max = LOG_DEBUG;
 }
 
 /* The number that a GET or GETNEXT returns, or ABSENT. */
