@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 
 from harness import STOCK, Agent, Host, Oid, SnmpError, mib
+from system.hosts import furnish
 from system.pair import reload_table
 
 Probe = Callable[[Host], bool]
@@ -16,6 +17,7 @@ Probe = Callable[[Host], bool]
 UP = 1
 PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
 DISK_INDEX = Oid(".1.3.6.1.4.1.2021.9.1.1")
+SCOPE_ZONES = Oid(".1.3.6.1.2.1.4.36")
 SYSTEM_STATISTICS = Oid(".1.3.6.1.2.1.4.31.1")
 
 _faults: list[tuple[str, Probe]] = []
@@ -55,9 +57,8 @@ def _is_refused(host: Host, config: str, request: Callable[[Agent], object]) -> 
 @spoils("test_compare.py::*[names-", "test_compare.py::*[shared_addresses-")
 def repeats_first_row(host: Host) -> bool:
     """Stock lets a duplicate of a table's first row in."""
-    host.add_uplink()
-    host.ip("addr add 10.0.0.1/32 dev lo\naddr add 10.0.0.1/32 dev up0")
-    return _is_refused(host, "", lambda stock: stock.walk(mib.ipAddressIfIndex))
+    furnish(host, "shared_addresses")
+    return _is_refused(host, "", lambda stock: stock.walk(SCOPE_ZONES))
 
 
 @spoils("test_contexts.py::test_a_context_equals_stock_inside")

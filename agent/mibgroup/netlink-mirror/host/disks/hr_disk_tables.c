@@ -13,7 +13,7 @@
 #ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_SPACE_MODULE
 #include "netlink-mirror/host/mounts/space.h"
 #else
-#include "host/hr_filesys.h"
+#include "host/hrh_filesys.h"
 #endif
 
 enum { COLUMN_ACCESS = 1, COLUMN_MEDIA, COLUMN_REMOVABLE, COLUMN_CAPACITY };
