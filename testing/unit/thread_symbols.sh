@@ -11,7 +11,7 @@ allowed='
     mem(chr|cmp|cpy|move|set) bcmp str(chr|cmp|ncmp|len|nlen|spn|str) (__isoc23_)?strtou?l
     htons ntohs socket setsockopt getsockopt send recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir
-    popen pclose strcspn (__isoc23_)?strtoull
+    environ strcspn (__isoc23_)?strtoull
     fopen(64)? fdopen(dir)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime nanosleep sysconf syscall
     strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id

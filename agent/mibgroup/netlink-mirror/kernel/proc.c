@@ -110,26 +110,13 @@ netsnmp_mirror_read_sysctl(const char *path, long *value)
 }
 
 int
-netsnmp_mirror_take_lines(FILE *file, netsnmp_mirror_line_fn *take, void *context)
+netsnmp_mirror_take_lines(int fd, netsnmp_mirror_line_fn *take, void *context)
 {
     const netsnmp_mirror_place *place = netsnmp_mirror_job_place();
     size_t          room = 0, left = place ? place->row_limit : SIZE_MAX;
+    FILE           *file = fd < 0 ? NULL : fdopen(fd, "r");
     char           *line = NULL;
     int             rc = 0;
-
-    while (rc == 0 && getline(&line, &room, file) >= 0)
-        rc = left-- ? take(line, context) : -NETSNMP_MIRROR_TOO_MANY_ROWS;
-    if (rc == 0 && !feof(file))
-        rc = -errno;
-    free(line);
-    return rc;
-}
-
-int
-netsnmp_mirror_read_lines(const char *path, netsnmp_mirror_line_fn *take, void *context)
-{
-    int             rc, fd = netsnmp_mirror_open_proc(path);
-    FILE           *file = fd < 0 ? NULL : fdopen(fd, "r");
 
     if (fd < 0)
         return fd;
@@ -137,7 +124,17 @@ netsnmp_mirror_read_lines(const char *path, netsnmp_mirror_line_fn *take, void *
         close(fd);
         return -ENOMEM;
     }
-    rc = netsnmp_mirror_take_lines(file, take, context);
+    while (rc == 0 && getline(&line, &room, file) >= 0)
+        rc = left-- ? take(line, context) : -NETSNMP_MIRROR_TOO_MANY_ROWS;
+    if (rc == 0 && !feof(file))
+        rc = -errno;
+    free(line);
     fclose(file);
     return rc;
+}
+
+int
+netsnmp_mirror_read_lines(const char *path, netsnmp_mirror_line_fn *take, void *context)
+{
+    return netsnmp_mirror_take_lines(netsnmp_mirror_open_proc(path), take, context);
 }

@@ -39,8 +39,7 @@ typedef int     netsnmp_mirror_line_fn(char *line, void *context);
 /* These read a file of any size, and return a negative errno value on failure. */
 int             netsnmp_mirror_read_lines(const char *path, netsnmp_mirror_line_fn *take,
                                           void *context);
-int             netsnmp_mirror_take_lines(FILE *file, netsnmp_mirror_line_fn *take,
-                                          void *context);
+int             netsnmp_mirror_take_lines(int fd, netsnmp_mirror_line_fn *take, void *context);
 
 #pragma GCC visibility pop
 

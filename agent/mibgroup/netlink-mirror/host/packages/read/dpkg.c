@@ -1,10 +1,14 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <sys/wait.h>
 
+#include "netlink-mirror/base/launch.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "dpkg.h"
 
@@ -36,17 +40,26 @@ take_line(char *line, void *packages)
 static int
 read_packages(const netsnmp_mirror_reader *reader, void **contents)
 {
-    FILE           *output;
+    char            shell[] = "sh", option[] = "-c", command[] = QUERY;
+    char           *arguments[] = { shell, option, command, NULL };
+    netsnmp_mirror_launch query = {
+        .arguments.list = arguments, .environment.list = environ, .as_popen = 1
+    };
     int             rc;
 
     (void) reader;
     *contents = netsnmp_btree_create(sizeof(netsnmp_mirror_package),
                                      offsetof(netsnmp_mirror_package, name));
-    output = *contents ? popen(QUERY, "re") : NULL;
-    if (!output)
-        return errno ? -errno : -ENOMEM;
-    rc = netsnmp_mirror_take_lines(output, take_line, *contents);
-    pclose(output);
+    if (!*contents)
+        return -ENOMEM;
+    netsnmp_mirror_spawn(&query);
+    if (query.error)
+        return -query.error;
+    if (query.exit >= 0)
+        close(query.exit);
+    fcntl(query.output, F_SETFL, 0);
+    rc = netsnmp_mirror_take_lines(query.output, take_line, *contents);
+    waitpid(query.pid, NULL, 0);
     return rc;
 }
 
