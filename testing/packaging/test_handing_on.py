@@ -119,6 +119,15 @@ def test_a_tree_without_the_fault_gets_no_branch(project, clone, line, why):
     assert clone("branch", "--list", "mend-it") == ""
 
 
+def test_a_test_that_always_passes_is_not_taken_for_proof(project, clone):
+    project.write(TEST, "true\n")
+    path = "patches/0203-mend-it.patch"
+    trailer = "Test-Passes-Before: it checks only the result\nNew-File:"
+    project.write(path, project.read(path).replace("New-File:", trailer))
+    assert "does not tell whether the tree needs the patch" in project.make(*asking(clone))
+    assert "Test-Passes" not in clone("log", "mend-it")
+
+
 def test_a_patch_that_does_not_mend_the_tree_gets_no_branch(project, clone):
     project.write(TEST, "false\n")
     assert "the test of 0203-mend-it fails on" in project.refuses(*asking(clone))

@@ -16,11 +16,6 @@ REPAIRS = [
     and not patch.message.startswith("testing:")
 ]
 
-# Why a patch's test passes on the configured source too.
-PASS_ANYWAY = {
-    "0225": "only AddressSanitizer sees a read just before an array on the stack",
-}
-
 
 @pytest.fixture(scope="module")
 def unrepaired(settings, everything):
@@ -41,4 +36,4 @@ def test_it_fails_without_the_repair(settings, unrepaired, patch):
         pytest.skip(f"{source} has this repair")
     log = settings.logs / f"unrepaired/{patch.name}.log"
     verdicts = {fulltests.run(build.directory, test, log) for test in fulltests.of(patch)}
-    assert (fulltests.FAILS in verdicts) == (patch.name[:4] not in PASS_ANYWAY), log
+    assert (fulltests.FAILS in verdicts) == (not patch.test_passes_before), log

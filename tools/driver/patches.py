@@ -17,6 +17,7 @@ NAME = re.compile(r"\d{4}-[\w.+-]+")
 _NEW_FILE = re.compile(r"^New-File:[ \t]*(\S+)[ \t]*\n", re.MULTILINE)
 _OTHER_TREE = re.compile(r"^Other-Tree:(.*(?:\n[ \t].*)*)\n", re.MULTILINE)
 _ELSE_READ_ONLY = re.compile(r"^Else-Read-Only:[ \t]*(\S+)[ \t]*\n", re.MULTILINE)
+_TEST_PASSES_BEFORE = re.compile(r"^Test-Passes-Before:[ \t]*(.+)\n", re.MULTILINE)
 _NEEDS = re.compile(r"(?:Depends on|Its test needs) ([^.]*)\.")
 _LITTER = (".*", "*~", "#*#", "*.orig", "*.rej", "*.o")
 
@@ -40,7 +41,7 @@ class Patch:
         subject = re.search(r"^Subject:(.*(?:\n[ \t].*)*)", fields, re.MULTILINE)
         if not subject:
             raise Failure(f"patches/{self.path.name} has no Subject: line")
-        for for_the_driver in (_NEW_FILE, _OTHER_TREE, _ELSE_READ_ONLY):
+        for for_the_driver in (_NEW_FILE, _OTHER_TREE, _ELSE_READ_ONLY, _TEST_PASSES_BEFORE):
             body = for_the_driver.sub("", body)
         return f"{' '.join(subject[1].split())}\n\n{body.strip()}\n"
 
@@ -52,6 +53,11 @@ class Patch:
     def else_read_only(self) -> list[str]:
         """The files whose tables must take no SET in a tree that lacks this repair."""
         return _ELSE_READ_ONLY.findall(self.header)
+
+    @property
+    def test_passes_before(self) -> str:
+        """Why its test cannot tell whether a tree needs it, if that is so."""
+        return "".join(_TEST_PASSES_BEFORE.findall(self.header))
 
     @property
     def needs(self) -> list[str]:

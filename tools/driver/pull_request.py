@@ -99,7 +99,9 @@ def _is_needed(settings: Settings, source: Source, chosen: list[Patch]) -> bool:
         return True
     only_tests = replace(patch, fitted_diff="", new_files=fulltests.files(patch))
     before = _verdicts(settings, source, [*needs, only_tests], tests, "before")
-    if before == {fulltests.PASSES}:
+    if patch.test_passes_before:
+        warn(f"the test does not tell whether the tree needs the patch: {patch.test_passes_before}")
+    elif before == {fulltests.PASSES}:
         return False
     after = _verdicts(settings, source, chosen, tests, "after")
     if fulltests.FAILS in after:

@@ -42,6 +42,7 @@ main(void)
     is_short = 1;
     OK(GET(LAST_READS) == ABSENT && refusals, "there is no row without memory");
     is_short = 0;
+    sleep(1);
     OK(GET(LAST_READS) == 7, "and then there is");
     return leave_host();
 }

@@ -141,8 +141,20 @@ netsnmp_mirror_ask_helper(netsnmp_mirror_results *results, int number,
         .type = &pass_persist, .name = entry->name, .number = (unsigned) number,
         .command = request
     };
-    const netsnmp_mirror_run *run = netsnmp_mirror_result_of(results, &task, NULL);
+    const netsnmp_mirror_run *run;
+    size_t          length = strlen(request);
+    char           *ended = NULL;
 
+    /* 5.10 does not end the last line of a SET, and the script would wait for that. */
+    if (length && request[length - 1] != '\n') {
+        if (asprintf(&ended, "%s\n", request) < 0) {
+            results->attempt->failed = 1;
+            return 0;
+        }
+        task.command = ended;
+    }
+    run = netsnmp_mirror_result_of(results, &task, NULL);
+    free(ended);
     if (!run || !run->length)
         return 0;
     if (*answer)
