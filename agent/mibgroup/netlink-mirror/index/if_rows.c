@@ -300,9 +300,11 @@ show(interfaces *self, const netsnmp_mirror_link *before, const netsnmp_mirror_l
     }
 #ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
     /* What was SET must not come back once the kernel's alias has been changed. */
-    if (before && row->extra && before->alias[0] && strcmp(before->alias, link->alias) != 0)
+    if (before && row->extra && strcmp(before->alias, link->alias) != 0) {
         netsnmp_mirror_if_row_set(self, row, link->alias, strlen(link->alias),
                                   row->extra->trap_enable);
+        row->extra->alias_is_unannounced = 0;
+    }
 #endif
     was = row->oper_status;
     row->admin_status = link->flags & IFF_UP ? NETSNMP_MIRROR_UP : NETSNMP_MIRROR_DOWN;

@@ -28,6 +28,9 @@ typedef struct netsnmp_mirror_if_extra {
     char            alias[64];  /* as SET */
     uint8_t         alias_length;
     uint8_t         trap_enable;        /* as SET, or 0 */
+#ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
+    uint8_t         alias_is_unannounced;       /* a SET has written it to the kernel */
+#endif
 } netsnmp_mirror_if_extra;
 
 /* Valid until a row is next added or removed. */

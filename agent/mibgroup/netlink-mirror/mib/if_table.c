@@ -106,7 +106,7 @@ set_alias(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row,
 {
 #ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
     /* Here a SET writes the kernel's alias, and the one that we keep stands in after a reboot. */
-    if (row->link->alias[0])
+    if (row->link->alias[0] && !(row->extra && row->extra->alias_is_unannounced))
         return netsnmp_mirror_set_text(var, row->link->alias);
 #endif
     if (row->extra && row->extra->alias_length)

@@ -136,9 +136,12 @@ fill(const netsnmp_mirror_settings *settings, ifTable_rowreq_ctx *stock,
         memcpy(stock->data.ifAlias, row->extra->alias, row->extra->alias_length);
 #ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
     /* Stock copies this over the row's before a SET, and writes it to the kernel to undo one. */
-    entry->ifAlias_len = SNMP_MIN(link->alias[0] ? strlen(link->alias) : stock->data.ifAlias_len,
-                                  sizeof(entry->ifAlias) - 1);
-    memcpy(entry->ifAlias, link->alias[0] ? link->alias : stock->data.ifAlias, entry->ifAlias_len);
+    if (link->alias[0] && !(row->extra && row->extra->alias_is_unannounced)) {
+        stock->data.ifAlias_len = strlen(link->alias);
+        memcpy(stock->data.ifAlias, link->alias, stock->data.ifAlias_len);
+    }
+    entry->ifAlias_len = SNMP_MIN(stock->data.ifAlias_len, sizeof(entry->ifAlias) - 1);
+    memcpy(entry->ifAlias, stock->data.ifAlias, entry->ifAlias_len);
 #endif
 #endif
     return set_text(&entry->name, link->name) &&
@@ -188,6 +191,11 @@ keep_what_was_set(stock_rows *self, netsnmp_mirror_if_row *row, const ifTable_da
                                   (int) data->ifLinkUpDownTrapEnable) < 0)
         netsnmp_mirror_complain(self->follower.netns, &self->follower.netns->memory_limiter,
                                 "cannot keep", "an ifAlias", ENOMEM);
+#ifdef NETSNMP_MIRROR_STOCK_READS_ALIAS
+    /* The kernel sends no event for the alias of a link that is down. */
+    if (row->extra)
+        row->extra->alias_is_unannounced = !(row->link->flags & IFF_UP);
+#endif
 #else
     (void) self, (void) row, (void) data;
 #endif
