@@ -247,12 +247,31 @@ overtake(record *reader, const netsnmp_keys *keys)
         netsnmp_forget_request(reader->asp);
 }
 
+/* A SET that has had the agent to itself gets a record only now.  Returns 0 without memory. */
+static int
+record_running_set(void)
+{
+    netsnmp_agent_session *asp = netsnmp_processing_set;
+    record         *set;
+
+    if (!asp || sets.next != &sets)
+        return 1;
+    if ((set = new_record(asp)) != NULL)
+        netsnmp_keys_add_set(&set->touched, asp);
+    return set != NULL;
+}
+
 int
 netsnmp_order_set(netsnmp_agent_session *asp)
 {
-    record         *self = record_of(asp), *reader;
+    record         *self, *reader;
 
-    if (!self && (self = new_record(asp)) == NULL)
+    if (!netsnmp_ordered_requests && !netsnmp_processing_set) {
+        netsnmp_processing_set = asp;
+        return 1;
+    }
+    if (!record_running_set() ||
+        ((self = record_of(asp)) == NULL && (self = new_record(asp)) == NULL))
         return 0;
     netsnmp_keys_add_set(&self->touched, asp);
     if (blocker_of(self, &self->touched)) {
@@ -287,6 +306,8 @@ netsnmp_order_pass(netsnmp_agent_session *asp)
 
     if (self)
         self->state = IN_HANDLERS;
+    if (is_read(asp) && !record_running_set())
+        return 0;
     /* In a subagent, the phases of a SET come in the order that the master chose. */
     if (!is_read(asp) || (!self && !new_read_is_blocked(asp)))
         return 1;
@@ -304,8 +325,10 @@ netsnmp_order_pass(netsnmp_agent_session *asp)
 int
 netsnmp_order_delegated(netsnmp_agent_session *asp)
 {
-    record         *self = record_of(asp);
+    record         *self;
 
+    record_running_set();
+    self = record_of(asp);
     if (!self && is_read(asp)) {
         if ((self = new_record(asp)) == NULL) {
             asp->status = SNMP_ERR_GENERR;

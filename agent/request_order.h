@@ -2,7 +2,7 @@
 #ifndef NETSNMP_REQUEST_ORDER_H
 #define NETSNMP_REQUEST_ORDER_H
 
-/* The SETs, and the reads that have had to wait.  While there is none, a read needs no order. */
+/* Those that have had to wait, and the SETs beside them.  A request alone needs no order. */
 extern unsigned netsnmp_ordered_requests;
 
 /*

@@ -117,7 +117,7 @@ new_query(void)
 
     return (netsnmp_mirror_query) {
         .netns = netns, .now = now, .deadlines.began = now, .may_wait = 1,
-        .max_age = SECONDS(3)
+        .deadlines.longest = NETSNMP_MIRROR_LOAD_WAIT, .max_age = SECONDS(3)
     };
 }
 
