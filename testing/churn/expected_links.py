@@ -1,6 +1,6 @@
 """IF-MIB as it should be. `full` stands for `netlinkDetail full`."""
 
-from harness import mib
+from harness import PATCHED, mib
 
 from .rows import ACTIVE, Table, scalar, truth
 from .snapshot import Link, Snapshot
@@ -53,6 +53,7 @@ def _if_table(kernel: Snapshot, full: bool) -> Table:
 
 def _if_x_table(kernel: Snapshot, full: bool) -> Table:
     columns = (mib.ifName, mib.ifPromiscuousMode, mib.ifConnectorPresent, mib.ifAlias)
+    shows_alias = full or "NETSNMP_MIRROR_STOCK_READS_ALIAS" in PATCHED.macros
     table = Table(mib.ifXTable, columns)
     for link in kernel.links:
         table.add(
@@ -60,7 +61,7 @@ def _if_x_table(kernel: Snapshot, full: bool) -> Table:
             link.name.encode(),
             truth(link.promiscuity if full else "PROMISC" in link.flags),
             truth(link.has_device if full else "LOOPBACK" not in link.flags),
-            link.alias.encode()[:64] if full else b"",
+            link.alias.encode()[:64] if shows_alias else b"",
         )
     return table
 

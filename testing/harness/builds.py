@@ -32,6 +32,12 @@ class Build:
         return any(f"#define {macro} " in header.read_text(errors="replace") for header in headers)
 
     @functools.cached_property
+    def macros(self) -> set[str]:
+        """What its configure has defined, if its headers are installed."""
+        header = self.prefix / "include/net-snmp/net-snmp-config.h"
+        return set(re.findall(r"(?m)^#define (\w+)", header.read_text() if header.exists() else ""))
+
+    @functools.cached_property
     def version(self) -> tuple[int, ...]:
         banner = subprocess.check_output([self.program("snmpd"), "-v"], text=True)
         found = re.search(r"version: +(\d+(?:\.\d+)+)", banner)

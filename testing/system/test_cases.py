@@ -30,7 +30,8 @@ def uptime(agent):
 def complaints(agent, since):
     # Stock's host module complains about mounts that the namespace's own /sys hides.
     # It also wants /etc/mtab, which a container may lack.
-    lines = agent.log_lines()[since:]
+    # From 5.10 on it begins by naming its addresses.
+    lines = [line for line in agent.log_lines() if not line.startswith("Listening on")][since:]
     return [line for line in lines if "Cannot statfs" not in line and "/etc/mtab" not in line]
 
 

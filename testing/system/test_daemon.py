@@ -98,7 +98,8 @@ class TestWithoutIpv6:
         assert_mirrors(host, agent)
         walk(agent)
         walk(stock)
-        assert set(agent.log_lines()[1:]) <= set(stock.log_lines())
+        said = {line for line in agent.log_lines()[1:] if not line.startswith("Listening on")}
+        assert said <= set(stock.log_lines())
 
 
 def test_sighup_applies_a_changed_configuration(host, agent):

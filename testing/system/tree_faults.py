@@ -17,6 +17,7 @@ Probe = Callable[[Host], bool]
 UP = 1
 PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
 DISK_INDEX = Oid(".1.3.6.1.4.1.2021.9.1.1")
+EXEC_OUTPUT = Oid(".1.3.6.1.4.1.2021.8.1.101")
 SCOPE_ZONES = Oid(".1.3.6.1.2.1.4.36")
 SYSTEM_STATISTICS = Oid(".1.3.6.1.2.1.4.31.1")
 
@@ -78,7 +79,17 @@ def fails_on_odd_disk_indexes(host: Host) -> bool:
 @spoils(
     "test_comparison.py::test_no_exception_is_a_mask[misread_addresses",
     "test_comparison.py::test_the_address_model_describes_stock",
+    "test_daemon.py::test_sighup_does_not_switch_the_mirror_and_says_so[no-",
+    "test_directives.py::test_turning_it_off",
+    "test_harness.py::test_the_kernel_views_describe_stock",
+    "test_model_itself.py::test_model_agrees_with_a_freshly_started_stock",
+    "test_set_mixtures.py::*-loaders]",
+    "test_sets.py::test_a_row_that_an_override_splits*[loaders]",
+    "test_sets.py::test_a_set_changes_what_it_names_or_nothing[address *-loaders]",
+    "test_sets.py::test_a_set_changes_what_it_names_or_nothing[secondary-loaders]",
     "test_sets.py::test_a_set_does_what_stocks_does[delete address",
+    "test_stock_faults.py::test_a_sighup_leaves_the_addresses[loaders]",
+    "test_stock_faults.py::test_an_emptied_cache_is_loaded_again",
 )
 def lists_one_address(host: Host) -> bool:
     """Stock's ipAddressTable has only one address of each link and family."""
@@ -127,9 +138,62 @@ def leaves_a_set_unended(host: Host) -> bool:
         return _is_refused(host, config, lambda stock: stock.put((PLAYPEN(1), "i", 2)))
 
 
-@spoils("test_daemon.py::test_saved_state_opens_whole_in_the_other_build")
+@spoils(
+    "test_daemon.py::test_saved_state_opens_whole_in_the_other_build",
+    "test_saved_aliases.py::test_a_run_without_the_mirror",
+    "test_saved_aliases.py::test_older_agents_read_the_file_and_theirs_is_read[stock",
+)
 def shows_the_kernels_alias(host: Host) -> bool:
     """Stock's ifAlias is the kernel's alias."""
     host.ip("link set lo alias home")
     with Agent(host, build=STOCK) as stock:
         return bool(stock.value(mib.ifAlias(1)))
+
+
+@spoils("test_set_mixtures.py::", "test_stock_faults.py::test_a_sighup_ends_a_proxied_request[set")
+def cannot_clear_an_alias(host: Host) -> bool:
+    """Stock writes ifAlias to the kernel, and can neither empty it again nor undo the first."""
+    with Agent(host, build=STOCK) as stock:
+        stock.put((mib.ifAlias(1), "s", "home"))
+        stock.put((mib.ifAlias(1), "s", ""))
+    return "ifalias" in host.ip_json("link show lo")[0]
+
+
+@spoils(
+    "test_detail_features.py::test_each_feature_alone",
+    "test_full_detail.py::test_speed_of_a_link_that_is_not_ethernet",
+)
+def gives_every_link_a_speed(host: Host) -> bool:
+    """Stock asks every link for its speed, and not only Ethernet's."""
+    host.ip("tuntap add tun0 mode tun")
+    with Agent(host, build=STOCK) as stock:
+        return bool(stock.value(mib.ifSpeed(host.index("tun0"))))
+
+
+@spoils(
+    "test_mounts.py::test_a_path_keeps_its_indexes",
+    "test_mounts.py::test_walks_stay_ordered_and_whole_under_churn",
+    "test_unknown_values.py::test_a_disk_line_has_a_row_whatever_the_type",
+)
+def renumbers_disks(host: Host) -> bool:
+    """Stock numbers the rows of dskTable anew whenever the mounts change."""
+    with Agent(host, "disk /absent\nincludeAllDisks 1%", build=STOCK) as stock:
+        return (1,) in stock.column(DISK_INDEX)
+
+
+@spoils("test_scripts.py::test_a_read_outlasts_a_sighup[exec", "test_scripts.py::*a_sighup[sh]")
+def frees_exec_lines_too_soon(host: Host) -> bool:
+    """Stock keeps the freed rows of extTable after a SIGHUP."""
+
+    def read_after_a_reload(stock: Agent) -> None:
+        stock.reload()
+        stock.get(EXEC_OUTPUT(1))
+
+    return _is_refused(host, "exec greeting /bin/echo hello", read_after_a_reload)
+
+
+@spoils("test_access_model.py::test_each_gets_what_its_own_lines_grant")
+def refuses_an_empty_context(host: Host) -> bool:
+    """Stock refuses an access line whose context is written as two quotation marks."""
+    with Agent(host, 'rouser reader auth .1 ""', build=STOCK) as stock:
+        return bool(stock.log_lines("Error:"))
