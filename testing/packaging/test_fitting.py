@@ -79,6 +79,14 @@ def test_an_addition_needs_both_its_neighbours(fitting):
     assert "left out 0101-lock: it does not apply" in fitting.fit()
 
 
+def test_a_hook_at_the_start_of_a_body_follows_any_declarations(project):
+    fitting = Fitting(project, "void\nrun(void)\n{\n    int a;\n\n    work(&a);\n}\n")
+    fitting.patch("0101-hook", "    work(", "    hook();\n    work(")
+    fitting.tree_has("int a;", "long a = 0, b;")
+    fitting.fit()
+    assert "b;\n\n    hook();\n    work(" in fitting.result()
+
+
 def test_a_line_that_upstream_has_only_respelled_is_a_neighbour(project):
     ours, theirs = "if (t->sock >= 0)", "if (NETSNMP_IS_VALID_SOCKET(t->sock))"
     source = f"void\nshut(void)\n{{\n    {ours}\n        close(t->sock);\n}}\n"

@@ -3,7 +3,8 @@
 This is stricter than the fuzz of patch(1), which ignores context and takes the nearest match.
 A change stays in its function and needs one place that fits better than any other. One that only
 adds to a function needs both its neighbours, since what a tree has put between them may be a
-repair of its own. White space does not count, nor do the spellings that _SAME lists.
+repair of its own; any declaration stands for another. White space does not count, nor do the
+spellings that _SAME lists.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ _SAME = [
     )
 ]
 _INCLUDE = re.compile(r"#include |$")
+_DECLARATION = re.compile(r"\s+(?!return|goto|else)(?:\w+[ \t*]+)+\w+ *[=,;\[][^(]*$")
 _INDENT = re.compile(r"(?m)^[ \t]*(?=\S)")
 _FUNCTION = re.compile(r"(?:\w+[ \t*]+)*(\w+) *\([^;]*$")
 
@@ -159,7 +161,8 @@ class File:
                 continue
             before, after = self._before(offset, above), self._after(end, below)
             if function := self._functions[starts[0]]:
-                lacks_neighbour = (above and not before) or (below and not after)
+                opens_body = _declares(change.above) and _declares(self.lines[: starts[0]])
+                lacks_neighbour = (above and not (before or opens_body)) or (below and not after)
                 # The body of _f() may have moved to __f().
                 elsewhere = named and function not in (named, f"_{named}")
                 if elsewhere or (not removed and lacks_neighbour):
@@ -188,6 +191,11 @@ def _span(change: Change, starts: list[int], ends: list[int]) -> tuple[int, int]
         start = starts[-1 - min(_blanks(change.removed), len(starts) - 1)]
         end = ends[min(_blanks(change.removed[::-1]), len(ends) - 1)]
     return start, end
+
+
+def _declares(lines: list[str]) -> bool:
+    """Whether the last that is not blank declares a local variable."""
+    return bool(_DECLARATION.match(next(filter(str.strip, reversed(lines)), "")))
 
 
 def _blanks(lines: list[str]) -> int:
