@@ -70,7 +70,7 @@ EXPECTED: dict[str, Rule] = {
     "link-names": lambda judges, difference: judges.statistics.explains(difference),
     "wide-indexes": Judges.wide_index,
 }
-#: By their names in docs/upstream.md.
+#: By their names in docs/other-trees.md.
 ON_OTHER_TREES: dict[str, Rule] = {
     "one-address": lambda judges, difference: judges.tree.one_address(difference),
     "unknown-speed": lambda judges, difference: judges.tree.unknown_speed(difference),
