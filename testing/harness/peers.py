@@ -217,7 +217,7 @@ class BadPeers(contextlib.ExitStack):
         #: How many bursts each has sent.
         self.bursts: dict[str, int] = {}
 
-    def start(self) -> None:
+    def start(self, smux: bool = True) -> None:
         host, port, many = self._host, self._port, self._burst
         one_get, large_get = get_message(SYS_DESCR), get_message(*[SYS_DESCR] * 100)
         dead_gets = b"".join(get_message(subtree(1)) for subtree in self.subtrees)
@@ -231,8 +231,9 @@ class BadPeers(contextlib.ExitStack):
 
         self._keep_up("flooding subagent", lambda: subagent(None, many), reads=False)
         self._keep_up("mute subagent", lambda: subagent(self.subtrees[-2], 0))
-        self._keep_up("mute SMUX peer", smux_peer)
-        self._keep_up("silent SMUX connection", lambda: (connect(host, self._smux_port), b""))
+        if smux:
+            self._keep_up("mute SMUX peer", smux_peer)
+            self._keep_up("silent SMUX connection", lambda: (connect(host, self._smux_port), b""))
         self._keep_up("flooding manager", lambda: (connect(host, port), one_get * many))
         self._keep_up("deaf manager", lambda: (connect(host, port), large_get * 20), reads=False)
         self._keep_up("manager of the dead", lambda: (connect(host, port), dead_gets * 10))

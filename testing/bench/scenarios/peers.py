@@ -34,7 +34,8 @@ def peers(lab: Lab) -> Result:
     with BadPeers(host) as bad:
         config = bad.config + _own_work(host.index("v0"), bad.subtrees[0](1))
         with Subject(host, config=config) as agent, Subject(lab.empty) as control:
-            bad.start()
+            # Debian's unit leaves SMUX out.
+            bad.start(smux=not any("smux" in option for option in Subject.contest.options))
             with (
                 agent.managers(loads.bystander([mib.sysUpTime(0), mib.ifDescr(1)])) as bystander,
                 control.managers(loads.bystander([mib.sysUpTime(0)])) as beside,
