@@ -91,11 +91,11 @@ def test_the_source_rpm_builds_with_their_patches_and_ours(project, tmp_path, pr
 @pytest.mark.parametrize(
     ("prep", "line", "complaint"),
     [
-        (AUTOSETUP, 7, "0401-first: it does not apply to agent/snmpd.c"),
+        (AUTOSETUP, 5, "0401-first: it does not apply to agent/snmpd.c"),
         (f"{AUTOSETUP}\nexit 0", 20, "did not apply the series to agent/snmpd.c"),
         ("true", 20, "does not unpack Net-SNMP's source"),
     ],
-    ids=["needs fuzz", "ends early", "no source"],
+    ids=["collides", "ends early", "no source"],
 )
 def test_no_package_is_written_without_the_series(project, prep, line, complaint):
     project.add_patch("0401-first", "line5", "five")
@@ -106,7 +106,7 @@ def test_no_package_is_written_without_the_series(project, prep, line, complaint
 def test_a_repair_that_collides_with_the_distributions_patch_is_left_out(project):
     project.add_patch("0101-repair", "line5", "five")
     project.add_patch("0401-hook", "line30", "thirty")
-    said = project.make("rpm", f"SRPM={source_rpm(project, AUTOSETUP, 7)}")
+    said = project.make("rpm", f"SRPM={source_rpm(project, AUTOSETUP, 5)}")
     assert "left out 0101-repair: it does not apply to agent/snmpd.c" in said
     ours = (project.directory / "build/rpm/SOURCES").glob("dense-*")
     assert [patch.name for patch in ours] == ["dense-0401-hook.patch"]
