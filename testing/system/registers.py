@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from churn import ber
-from harness import DEADLINE, STOCK, Agent, Agents, Host, Oid, mib, wait_until
+from harness import DEADLINE, STOCK, Agent, Agents, Host, Oid, SnmpError, mib, wait_until
 from system.manager import Answer, decode_pdu
 
 PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
@@ -93,6 +93,7 @@ class Registers:
         (directory / str(COUNTED)).write_text("0\n")
         # Without a sanitizer, glibc's scribbling on freed memory is what shows a use of it.
         self.agent = agents.start(self.config, env={"MALLOC_PERTURB_": "165"}, **options)
+        agents.callback(self._see_the_subagent_go)
         self.subagent = agents.start(
             f"agentXSocket {address}\noverride -rw {DELEGATED} octet_str first",
             build=STOCK,
@@ -101,6 +102,16 @@ class Registers:
         )
         wait_until(lambda: self.agent.value(DELEGATED), "the subagent to register")
         self.agent.put(*((oid, "s", "first") for oid in (CONTACT, LOCATION, ALIAS)))
+
+    def _see_the_subagent_go(self) -> None:
+        """A master that exits before it has noticed does not free the session."""
+
+        def has_gone() -> bool:
+            with contextlib.suppress(SnmpError):
+                return self.agent.status is not None or self.agent.value(DELEGATED) is None
+            return False
+
+        wait_until(has_gone, "the subagent to go")
 
     def _write(self, name: str, body: str) -> str:
         (self._directory / name).write_text(f"cd {self._directory}\n{body}")
