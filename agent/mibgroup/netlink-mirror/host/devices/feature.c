@@ -5,6 +5,8 @@
 #include "netlink-mirror/descriptors.h"
 #include "tables.h"
 
+int             netsnmp_mirror_has_network_devices;
+
 static const netsnmp_mirror_fronted fronted[] = {
     { &netsnmp_mirror_hr_device_table, &netsnmp_mirror_stock_devices },
     { &netsnmp_mirror_hr_network_table, NULL },

@@ -52,9 +52,6 @@ typedef struct device {
 static const oid device_entry[] = { SNMP_OID_MIB2, 25, 3, 2, 1 };
 static const oid network_entry[] = { SNMP_OID_MIB2, 25, 3, 4, 1 };
 
-/* Without stock's module for them, hrDeviceTable has no network devices. */
-static int      has_network;
-
 /* The first network device from this hrDeviceIndex on; its index 0 if none. */
 static device
 network_device_from(const netsnmp_mirror_query *query, uint32_t least)
@@ -62,7 +59,7 @@ network_device_from(const netsnmp_mirror_query *query, uint32_t least)
     device          found = { 0 };
     uint32_t        if_index;
 
-    if (!has_network)
+    if (!netsnmp_mirror_has_network_devices)
         return found;
     if (least < LOW_BASE + FIRST_HIGH)
         if_index = least > LOW_BASE ? least - LOW_BASE : 0;
@@ -269,7 +266,7 @@ static void
 withdraw_from_stock(netsnmp_mirror_netns *netns, void *rows)
 {
     (void) netns, (void) rows;
-    has_network |= init_device[HRDEV_NETWORK] != NULL;
+    netsnmp_mirror_has_network_devices |= init_device[HRDEV_NETWORK] != NULL;
     init_device[HRDEV_NETWORK] = NULL;
     next_device[HRDEV_NETWORK] = NULL;
 #ifdef SERVES_DISKS
