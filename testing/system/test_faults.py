@@ -5,6 +5,7 @@ import os
 import socket
 import struct
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ CHANGES = """
     neigh add 192.0.2.9 dev up0 lladdr 02:00:00:00:00:09
     neigh del 192.0.2.8 dev up0
 """
-MOST_LOG_LINES = 10
+MOST_LOG_LINES, LINES_FOR_A_SUBJECT = 10, 3
 #: Its timer uses what realloc() returns unchecked, and so crashes when memory is out, as in stock.
 WITHOUT_DISKIO = ["-I", "-diskio"]
 
@@ -195,7 +196,8 @@ def test_out_of_memory(host, start, shim, one_in):
         wait_until(lambda: shim.strikes("out-of-memory"), "an allocation to fail")
         answers_from_what_it_has(host, agent)
     recovers(host, agent)
-    assert len(agent.log_lines()[before:]) <= MOST_LOG_LINES, agent.log
+    repeats = Counter(agent.log_lines()[before:])
+    assert max(repeats.values(), default=0) <= LINES_FOR_A_SUBJECT, agent.log
 
 
 @pytest.mark.parametrize("one_in", [1, 3])
@@ -230,7 +232,8 @@ def test_out_of_descriptors(host, start):
         assert agent.value(mib.ifInOctets(1)) is not None
     recovers(host, agent)
     agent.converges(lambda client: client.value(mib.ifHighSpeed(host.index("new1"))), 10000)
-    assert len(agent.log_lines("netlink mirror: ")[before:]) <= MOST_LOG_LINES, agent.log
+    repeats = Counter(agent.log_lines("netlink mirror: ")[before:])
+    assert max(repeats.values(), default=0) <= LINES_FOR_A_SUBJECT, agent.log
 
 
 def test_out_of_descriptors_at_the_first_request_for_routes_and_neighbours(host, agents):

@@ -443,6 +443,7 @@ refresh(void *follower)
 
     if (!self->settings || self->edition == self->settings->edition)
         return;
+    self->changed = 1;          /* Other types may be listed now. */
     if (apply_settings(self))
         self->edition = self->settings->edition;
     else

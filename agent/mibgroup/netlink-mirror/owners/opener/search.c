@@ -183,6 +183,9 @@ look_at_process(uint32_t process, void *context)
     struct stat     net;
     int             rc = 0;
 
+    /* We are still in the namespaces that we last entered. */
+    if (process == (uint32_t) getpid())
+        return 0;
     self->process = process;
     self->directory = open_process(process);
     if (self->directory < 0)
