@@ -216,6 +216,7 @@ blocker_of(record *self, const netsnmp_keys *keys)
 {
     record         *other;
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a ring has no end */
     FOR_EACH(other, sets) {
         if (other == self || (other->state == QUEUED && !is_earlier(other, self)) ||
             (other->state != IN_HANDLERS && !netsnmp_keys_overlap(&other->touched, keys)))

@@ -100,7 +100,7 @@ class Registers:
             access="",
             args=["-X", "-I", "override"],
         )
-        wait_until(lambda: self.agent.value(DELEGATED), "the subagent to register")
+        wait_until(lambda: bool(self.agent.value(DELEGATED)), "the subagent to register")
         self.agent.put(*((oid, "s", "first") for oid in (CONTACT, LOCATION, ALIAS)))
 
     def _see_the_subagent_go(self) -> None:

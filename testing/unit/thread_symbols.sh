@@ -18,7 +18,7 @@ allowed='
     pipe2 fcntl(64)? dup[23] execve setpgid sigaction write __libc_current_sigrtmin
     access strrchr vsnprintf stat(64)? gnu_dev_makedev exp
     socketpair sendmsg epoll_ctl epoll_(create1|ctl|wait) timerfd_(create|settime)
-    stpcpy netsnmp_mirror_host_root
+    stpcpy
     fsync fdatasync rename unlink fstat(64)? strtok_r
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_ __tls_get_addr
 '

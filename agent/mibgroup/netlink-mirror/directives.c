@@ -12,7 +12,6 @@
 
 netsnmp_mirror_settings netsnmp_mirror_config = { .enabled = 1 };
 
-char            netsnmp_mirror_host_root[NETSNMP_MIRROR_HOST_ROOT_SIZE];
 
 static int      enabled_as_read = 1;
 static char     host_root_as_read[NETSNMP_MIRROR_HOST_ROOT_SIZE];

@@ -3,7 +3,10 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "base/host_root.h"
 #include "module.h"
+
+char            netsnmp_mirror_host_root[NETSNMP_MIRROR_HOST_ROOT_SIZE];
 
 const char     *
 netsnmp_mirror_fallback_reason(void)

@@ -58,6 +58,7 @@ main(void)
             struct line    *line = &lines[count++];
 
             snprintf(line->name, sizeof(line->name), "n%d", count);
+            /* NOLINTNEXTLINE(misc-redundant-expression): each call gives other bits */
             line->mask.s_addr = random_bits() | random_bits();
             line->network.s_addr = random_bits() & line->mask.s_addr;
             line->negate = below(5) == 0;

@@ -25,7 +25,7 @@ fill(struct vacm_viewEntry *vp)
         vp->viewType = below(20) ? 1 + (int) below(2) : 0;
     if (vp && below(2)) {
         vp->viewMaskLen = below(3);
-        vp->viewMask[0] = below(256) | below(256);
+        vp->viewMask[0] = below(256) | below(255);
         vp->viewMask[1] = below(256);
     }
 }

@@ -10,6 +10,7 @@
 #include <net-snmp/library/testing.h>
 
 int             hosts_ctl(char *, char *, char *, char *);
+extern char    *hosts_allow_table, *hosts_deny_table;
 
 #define PACKETS 5
 #define SENDERS 3
@@ -62,6 +63,7 @@ test_clock(struct timeval *now)
 static int
 count_message(netsnmp_log_handler *handler, int priority, const char *text)
 {
+    (void) handler, (void) priority, (void) text;
     logged++;
     return 1;
 }
@@ -86,6 +88,7 @@ format_sender(netsnmp_transport *transport, const void *data, int length)
 {
     char           *text;
 
+    (void) data, (void) length;
     return asprintf(&text, "UDP: [%s]:1", (const char *) transport->data) < 0 ? NULL : text;
 }
 

@@ -6,6 +6,7 @@
 #include "netlink-mirror/kernel/dump.h"
 
 #include <net/if.h>
+#include <net-snmp/library/btree.h>
 
 static void
 test(void)

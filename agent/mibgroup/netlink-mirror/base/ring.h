@@ -14,6 +14,7 @@ typedef struct netsnmp_mirror_ring {
 static inline void *
 netsnmp_mirror_ring_first(const netsnmp_mirror_ring *head)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the ring */
     return head->next == head ? NULL : head->next;
 }
 

@@ -12,6 +12,8 @@
 #include "../base/workers.h"
 #include "proc.h"
 
+char            netsnmp_mirror_host_root[NETSNMP_MIRROR_HOST_ROOT_SIZE];
+
 int
 netsnmp_mirror_open_file(const char *path)
 {

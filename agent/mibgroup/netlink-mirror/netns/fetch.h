@@ -38,15 +38,15 @@ typedef struct netsnmp_mirror_fetch {
 } netsnmp_mirror_fetch;
 
 /* It must be zeroed.  The log says "cannot read SUBJECT", or with NULL nothing. */
-void            netsnmp_mirror_fetch_open(netsnmp_mirror_fetch *fetch,
+void            netsnmp_mirror_fetch_open(netsnmp_mirror_fetch *self,
                                           const netsnmp_mirror_fetch_type *type,
                                           netsnmp_mirror_follower *owner, const char *subject);
-void            netsnmp_mirror_fetch_close(netsnmp_mirror_fetch *fetch);
+void            netsnmp_mirror_fetch_close(netsnmp_mirror_fetch *self);
 
 /* Returns whether a reading is under way, from now or from before. */
-int             netsnmp_mirror_fetch_start(netsnmp_mirror_fetch *fetch, uint64_t now);
+int             netsnmp_mirror_fetch_start(netsnmp_mirror_fetch *self, uint64_t now);
 /* Has a new one begin at that time, or as soon after as it may, and again until one succeeds. */
-void            netsnmp_mirror_fetch_plan(netsnmp_mirror_fetch *fetch, uint64_t due);
+void            netsnmp_mirror_fetch_plan(netsnmp_mirror_fetch *self, uint64_t due);
 
 #pragma GCC visibility pop
 

@@ -163,6 +163,7 @@ evict(parked_pdu *pdu)
 {
     pdu->is_evicted = 1;
     while (pdu->calls)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a call that is freed has left the list */
         resume(pdu->calls);
 }
 

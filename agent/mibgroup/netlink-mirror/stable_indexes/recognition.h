@@ -20,10 +20,10 @@ void            netsnmp_mirror_marks_of(const netsnmp_mirror_link *link,
  * have no reason to choose.  An entry that another link has is one whose name that link
  * must have lost, in an event that was lost too.
  */
-const netsnmp_mirror_entry *netsnmp_mirror_recognise_address(const netsnmp_mirror_ledger *ledger,
+const netsnmp_mirror_entry *netsnmp_mirror_recognise_address(const netsnmp_mirror_ledger *self,
                                                              const netsnmp_mirror_marks *marks,
                                                              const netsnmp_mirror_entry *held);
-const netsnmp_mirror_entry *netsnmp_mirror_recognise_name(const netsnmp_mirror_ledger *ledger,
+const netsnmp_mirror_entry *netsnmp_mirror_recognise_name(const netsnmp_mirror_ledger *self,
                                                           const netsnmp_mirror_marks *marks,
                                                           const netsnmp_mirror_entry *held);
 

@@ -28,7 +28,7 @@ void            netsnmp_mirror_opener_serve(void *server, int line);
 /* The rest return a negative errno value on failure. */
 
 /* Sends the answer as far as it is filled, and empties it. */
-int             netsnmp_mirror_opener_send(netsnmp_mirror_opener_server *server, int status, int fd);
+int             netsnmp_mirror_opener_send(netsnmp_mirror_opener_server *self, int status, int fd);
 
 /* confinement.c.  These give up, for good, whatever the rights do not need. */
 int             netsnmp_mirror_drop_privilege(const netsnmp_mirror_opener_rights *rights);

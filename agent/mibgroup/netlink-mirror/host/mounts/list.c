@@ -155,7 +155,6 @@ forget_oldest(mounts *self)
 {
     netsnmp_mirror_mount *oldest = netsnmp_mirror_ring_first(&self->gone);
 
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the ring */
     if (!oldest || (self->fetch.job.began < oldest->gone_since + NETSNMP_MIRROR_GONE_TIME &&
                     self->gone_count <= NETSNMP_MIRROR_MOST_GONE))
         return 0;

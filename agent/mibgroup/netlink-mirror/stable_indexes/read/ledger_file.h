@@ -39,10 +39,10 @@ int             netsnmp_mirror_ledger_file_open(netsnmp_mirror_ledger_file *self
                                                 const char *directory, const char *program);
 /* Into a new ledger, of which no other thread knows.  The file need not exist. */
 int             netsnmp_mirror_ledger_file_read(netsnmp_mirror_ledger_file *self,
-                                                netsnmp_mirror_ledger *ledger);
+                                                netsnmp_mirror_ledger *into);
 /* Adds what has changed, and waits for the disk.  It takes the ledger's lock by itself. */
 int             netsnmp_mirror_ledger_file_write(netsnmp_mirror_ledger_file *self,
-                                                 netsnmp_mirror_ledger *ledger);
+                                                 netsnmp_mirror_ledger *from);
 
 #pragma GCC visibility pop
 
