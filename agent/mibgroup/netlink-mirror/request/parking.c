@@ -20,10 +20,12 @@ typedef struct parked_call {
     struct parked_call *next;
 } parked_call;
 
-/* Part of the PDU's own data, so it goes with the PDU however that ends. */
+/*
+ * Part of the PDU's own data, so it goes with the PDU however that ends.  In a subagent
+ * that data outlives the agent's session, of which each phase of a SET has a new one.
+ */
 typedef struct netsnmp_mirror_parked_pdu {
     netsnmp_mirror_parking *parking;
-    netsnmp_agent_session *asp;
     uint64_t        context;    /* a hash of its name */
     netsnmp_mirror_deadlines deadlines;
     int             is_evicted;
@@ -152,7 +154,7 @@ resume(void *context)
             break;
         }
         unpark(parked);
-        netsnmp_resume_request(pdu->asp);
+        netsnmp_resume_request(reqinfo->asp);
         parked = pdu->parking->policy->in_turn ? pdu->calls : NULL;
     }
     pdu->deadlines = query.deadlines;
@@ -204,7 +206,6 @@ new_pdu(netsnmp_mirror_parking *parking, netsnmp_agent_request_info *reqinfo)
         return NULL;
     }
     pdu->parking = parking;
-    pdu->asp = reqinfo->asp;
     pdu->context = netsnmp_mirror_hash(0, header->contextName, header->contextNameLen);
     netsnmp_agent_add_list_data(reqinfo, data);
     return pdu;
@@ -294,7 +295,8 @@ netsnmp_mirror_parking_clear(netsnmp_mirror_parking *parking)
 {
     parking->closed = 1;
     while (parking->oldest)
-        if (!netsnmp_running || !netsnmp_restart_request(parking->oldest->asp))
+        if (!netsnmp_running ||
+            !netsnmp_restart_request(parking->oldest->calls->call.reqinfo->asp))
             evict(parking->oldest);
     netsnmp_check_delegated_requests();
     parking->closed = 0;
