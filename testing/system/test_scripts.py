@@ -721,6 +721,23 @@ def test_as_an_agentx_subagent(host, agents, start, connect, scripts):
 
 
 @pytest.mark.parametrize("directive", PASSES)
+def test_sets_through_an_agentx_master(host, agents, start, scripts, directive):
+    agentx = f"agentXSocket tcp:127.0.0.1:{host.free_port()}\nagentXTimeout 20\n"
+    master = agents.start(f"master agentx\n{agentx}", build=STOCK, args=["-I", "vacm_conf"])
+    start(agentx + scripts.passing(directive), args=["-X"])
+    master.converges(lambda agent: len(agent.walk(ONE)), to=9)
+    texts = (mib.ifAlias(1), SYS_CONTACT)
+    for oid in texts:
+        master.put((oid, "s", "alone"))
+        assert master.value(oid) == b"alone"
+    master.put(*((oid, "s", "mixed") for oid in texts), (ONE(1), "i", 5))
+    with pytest.raises(SnmpError) as refusal:
+        master.put(*((oid, "s", "undone") for oid in texts), (ONE(1), "i", 13))
+    assert refusal.value.status == "wrongValue"
+    assert [master.value(oid) for oid in (*texts, ONE(1))] == [b"mixed", b"mixed", 5]
+
+
+@pytest.mark.parametrize("directive", PASSES)
 @pytest.mark.parametrize(("octet", "most"), [(b"a", 4085), (b"\xff", 1362)], ids=["text", "binary"])
 def test_a_set_too_long_for_a_script_is_refused(start, scripts, directive, octet, most):
     agent = start(scripts.passing(directive))

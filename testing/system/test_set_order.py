@@ -199,6 +199,29 @@ def test_a_set_that_waited_outlasts_a_sighup(registers, manager):
     assert manager.value(CONTACT) == b"second"
 
 
+def test_a_queued_set_is_served_after_a_sighup(registers, manager):
+    first = manager.park(Request(SET, (CONTACT, DEAD), b"never"))
+    queued = manager.park(put(CONTACT, b"second"))
+    assert manager.value(WAITING) == 2
+    registers.agent.reload()
+    assert manager.answer(first).status == GEN_ERR
+    assert manager.values(queued) == [b"second"]
+    assert manager.value(CONTACT) == b"second"
+
+
+def test_a_getbulk_that_fails_gets_its_own_varbinds_back(registers, manager):
+    number = manager.park(get_bulk(CONTACT[:-1], DEAD, repetitions=5))
+    registers.agent.reload()
+    assert manager.answer(number) == (GEN_ERR, [CONTACT[:-1], DEAD], [None, None])
+
+
+def test_a_read_that_waits_for_a_script_and_a_proxy_is_served_anew(registers, manager):
+    with registers.stopped(registers.far), registers.held("slow"):
+        number = manager.park(get(SLOW, PROXIED))
+        registers.agent.reload()
+    assert manager.values(number) == [b"7", FIRST]
+
+
 def test_nothing_stays_saved_of_a_set_that_is_undone(registers, manager):
     with registers.held("set"):
         number = manager.park(Request(SET, (CONTACT, HELPED), b"undone"))

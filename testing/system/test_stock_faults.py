@@ -77,10 +77,11 @@ def test_a_cache_timeout_must_fit_in_milliseconds(agent, timeout):
     assert agent.value(memTotalReal) > 0
 
 
+# A read that also waited for the kernel, as one of ifTable may, would be served anew.
 PROXIED = {
     "get": lambda agent: agent.get(mib.sysDescr(0), PLAYPEN(1, 0)),
     "getnext": lambda agent: agent.get_next(PLAYPEN),
-    "getbulk": lambda agent: agent.get_bulk(mib.ifDescr, PLAYPEN),
+    "getbulk": lambda agent: agent.get_bulk(mib.sysDescr, PLAYPEN),
     "set": lambda agent: agent.put((mib.ifAlias(1), "s", "x"), (PLAYPEN(1, 0), "i", 1)),
 }
 
@@ -97,6 +98,7 @@ def test_a_sighup_ends_a_proxied_request(host, agents, kind):
             agent.reload()
             assert request.exception().status == "genError"
             assert agent.value(mib.ifAlias(1)) == b""
+        assert not agent.log_lines("snmp_build")
 
 
 def ber(tag, *contents):
@@ -123,22 +125,6 @@ def set_request(*assignments):
 
 def error_status(response):
     return response[response.index(b"\x02\x01\x01\x02\x01") + 5]
-
-
-def test_a_set_queued_behind_a_proxied_request_is_served_after_a_sighup(host, agents):
-    with host.socket() as silent, host.socket() as manager, ThreadPoolExecutor() as pool:
-        silent.bind(("127.0.0.1", port := host.free_port()))
-        silent.settimeout(DEADLINE)
-        manager.settimeout(DEADLINE)
-        proxy = f"proxy -v2c -cpublic -t 600 -r 0 127.0.0.1:{port} {PLAYPEN}"
-        agent = agents.start(proxy, args=["-Dsnmp_agent"])
-        request = pool.submit(PROXIED["get"], agent)
-        silent.recv(1500)
-        manager.sendto(set_request((nsCacheDefaultTimeout, 7)), ("127.0.0.1", agent.port))
-        wait_until(lambda: agent.log_lines("SET request queued"), "the SET to be queued")
-        agent.reload()
-        assert error_status(manager.recv(1500)) == 0
-        assert request.exception().status == "genError"
 
 
 def test_a_request_for_a_subagent_outlasts_a_sighup(host, agents):
