@@ -35,7 +35,8 @@ class Build:
     def macros(self) -> set[str]:
         """What its configure has defined, if its headers are installed."""
         header = self.prefix / "include/net-snmp/net-snmp-config.h"
-        return set(re.findall(r"(?m)^#define (\w+)", header.read_text() if header.exists() else ""))
+        text = header.read_text(errors="replace") if header.exists() else ""
+        return set(re.findall(r"(?m)^#define (\w+)", text))
 
     @functools.cached_property
     def version(self) -> tuple[int, ...]:
