@@ -30,11 +30,13 @@ pytestmark = [
 
 
 class Keys:
-    """Two certificates that agents trust, and one that they do not."""
+    """Two certificates that agents trust, and one that they do not.
+
+    They go by their files' names, since versions differ in the hash of a fingerprint.
+    """
 
     def __init__(self, directory):
         self.directory = directory
-        self.fingerprints = {}
         for name in ("certs", "private"):
             (directory / "tls" / name).mkdir(parents=True, mode=0o700)
         for name in ("near", "far", "stranger"):
@@ -43,8 +45,6 @@ class Keys:
             subprocess.run(
                 [*request, "-keyout", key, "-out", certificate], check=True, capture_output=True
             )
-            show = ["openssl", "x509", "-noout", "-fingerprint", "-sha256", "-in", certificate]
-            self.fingerprints[name] = subprocess.check_output(show, text=True).split("=")[1].strip()
         (directory / "openssl.cnf").write_text(OLD_TLS)
 
     def files(self, name):
@@ -61,8 +61,8 @@ class Keys:
     def start(self, agents, name, config):
         """An agent with that certificate, which lets the one called near read."""
         common = self.directory / "snmp.conf"
-        common.write_text(f"localCert {self.fingerprints[name]}\n")
-        rights = f"certSecName 1 {self.fingerprints['near']} --sn me\nrouser -s tsm me authpriv\n"
+        common.write_text(f"localCert {name}\n")
+        rights = "certSecName 1 near --sn me\nrouser -s tsm me authpriv\n"
         (self.directory / "snmpd.conf").write_text(OPEN_ACCESS + rights + config + "\n")
         environment = {
             "SNMPCONFPATH": str(self.directory),
@@ -71,8 +71,7 @@ class Keys:
         return agents.start(env=environment, args=["-I", "-smux"])
 
     def to(self, port, name="near", host=LOOPBACK):
-        ours, theirs = self.fingerprints[name], self.fingerprints["far"]
-        return f"-v3 -T localCert={ours} -T peerCert={theirs} tlstcp:{host}:{port}"
+        return f"-v3 -T localCert={name} -T peerCert=far tlstcp:{host}:{port}"
 
 
 @pytest.fixture(scope="module")
