@@ -27,11 +27,14 @@ def uptime(agent):
     return agent.value(mib.sysUpTime(0))
 
 
-def complaints(agent, since):
+#: From 5.10 on stock names its addresses, and with TLS it makes a directory for certificates.
+PREAMBLE = ("Patch set:", "NET-SNMP version", "Listening on", "Created directory")
+
+
+def complaints(agent, since=0):
     # Stock's host module complains about mounts that the namespace's own /sys hides.
     # It also wants /etc/mtab, which a container may lack.
-    # From 5.10 on it begins by naming its addresses.
-    lines = [line for line in agent.log_lines() if not line.startswith("Listening on")][since:]
+    lines = [line for line in agent.log_lines()[since:] if not line.startswith(PREAMBLE)]
     return [line for line in lines if "Cannot statfs" not in line and "/etc/mtab" not in line]
 
 
@@ -126,7 +129,7 @@ class TestLinksAreFoundByIndex:
         agent.converges(ADDRESSES, to=host.addresses)
         assert agent.value(mib.ipAdEntIfIndex("198.51.100.9")) == host.index("up0")
         assert agent.value(mib.ipAdEntNetMask("198.51.100.9")) == "255.255.255.240"
-        assert complaints(agent, 2) == []
+        assert complaints(agent) == []
 
 
 class TestAnAddressHasItsOwnAttributes:

@@ -98,7 +98,8 @@ class TestWithoutIpv6:
         assert_mirrors(host, agent)
         walk(agent)
         walk(stock)
-        said = {line for line in agent.log_lines()[1:] if not line.startswith("Listening on")}
+        with_own_paths = ("Listening on", "Created directory")
+        said = {line for line in agent.log_lines()[1:] if not line.startswith(with_own_paths)}
         assert said <= set(stock.log_lines())
 
 

@@ -124,7 +124,9 @@ class TestSensors:
         assert sorted(agent.column(SENSORS(2, 1, 3)).values()) == [41500, 41501]
         (chips / "hwmon0/temp1_input").write_text("50000\n")
         agent.converges(lambda client: max(client.column(SENSORS(2, 1, 3)).values()), to=50000)
-        assert len(agent.walk(SENSORS)) == 18
+        # Some versions have a fourth column of temperatures, with a sign.
+        assert len(agent.walk(SENSORS)) >= 18
+        assert agent.walk(SENSORS) == agents.start(build=STOCK).walk(SENSORS)
 
     def test_a_slow_chip_holds_up_nobody(self, host, agents, chips):
         agent = agents.start()

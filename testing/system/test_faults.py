@@ -197,6 +197,8 @@ def test_out_of_memory(host, start, shim, one_in):
         answers_from_what_it_has(host, agent)
     recovers(host, agent)
     repeats = Counter(agent.log_lines()[before:])
+    # Stock's logger writes this in place of any line that it has no memory for.
+    assert repeats.pop("Could not format log-string", 0) <= MOST_LOG_LINES, agent.log
     assert max(repeats.values(), default=0) <= LINES_FOR_A_SUBJECT, agent.log
 
 

@@ -14,7 +14,7 @@ from churn import compare, health
 from churn.compare import FULL_DETAIL, converges
 from churn.receiver import LINK_DOWN, Receiver
 from compare.addresses import inet_address
-from harness import ADDRESSES, DEADLINE, mib, wait_until
+from harness import ADDRESSES, DEADLINE, STOCK, mib, wait_until
 from system.advertisement import ROUTER, advertise_router
 from system.audits import AUDIT_SECONDS, audited, poll
 from system.hosts import settle
@@ -377,5 +377,8 @@ def test_a_kernel_that_takes_no_ethtool_ioctl_on_a_netlink_socket(host, agents, 
         shim.set(fault)
     agent, up0 = agents.start(env=shim.env), host.index("up0")
     agent.converges(reads(mib.ifHighSpeed(up0)), to=10_000)
-    FULL_DUPLEX = 3
-    agent.converges(reads(mib.dot3StatsDuplexStatus(up0)), to=FULL_DUPLEX)
+    # Full duplex, or from 5.9.5 on no such column.
+    duplex = reads(mib.dot3StatsDuplexStatus(up0))
+    stocks = duplex(agents.start(build=STOCK))
+    assert stocks in (3, None)
+    agent.converges(duplex, to=stocks)
