@@ -11,6 +11,7 @@ from system import test_sets as sets
 
 SCOPE_ZONES = Oid(".1.3.6.1.2.1.4.36")
 IF_STATS = Oid(".1.3.6.1.2.1.4.31.3.1.3")
+PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999.1")
 MONITOR = (
     "createUser internal SHA authentic\nrouser internal\niquerySecName internal\n"
     f"monitor -r 1 watch {smoke.SYS_UP_TIME} > 0"
@@ -64,6 +65,18 @@ def inform_probe(host, start):
     start("trapsess -Ci -v3 -l noAuthNoPriv -u informer -t 1 -r 0 127.0.0.1:16200")
 
 
+def notify_row_until_exit(host, start):
+    start('snmpNotifyTable "all" "tag" 1 3 1')
+
+
+def subagent_until_exit(host, start):
+    socket = f"agentXSocket tcp:127.0.0.1:{host.free_port()}\n"
+    master = start(f"master agentx\n{socket}")
+    start(f"{socket}override {PLAYPEN} integer 7", access="", args=["-X", "-I", "override"])
+    wait_until(lambda: master.value(PLAYPEN), "the subagent to register")
+    master.stop()
+
+
 SCENARIOS = {
     "agent/extend.c": reload_with_extend,
     "_snarf_zoneindex_entry": interleaved_addresses,
@@ -71,6 +84,8 @@ SCENARIOS = {
     "_ssll_insert": link_fades_out,
     "mteTrigger_run": monitor_until_exit,
     "netsnmp_iquery_session": monitor_until_exit,
+    "parse_snmpNotifyTable": notify_row_until_exit,
+    "register_agentx_list": subagent_until_exit,
     "snmpv3_verify_msg": monitor,
     "asn1.c": inform_probe,
 }

@@ -237,8 +237,9 @@ class TestRealNfs:
         sizes = dict.fromkeys([*NAMES, "other"], 4 * 2**20) | {"local": 2**20}
 
         def in_bytes(agent):
-            units = by_path(agent, mounts, UNITS)
-            return {n: size and size * units[n] for n, size in by_path(agent, mounts, SIZE).items()}
+            """A mount may come back between the two walks."""
+            units, found = (by_path(agent, mounts, column) for column in (UNITS, SIZE))
+            return {n: size and size * (units[n] or 0) for n, size in found.items()}
 
         agents.start().converges(in_bytes, to=sizes)
         agent = agents.start()
