@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +30,9 @@ sampleValue OBJECT-TYPE SYNTAX INTEGER MAX-ACCESS read-only
     STATUS current DESCRIPTION "" ::= { sampleEntry 2 }
 END
 """
+#: Sendmail 8.9's: the magic number, the version, the time, the size, and counters.
+LAYOUT = struct.Struct("iilh150l")
+SENDMAIL_STATISTICS = LAYOUT.pack(0x1B1DE, 2, 0, LAYOUT.size, *[0] * 150)
 SAMPLES = [
     line
     for line in Path(__file__).with_name("directive_samples.txt").read_text().splitlines()
@@ -73,6 +77,7 @@ def directory(tmp_path):
     """What the samples call DIR, with the files that they name beside it."""
     (tmp_path / "empty.conf").touch()
     (tmp_path / "SAMPLE-MIB.txt").write_text(SAMPLE_MIB)
+    (tmp_path / "sendmail.st").write_bytes(SENDMAIL_STATISTICS)
     compiler = ["cc", "-shared", "-fPIC", "-xc", "-o", tmp_path / "module.so", "-"]
     subprocess.run(compiler, input=b"void init_sample(void) {}", check=True)
     (tmp_path / "dir").mkdir()
