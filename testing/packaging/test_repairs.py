@@ -36,4 +36,6 @@ def test_it_fails_without_the_repair(settings, unrepaired, patch):
         pytest.skip(f"{source} has this repair")
     log = settings.logs / f"unrepaired/{patch.name}.log"
     verdicts = {fulltests.run(build.directory, test, log) for test in fulltests.of(patch)}
+    if verdicts == {fulltests.SKIPS} and "/tls/" in fulltests.of(patch)[0]:
+        pytest.skip("TLS is not compiled in")
     assert (fulltests.FAILS in verdicts) == (not patch.test_passes_before), log
