@@ -1,7 +1,6 @@
 """The figures of netlinkPressure, for 512 CPUs and thousands of disks, beside node_exporter."""
 
 import functools
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +12,7 @@ from ..lab import Lab
 from ..manager import Script, walk
 from ..results import Result, Target
 from ..subjects import Subject
-from ..tools import BenchError
+from ..tools import BenchError, scratch_directory
 from .disks import host_with_volumes
 
 CONFIG = "netlinkPressure yes"
@@ -62,7 +61,7 @@ def pressure(lab: Lab) -> Result:
         result.expect(Target(name, ours, "s", theirs / 2, "half of node_exporter's"))
 
     with (
-        tempfile.TemporaryDirectory() as proc,
+        scratch_directory() as proc,
         host_with_volumes(disks) as host,
         Subject(host, config=CONFIG) as agent,
     ):
