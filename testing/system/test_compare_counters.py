@@ -4,7 +4,7 @@ import pytest
 
 from compare import walk
 from compare.ipv6_counters import ipv6_statistics
-from harness import mib
+from harness import mib, wait_until
 from system.hosts import furnish, send_traffic
 from system.pair import MODES, reload_table
 
@@ -48,10 +48,15 @@ def test_link_counters_follow_traffic(host, agents, mode):
     before = link_counters(host)
     agent.converges(lambda client: read(client, before), to=before)
     send_traffic(host)
-    after = link_counters(host)
-    moved = {mib.name(oid).split(".")[0] for oid in after if after[oid] > before[oid]}
-    assert moved >= {"ifHCInOctets", "ifHCInMulticastPkts", "ifHCOutUcastPkts", "ifOutDiscards"}
-    agent.converges(lambda client: read(client, after), to=lambda: link_counters(host))
+
+    def all_have_moved():
+        """A macvlan counts multicast later, from a work queue."""
+        after = link_counters(host)
+        moved = {mib.name(oid).split(".")[0] for oid in after if after[oid] > before[oid]}
+        return moved >= {"ifHCInOctets", "ifHCInMulticastPkts", "ifHCOutUcastPkts", "ifOutDiscards"}
+
+    wait_until(all_have_moved, "the traffic to be counted")
+    agent.converges(lambda client: read(client, before), to=lambda: link_counters(host))
 
 
 @pytest.mark.parametrize("mode", MODES)
