@@ -40,11 +40,11 @@ def _walk(agent: Subject, root: Oid, least: int) -> float:
     return cpu
 
 
-def _scrape(server: Exporter) -> float:
+def _scrape(server: Exporter, least: int) -> float:
     before = server.cpu_seconds()
     samples, _ = server.scrape(TIME_LIMIT)
-    if not samples:
-        raise BenchError("node_exporter gave no sample")
+    if (count := sum("node_exporter_" not in line for line in samples)) < least:
+        raise BenchError(f"node_exporter gave only {count} samples")
     return server.cpu_seconds() - before
 
 
@@ -56,7 +56,8 @@ def pressure(lab: Lab) -> Result:
     def compare(name: str, agent: Subject, root: Oid, collector: Collector, least: int) -> None:
         ours = _least_of(functools.partial(_walk, agent, root, least))
         with Exporter(host, collector) as server:
-            theirs = _least_of(functools.partial(_scrape, server))
+            # It leaves out the averages of the stalls.
+            theirs = _least_of(functools.partial(_scrape, server, least // 5 + 1))
         table.add(name, ours, theirs)
         result.expect(Target(name, ours, "s", theirs / 2, "half of node_exporter's"))
 
