@@ -46,8 +46,8 @@ bench: stock $(BENCH_TOOLS)
 		$(addprefix --references=,$(REFERENCES)) $(addprefix --baseline=,$(BASELINE)) $(SCENARIOS)
 
 bench-doc:
-	@$(BENCH_PYTHON) -m bench.document '$(BENCH_JSON)' '$(srcdir)/docs/performance.md' \
-		'$(srcdir)/README.md'
+	@$(BENCH_PYTHON) -m bench.document '$(BENCH_JSON)' '$(srcdir)/docs/figures.md' \
+		'$(srcdir)/docs/performance.md' '$(srcdir)/README.md'
 
 check-bench:
 	@$(BENCH_PYTHON) -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS) $(BENCH_SRC)

@@ -1,4 +1,4 @@
-"""Puts the last run's figures into docs/performance.md, its plot, and other pages."""
+"""Puts the last run's figures into docs/figures.md, its plot, and other pages."""
 
 import argparse
 import re

@@ -28,7 +28,7 @@ def measured(value=1.0, others=0.0, stolen=0.0, seconds=60):
 @pytest.fixture
 def docs(tmp_path):
     (directory := tmp_path / "docs").mkdir()
-    for name in ("performance.md", "performance.json"):
+    for name in ("figures.md", "figures.json", "performance.md"):
         shutil.copy(DOCS / name, directory)
     (directory / "README.md").write_text(HEADLINES)
     return directory
@@ -41,7 +41,7 @@ def publish(docs, monkeypatch):
 
     def run(**scenarios):
         results.merge_into(last_run := docs.parent / "results.json", scenarios)
-        paths = (last_run, docs / "performance.md", docs / "README.md")
+        paths = (last_run, docs / "figures.md", docs / "performance.md", docs / "README.md")
         monkeypatch.setattr(sys, "argv", ["document", *map(str, paths)])
         document.main()
 
@@ -52,9 +52,10 @@ def contents(directory):
     return {path.name: path.read_text() for path in directory.iterdir()}
 
 
-def test_the_page_has_a_place_for_every_scenario():
-    blocks = {block[2] for block in document.BLOCK.finditer((DOCS / "performance.md").read_text())}
-    assert blocks == {*SCENARIOS, "headlines", "score", "summary"}
+def test_each_figure_has_one_place_in_the_manual():
+    pages = (DOCS / "figures.md", DOCS / "performance.md", DOCS.parent / "README.md")
+    blocks = [block[2] for page in pages for block in document.BLOCK.finditer(page.read_text())]
+    assert sorted(blocks) == sorted([*SCENARIOS, "headlines", "score", "summary"])
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_a_rerun_of_the_noisy_scenario_is_enough(publish, docs):
     with pytest.raises(SystemExit):
         publish(taps=measured(1.25), dense=measured(1.5, others=30))
     publish(dense=measured(1.75))
-    published = results.read(docs / "performance.json")
+    published = results.read(docs / "figures.json")
     assert [published[name].targets[0].value for name in ("taps", "dense")] == [1.25, 1.75]
 
 
@@ -97,11 +98,10 @@ def test_the_background_of_an_idle_virtual_machine_is_accepted():
     assert not noise.cause(measured(others=2, stolen=5, seconds=60))
 
 
-def test_headlines_and_missed_targets_lead_the_page(publish, docs):
+def test_headlines_and_missed_targets_reach_their_pages(publish, docs):
     publish(dense=measured(3.5))
     lead = " ".join((docs / "performance.md").read_text().partition("## Running")[0].split())
     row = "| 7 links | A wait | cut off at 9 s | 3.5 s | |"
-    assert row in lead
     assert row in " ".join((docs / "README.md").read_text().split())
     assert "| `dense` | A wait | 3.5 s | ≤ 2 s (twice stock's) |" in lead
 
@@ -110,7 +110,7 @@ def test_a_run_without_stock_keeps_its_headline_figure(publish, docs):
     publish(dense=measured())
     del (alone := measured(1.5)).headlines[0].figures["stock"]
     publish(dense=alone)
-    (headline,) = results.read(docs / "performance.json")["dense"].headlines
+    (headline,) = results.read(docs / "figures.json")["dense"].headlines
     assert headline.figures == {"stock": "cut off at 9 s", "mirror": 1.5}
 
 
@@ -159,11 +159,11 @@ def test_the_real_proc_tells_a_child_from_the_rest():
 
 
 def test_a_run_of_some_scenarios_does_not_pass_for_the_others(publish, docs):
-    earlier = results.read(docs / "performance.json")["routes"].run["subjects"]
+    earlier = results.read(docs / "figures.json")["routes"].run["subjects"]
     publish(taps=measured())
     readme = (docs / "README.md").read_text()
     assert "Measured on today's packages. Rows marked †" in readme
     assert earlier in readme
     assert ["†" in line for line in readme.splitlines() if " routes" in line] == [True]
     assert ["†" in line for line in readme.splitlines() if "7 links" in line] == [False]
-    assert "For `taps`, the agents were today's packages." in (docs / "performance.md").read_text()
+    assert "For `taps`, the agents were today's packages." in (docs / "figures.md").read_text()
