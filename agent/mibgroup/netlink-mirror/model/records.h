@@ -208,14 +208,18 @@ typedef struct netsnmp_mirror_event {
 } netsnmp_mirror_event;
 #define NETSNMP_MIRROR_RECORD(event) ((const void *) ((event) + 1))
 
-static inline void
+static inline uint8_t *
 netsnmp_mirror_put32(uint8_t *key, uint32_t value)
 {
     key[0] = (uint8_t) (value >> 24);
     key[1] = (uint8_t) (value >> 16);
     key[2] = (uint8_t) (value >> 8);
     key[3] = (uint8_t) value;
+    return key;
 }
+
+/* Such a key, which lasts as long as the block. */
+#define NETSNMP_MIRROR_KEY32(value) netsnmp_mirror_put32((uint8_t[4]) { 0 }, value)
 
 static inline uint32_t
 netsnmp_mirror_get32(const uint8_t *key)

@@ -10,6 +10,9 @@
 #define NETSNMP_MIRROR_COLUMN(column) ((uint64_t) 1 << (column))
 #define NETSNMP_MIRROR_COLUMNS(first, last) \
     (((uint64_t) 2 << (last)) - NETSNMP_MIRROR_COLUMN(first))
+/* In a table's initialiser: its entry, from the sub-identifiers. */
+#define NETSNMP_MIRROR_ENTRY(...) .entry = (const oid[]) { __VA_ARGS__ }, \
+    .entry_length = sizeof((const oid[]) { __VA_ARGS__ }) / sizeof(oid)
 
 typedef struct netsnmp_mirror_table {
     /* The name under which stock registers it. */
