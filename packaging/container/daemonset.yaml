@@ -1,4 +1,4 @@
-# One agent on each node. Its snmpd.conf comes from a Secret that you make: see docs/fleet.md.
+# One agent on each node. Its snmpd.conf comes from a Secret that you make: see docs/installing.md.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

@@ -1,4 +1,4 @@
-# The Ansible role, the container image and its manifest. docs/fleet.md says what each check shows.
+# The Ansible role, the container image and its manifest. docs/packaging.md says what each check shows.
 # PACKAGE=FILE takes a package that is already built.
 #
 # needs(check-ansible): +repository +check-package ansible-core
