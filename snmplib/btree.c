@@ -449,21 +449,6 @@ compact(netsnmp_btree *tree, int level, node *parent, size_t i)
     return 1;
 }
 
-static void
-free_nodes(netsnmp_btree *tree)
-{
-    node           *n, *below, *next;
-    int             level = tree->top;
-
-    for (n = tree->root; n; n = below, level--) {
-        below = level > 0 ? *child(tree, n, 0) : NULL;
-        for (; n; n = next) {
-            next = n->next;
-            free(n);
-        }
-    }
-}
-
 /*
  * The interface
  */
@@ -488,10 +473,28 @@ netsnmp_btree_create(size_t record_size, size_t key_size)
 }
 
 void
+netsnmp_btree_clear(netsnmp_btree *tree)
+{
+    node           *n, *below, *next;
+    int             level = tree->top;
+
+    for (n = tree->root; n; n = below, level--) {
+        below = level > 0 ? *child(tree, n, 0) : NULL;
+        for (; n; n = next) {
+            next = n->next;
+            free(n);
+        }
+    }
+    tree->root = tree->recent = NULL;
+    tree->size = 0;
+    tree->top = 0;
+}
+
+void
 netsnmp_btree_free(netsnmp_btree *tree)
 {
     if (tree)
-        free_nodes(tree);
+        netsnmp_btree_clear(tree);
     free(tree);
 }
 
@@ -542,6 +545,14 @@ netsnmp_btree_insert(netsnmp_btree *tree, const void *key, int *created)
     if (created)
         *created = 1;
     return memcpy(record, key, tree->key_size);
+}
+
+void *
+netsnmp_btree_put(netsnmp_btree *tree, const void *record)
+{
+    void           *kept = netsnmp_btree_insert(tree, record, NULL);
+
+    return kept ? memcpy(kept, record, tree->leaf.entry_size) : NULL;
 }
 
 int

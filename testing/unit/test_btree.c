@@ -271,6 +271,24 @@ gives_memory_back(void **state)
     assert_in_range(percent_used(tree), 62, 100);
 }
 
+static void
+takes_whole_records_after_it_is_cleared(void **state)
+{
+    netsnmp_btree  *tree = load(ascending);
+    unsigned char   record[LOAD_RECORD] = { [3] = 9 };
+
+    (void) state;
+    netsnmp_btree_clear(tree);
+    assert_in_range(heap.bytes, 1, 128);
+    assert_null(netsnmp_btree_seek(tree, NULL, NULL));
+    for (; record[LOAD_RECORD - 1] < 3; record[LOAD_RECORD - 1]++) {
+        assert_non_null(netsnmp_btree_put(tree, record));
+        assert_memory_equal(netsnmp_btree_find(tree, load_key(9)), record, LOAD_RECORD);
+    }
+    assert_int_equal(netsnmp_btree_size(tree), 1);
+    netsnmp_btree_free(tree);
+}
+
 int
 main(void)
 {
@@ -281,6 +299,7 @@ main(void)
         unit_test_case(inserts_a_key_held_in_another_record),
         unit_test_case(packs_its_records),
         unit_test_case(gives_memory_back),
+        unit_test_case(takes_whole_records_after_it_is_cleared),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,6 +33,9 @@ netsnmp_btree  *netsnmp_btree_create(size_t record_size, size_t key_size);
 /* Accepts NULL. */
 void            netsnmp_btree_free(netsnmp_btree *tree);
 
+/* Removes every record. */
+void            netsnmp_btree_clear(netsnmp_btree *tree);
+
 /* The number of records. */
 size_t          netsnmp_btree_size(const netsnmp_btree *tree);
 
@@ -46,6 +49,9 @@ void           *netsnmp_btree_find(const netsnmp_btree *tree, const void *key);
  */
 void           *netsnmp_btree_insert(netsnmp_btree *tree, const void *key,
                                      int *created);
+
+/* The same, but copies a whole record from outside the tree over it. */
+void           *netsnmp_btree_put(netsnmp_btree *tree, const void *record);
 
 /*
  * Returns 1 if the record was there, else 0.  Never allocates.  The key may

@@ -9,7 +9,6 @@
 #ifndef NETSNMP_MIRROR_SURVEY_H
 #define NETSNMP_MIRROR_SURVEY_H
 
-#include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,13 +24,6 @@ typedef struct netsnmp_mirror_question {
     uint8_t         got_stuck;  /* in this round */
     uint8_t         error;      /* ask may set it to an errno value, to fail the round */
 } netsnmp_mirror_question;
-
-/* The errno value if it tells of our own lack, and so nothing of the thing; else 0. */
-static inline int
-netsnmp_mirror_shortage(int error)
-{
-    return error == ENOMEM || error == EMFILE || error == ENFILE ? error : 0;
-}
 
 typedef struct netsnmp_mirror_survey netsnmp_mirror_survey;
 

@@ -314,6 +314,19 @@ open_for_pass(netsnmp_mirror_socket **sock, unsigned pass, int of_links)
 }
 
 int
+netsnmp_mirror_ask(int protocol, netsnmp_mirror_request *request, netsnmp_mirror_message_fn *take,
+                   void *context)
+{
+    netsnmp_mirror_socket *sock;
+    int             rc = netsnmp_mirror_socket_open(&sock, protocol);
+
+    if (rc == 0)
+        rc = netsnmp_mirror_socket_query(sock, request, take, context);
+    netsnmp_mirror_socket_close(sock);
+    return rc;
+}
+
+int
 netsnmp_mirror_dump_whole(netsnmp_mirror_request *request, netsnmp_mirror_message_fn *take,
                           void *context, int (*may_have_skipped)(void *), void *witness)
 {

@@ -56,8 +56,12 @@ int             netsnmp_mirror_kernel_has_ipv6(void);
 /* Whether the change can make the kernel lose its place in a dump. */
 int             netsnmp_mirror_disturbs_dump(const netsnmp_mirror_event *event);
 
+/* One question on a socket of its own, in the job's place.  Returns 0 or -errno. */
+int             netsnmp_mirror_ask(int protocol, netsnmp_mirror_request *request,
+                                   netsnmp_mirror_message_fn *take, void *context);
+
 /*
- * The same for a reader that keeps its own records.  The dump is repeated while
+ * A dump for a reader that keeps its own records.  The dump is repeated while
  * may_have_skipped(witness) holds; with NULL, while the kernel says that it was disturbed.
  */
 int             netsnmp_mirror_dump_whole(netsnmp_mirror_request *request,

@@ -12,6 +12,7 @@
 
 #include "abi.h"
 #include "attributes.h"
+#include "proc.h"
 #include "samples.h"
 
 #define ETHERNET 1              /* ARPHRD_ETHER */
@@ -84,7 +85,7 @@ fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
     else if (!link->kind[0] && link->hardware_type == ETHERNET)
         ((netsnmp_mirror_link_mode *) mode)->megabits = mii_megabits(sock, link);
     /* Any other refusal is the driver's answer. */
-    return rc == -ENOMEM || rc == -EMFILE || rc == -ENFILE ? rc : 0;
+    return -netsnmp_mirror_shortage(-rc);
 }
 
 static int

@@ -15,9 +15,9 @@
 char            netsnmp_mirror_host_root[NETSNMP_MIRROR_HOST_ROOT_SIZE];
 
 int
-netsnmp_mirror_open_file(const char *path)
+netsnmp_mirror_open_at(int directory, const char *path)
 {
-    int             fd = open(path, O_RDONLY | O_CLOEXEC);
+    int             fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
 
     return fd < 0 ? -errno : fd;
 }

@@ -2,6 +2,8 @@
 #ifndef NETSNMP_MIRROR_PROC_H
 #define NETSNMP_MIRROR_PROC_H
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -9,10 +11,18 @@
 
 #define NETSNMP_MIRROR_PROC_FILE_SIZE 128
 
+/* The errno value if it tells of our own lack, and so nothing of what was asked; else 0. */
+static inline int
+netsnmp_mirror_shortage(int error)
+{
+    return error == ENOMEM || error == EMFILE || error == ENFILE ? error : 0;
+}
+
 /* A descriptor for the file as it is in the job's place, or a negative errno value. */
 int             netsnmp_mirror_open_proc(const char *path);
 /* The same for a file that is the host's wherever the job is. */
-int             netsnmp_mirror_open_file(const char *path);
+int             netsnmp_mirror_open_at(int directory, const char *path);
+#define netsnmp_mirror_open_file(path) netsnmp_mirror_open_at(AT_FDCWD, path)
 
 /* These two take such a result, close it, and return a negative errno value on failure. */
 

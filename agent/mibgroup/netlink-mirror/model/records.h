@@ -11,8 +11,11 @@
 
 #include <net-snmp/net-snmp-config.h>
 
+#include <endian.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include <net-snmp/library/btree.h>
 
 #include "../base/clock.h"
 
@@ -226,6 +229,31 @@ netsnmp_mirror_get32(const uint8_t *key)
 {
     return (uint32_t) key[0] << 24 | (uint32_t) key[1] << 16 |
         (uint32_t) key[2] << 8 | key[3];
+}
+
+/* In a tree whose keys are one such number: its record, or NULL. */
+#define netsnmp_mirror_record_of(tree, number) netsnmp_btree_find(tree, NETSNMP_MIRROR_KEY32(number))
+
+/* The first number there that is at least this one; 0 if there is none. */
+static inline uint32_t
+netsnmp_mirror_number_from(const netsnmp_btree *tree, uint32_t least)
+{
+    const uint8_t  *key = netsnmp_btree_seek(tree, NETSNMP_MIRROR_KEY32(least), NULL);
+
+    return key ? netsnmp_mirror_get32(key) : 0;
+}
+
+/* A key of two numbers. */
+#define NETSNMP_MIRROR_PAIR_SIZE 8
+#define NETSNMP_MIRROR_PAIR(first, second) (&(uint64_t) { htobe64((uint64_t) (first) << 32 | (second)) })
+
+/* In a tree of such keys: the least partner of first that is above after, or 0. */
+static inline uint32_t
+netsnmp_mirror_next_partner(const netsnmp_btree *tree, uint32_t first, uint32_t after)
+{
+    const uint8_t  *pair = netsnmp_btree_seek(tree, NETSNMP_MIRROR_PAIR(first, after + 1), NULL);
+
+    return pair && netsnmp_mirror_get32(pair) == first ? netsnmp_mirror_get32(pair + 4) : 0;
 }
 
 /* Where the parts of an object end.  A forwarding entry is all facts. */

@@ -181,11 +181,41 @@ object_changed(void *context, const void *before, void *after)
     }
 }
 
-static void
-close_follower(netsnmp_mirror_follower *follower)
+#define MEMBER(follower, described) ((void *) ((char *) (follower) + (described).offset))
+#define EACH_OF(list, i) for ((i) = 0; (i) < sizeof(list) / sizeof((list)[0]) && (list)[i].offset; (i)++)
+
+/* Returns 0 when out of memory. */
+static int
+make_members(netsnmp_mirror_follower *follower)
 {
-    if (follower->type->close)
-        follower->type->close(follower);
+    const netsnmp_mirror_follower_type *type = follower->type;
+    size_t          i;
+
+    EACH_OF(type->timers, i)
+        *(netsnmp_mirror_timer *) MEMBER(follower, type->timers[i]) =
+            NETSNMP_MIRROR_TIMER(type->timers[i].expired, follower);
+    EACH_OF(type->trees, i) {
+        netsnmp_btree **tree = MEMBER(follower, type->trees[i]);
+
+        *tree = netsnmp_btree_create(type->trees[i].record_size, type->trees[i].key_size);
+        if (!*tree)
+            return 0;
+    }
+    return 1;
+}
+
+static void
+free_follower(netsnmp_mirror_follower *follower, int was_opened)
+{
+    const netsnmp_mirror_follower_type *type = follower->type;
+    size_t          i;
+
+    if (was_opened && type->close)
+        type->close(follower);
+    EACH_OF(type->timers, i)
+        netsnmp_mirror_timer_cancel(follower->netns->loop, MEMBER(follower, type->timers[i]));
+    EACH_OF(type->trees, i)
+        netsnmp_btree_free(*(netsnmp_btree **) MEMBER(follower, type->trees[i]));
     free(follower);
 }
 
@@ -206,6 +236,7 @@ netsnmp_mirror_follow(netsnmp_mirror_netns *netns,
 {
     netsnmp_mirror_follower *follower = netsnmp_mirror_follower_of(netns, type, subject);
     netsnmp_mirror_follower **end;
+    int             has_members;
 
     if (follower)
         return follower;
@@ -215,8 +246,9 @@ netsnmp_mirror_follow(netsnmp_mirror_netns *netns,
     follower->type = type;
     follower->subject = subject;
     follower->netns = netns;
-    if (type->open && type->open(follower) < 0) {
-        close_follower(follower);
+    has_members = make_members(follower);
+    if (!has_members || (type->open && type->open(follower) < 0)) {
+        free_follower(follower, has_members);
         return NULL;
     }
     /* After those that it has just made itself depend on. */
@@ -226,6 +258,34 @@ netsnmp_mirror_follow(netsnmp_mirror_netns *netns,
     if (type->refresh)
         type->refresh(follower);
     return follower;
+}
+
+void
+netsnmp_mirror_replay_links(void *follower)
+{
+    const netsnmp_mirror_follower *self = follower;
+
+    netsnmp_mirror_replay(&self->netns->links, self->type->link_changed, follower);
+}
+
+void
+netsnmp_mirror_replay_addresses(void *follower)
+{
+    const netsnmp_mirror_follower *self = follower;
+
+    netsnmp_mirror_replay(&self->netns->addresses, self->type->address_changed, follower);
+}
+
+int
+netsnmp_mirror_include(void *follower, netsnmp_btree *set, const void *key, int is_member)
+{
+    int             created;
+
+    if (!is_member)
+        return netsnmp_btree_remove(set, key);
+    if (!netsnmp_btree_insert(set, key, &created))
+        netsnmp_mirror_out_of_memory(((netsnmp_mirror_follower *) follower)->netns);
+    return created;
 }
 
 static void
@@ -359,7 +419,7 @@ netsnmp_mirror_netns_free(netsnmp_mirror_netns *netns)
     netsnmp_mirror_pump_close(netns);
     while ((follower = netns->followers) != NULL) {
         netns->followers = follower->next;
-        close_follower(follower);
+        free_follower(follower, 1);
     }
     for (store = 0; store < NETSNMP_MIRROR_STORES; store++)
         netsnmp_mirror_sync_close(&netns->syncs[store]);

@@ -28,6 +28,14 @@ typedef struct netsnmp_mirror_netns netsnmp_mirror_netns;
  */
 typedef struct netsnmp_mirror_follower_type {
     size_t          size;       /* of a structure that begins with the follower */
+    /* Members of that.  The instance makes them before open, and ends them after close. */
+    struct {
+        size_t          offset, record_size, key_size;
+    } trees[6];
+    struct {
+        size_t          offset;
+        void            (*expired)(void *follower);
+    } timers[2];
     /* Returns -1 when out of memory; close is called all the same. */
     int             (*open)(void *follower);
     void            (*close)(void *follower);
@@ -181,6 +189,12 @@ void           *netsnmp_mirror_follower_of(const netsnmp_mirror_netns *netns,
 void           *netsnmp_mirror_follow(netsnmp_mirror_netns *netns,
                                       const netsnmp_mirror_follower_type *type,
                                       const void *subject);
+/* Each can be a refresh: shows the follower all of a store as if it were new. */
+void            netsnmp_mirror_replay_links(void *follower);
+void            netsnmp_mirror_replay_addresses(void *follower);
+/* Adds a key to a follower's tree, or removes it.  Returns 1 if that changed the tree. */
+int             netsnmp_mirror_include(void *follower, netsnmp_btree *set, const void *key,
+                                       int is_member);
 /* Applies the settings anew, and refreshes every follower. */
 void            netsnmp_mirror_refresh(netsnmp_mirror_netns *netns);
 

@@ -21,6 +21,9 @@ typedef const void *netsnmp_mirror_seek(netsnmp_mirror_query *query,
                                         const netsnmp_mirror_index *from,
                                         netsnmp_mirror_index *found);
 
+/* The same where the index is one number: finds the first from *number on, and sets that. */
+typedef const void *netsnmp_mirror_seek_number(netsnmp_mirror_query *query, uint32_t *number);
+
 static inline void
 netsnmp_mirror_index_add(netsnmp_mirror_index *index, oid id)
 {

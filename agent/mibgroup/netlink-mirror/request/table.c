@@ -51,6 +51,23 @@ names_column(const netsnmp_mirror_table *table, const netsnmp_variable_list *var
         compare_with_entry(table, var->name, var->name_length) == 0;
 }
 
+static const void *
+seek(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
+     const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
+{
+    const void     *row;
+    uint32_t        number;
+
+    if (table->seek)
+        return table->seek(query, from, found);
+    if (!netsnmp_mirror_index_least(from, &number))
+        return NULL;
+    row = table->seek_number(query, &number);
+    found->length = 1;
+    found->id[0] = number;
+    return row;
+}
+
 const void     *
 netsnmp_mirror_row_named(netsnmp_mirror_query *query, const netsnmp_mirror_table *table,
                          const netsnmp_variable_list *var,
@@ -63,7 +80,7 @@ netsnmp_mirror_row_named(netsnmp_mirror_query *query, const netsnmp_mirror_table
     if (!names_column(table, var))
         return NULL;
     take_index(table, var, index);
-    row = table->seek(query, index, &found);
+    row = seek(query, table, index, &found);
     return row && netsnmp_mirror_index_compare(index, &found) == 0 ? row : NULL;
 }
 
@@ -77,7 +94,7 @@ get(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t col
     if (!names_column(table, var) || !has_column(table, columns, var->name[table->entry_length]))
         return SNMP_NOSUCHOBJECT;
     row = netsnmp_mirror_row_named(query, table, var, &index);
-    if (!row)
+    if (!row || has_column(table, table->holes, var->name[table->entry_length]))
         return SNMP_NOSUCHINSTANCE;
     return table->get_column(query, row, var->name[table->entry_length], var);
 }
@@ -137,7 +154,7 @@ get_next(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, cursor 
         if (!has_column(table, at->columns, at->column))
             continue;
         while (!query->wait_until && !query->failed &&
-               (row = table->seek(query, &at->from, &found)) != NULL) {
+               (row = seek(query, table, &at->from, &found)) != NULL) {
             int             rc = table->get_column(query, row, at->column, var);
 
             at->from.length = found.length;
@@ -222,7 +239,7 @@ walk(netsnmp_mirror_query *query, const netsnmp_mirror_table *table, uint64_t co
 
     if (!place_after(table, request->requestvb, &at))
         return SNMP_ERR_NOERROR;
-    at.columns = table->empty_columns ? columns & ~table->empty_columns(query) : columns;
+    at.columns = columns & ~table->holes & ~(table->empty_columns ? table->empty_columns(query) : 0);
     rc = get_next(query, table, &at, request->requestvb);
     return rc == SNMP_ERR_NOERROR && request->repeat > 0 ?
         repeat(query, table, &at, asp, request) : rc;

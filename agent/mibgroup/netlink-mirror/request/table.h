@@ -32,10 +32,12 @@ typedef struct netsnmp_mirror_table {
     const netsnmp_mirror_follower_type *rows;
 
     netsnmp_mirror_seek *seek;
+    netsnmp_mirror_seek_number *seek_number;    /* in place of that */
     /* Returns 0, an SNMP_ERR_ value, or SNMP_NOSUCHINSTANCE for a hole. */
     int             (*get_column)(netsnmp_mirror_query *query, const void *row,
                                   oid column, netsnmp_variable_list *var);
-    /* The columns that no row has just now, so that walks skip them; or NULL. */
+    /* The columns that no row ever has, and those that none has just now.  Walks skip them. */
+    uint64_t        holes;
     uint64_t        (*empty_columns)(netsnmp_mirror_query *query);
 } netsnmp_mirror_table;
 

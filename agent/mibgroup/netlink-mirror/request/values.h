@@ -11,6 +11,8 @@ int             netsnmp_mirror_set_truth(netsnmp_variable_list *var, int truth);
 /* For ASN_COUNTER, ASN_GAUGE and ASN_TIMETICKS; keeps the low 32 bits. */
 int             netsnmp_mirror_set_unsigned(netsnmp_variable_list *var,
                                             u_char type, uint64_t value);
+#define netsnmp_mirror_set_counter(var, value) netsnmp_mirror_set_unsigned(var, ASN_COUNTER, value)
+#define netsnmp_mirror_set_gauge(var, value) netsnmp_mirror_set_unsigned(var, ASN_GAUGE, value)
 int             netsnmp_mirror_set_counter64(netsnmp_variable_list *var,
                                              uint64_t value);
 int             netsnmp_mirror_set_string(netsnmp_variable_list *var,

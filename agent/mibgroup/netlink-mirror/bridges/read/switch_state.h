@@ -80,16 +80,6 @@ typedef struct netsnmp_mirror_switch_state {
 
 extern const netsnmp_mirror_reader netsnmp_mirror_switch_reader;
 
-/* A link's record in one of the first four trees, or NULL. */
-static inline void *
-netsnmp_mirror_record_of(const netsnmp_btree *tree, uint32_t if_index)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, if_index);
-    return netsnmp_btree_find(tree, key);
-}
-
 #pragma GCC visibility pop
 
 #endif                          /* NETSNMP_MIRROR_SWITCH_STATE_H */
