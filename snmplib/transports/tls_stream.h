@@ -1,7 +1,8 @@
 /*
  * TLS over TCP that never waits for the peer, in a program that has backlogs.  OpenSSL reads
  * from a non-blocking socket.  It writes to memory, and that goes the way of any stream's
- * output.  A handshake advances whenever the socket is readable.
+ * output.  A handshake advances whenever the socket is readable.  Such a transport gets its own
+ * f_recv and f_send.
  */
 #ifndef NETSNMP_TLS_STREAM_H
 #define NETSNMP_TLS_STREAM_H
@@ -44,24 +45,50 @@ tls_flush(netsnmp_transport *t)
     return is_sound;
 }
 
-/* In place of the handshake.  The flags pass to the copy of the transport. */
-static int
-tls_accept_later(_netsnmpTLSBaseData *tls)
-{
-    int             sock = BIO_get_fd(tls->accepted_bio, NULL);
-
-    (void) BIO_set_close(tls->accepted_bio, BIO_NOCLOSE);
-    netsnmp_set_non_blocking_mode(sock, TRUE);
-    SSL_set_bio(tls->ssl, tls->accepted_bio, BIO_new(BIO_s_mem()));
-    SSL_set_accept_state(tls->ssl);
-    tls->flags |= TLS_NEVER_WAITS | TLS_SHAKING_HANDS;
-    return sock;
-}
-
 static int
 tls_wants_input(SSL *ssl, int result)
 {
     return SSL_get_error(ssl, result) == SSL_ERROR_WANT_READ;
+}
+
+/* Before the SSL is freed, since some versions would free its verify_info with it. */
+static void
+tls_take_back_verify_info(SSL *ssl)
+{
+    if (ssl)
+        SSL_set_ex_data(ssl, tls_get_verify_info_index(), NULL);
+}
+
+/* Returns 0 without memory. */
+static int
+tls_start_afresh(_netsnmpTLSBaseData *tls)
+{
+    tls_client     *client = tls_client_of(tls);
+    SSL            *ssl = SSL_new(tls->ssl_context);
+
+    if (!ssl)
+        return 0;
+    tls_take_back_verify_info(tls->ssl);
+    SSL_free(tls->ssl);
+    tls->ssl = ssl;
+    tls->flags = (tls->flags & ~NETSNMP_TLSBASE_CERT_FP_VERIFIED) | TLS_SHAKING_HANDS;
+    if (client) {
+        client->verify_info.flags = 0;
+        SSL_set_ex_data(ssl, tls_get_verify_info_index(), &client->verify_info);
+        netsnmp_get_monotonic_clock(&client->began);
+    }
+    return 1;
+}
+
+/* Returns whether a client's handshake is under way. */
+static int
+tls_greet(netsnmp_transport *t)
+{
+    SSL            *ssl = ((_netsnmpTLSBaseData *) t->data)->ssl;
+
+    SSL_set_bio(ssl, BIO_new_socket(t->sock, BIO_NOCLOSE), BIO_new(BIO_s_mem()));
+    ERR_clear_error();
+    return tls_wants_input(ssl, SSL_connect(ssl)) && tls_flush(t);
 }
 
 /* Tries the addresses that are left.  Returns whether a handshake is under way. */
@@ -71,59 +98,17 @@ tls_connect(netsnmp_transport *t)
     _netsnmpTLSBaseData *tls = t->data;
     tls_client     *client = tls_client_of(tls);
     const struct addrinfo *address;
-    SSL            *ssl;
 
-    while ((address = client->next_address) != NULL && (ssl = SSL_new(tls->ssl_context)) != NULL) {
+    while ((address = client->next_address) != NULL && tls_start_afresh(tls)) {
         client->next_address = address->ai_next;
         netsnmp_socketbase_close(t);
-        SSL_free(tls->ssl);
-        tls->ssl = ssl;
-        tls->flags = (tls->flags & ~NETSNMP_TLSBASE_CERT_FP_VERIFIED) | TLS_SHAKING_HANDS;
-        client->verify_info.flags = 0;
-        SSL_set_ex_data(ssl, tls_get_verify_info_index(), &client->verify_info);
-        netsnmp_get_monotonic_clock(&client->began);
-        if (!netsnmp_stream_connect_again(t, address->ai_addr, address->ai_addrlen))
-            continue;
-        SSL_set_bio(ssl, BIO_new_socket(t->sock, BIO_NOCLOSE), BIO_new(BIO_s_mem()));
-        ERR_clear_error();
-        if (tls_wants_input(ssl, SSL_connect(ssl)) && tls_flush(t))
+        if (netsnmp_stream_connect_again(t, address->ai_addr, address->ai_addrlen) && tls_greet(t))
             return 1;
     }
     snmp_increment_statistic(STAT_TLSTM_SNMPTLSTMSESSIONOPENERRORS);
     netsnmp_stream_report_loss(t);
     netsnmp_socketbase_close(t);
     return 0;
-}
-
-/* In place of connecting.  Fails only for a name that has no address, or without memory. */
-static netsnmp_transport *
-tls_open_kept(netsnmp_transport *t)
-{
-    _netsnmpTLSBaseData *tls = t->data;
-    tls_client     *client = SNMP_MALLOC_TYPEDEF(tls_client);
-    struct addrinfo hints;
-    char            host[256], *port;
-
-    strlcpy(host, tls->addr_string, sizeof(host));
-    if ((port = strrchr(host, ':')) != NULL)
-        *port++ = '\0';
-    host[strcspn(host, "]")] = '\0';
-    memset(&hints, 0, sizeof(hints));
-    hints.ai_socktype = SOCK_STREAM;
-    if (!client || getaddrinfo(host + (host[0] == '['), port, &hints, &client->addresses) != 0) {
-        snmp_log(LOG_ERR, "tlstcp: no address is known for %s\n", tls->addr_string);
-        free(client);
-        return NULL;
-    }
-    t->remote = strdup(tls->addr_string);
-    t->remote_length = (int) strlen(tls->addr_string) + 1;
-    t->sock = -1;
-    tls->flags |= TLS_NEVER_WAITS;
-    SSL_CTX_set_app_data(tls->ssl_context, client);
-    client->unsent = BIO_new(BIO_s_mem());
-    client->next_address = client->addresses;
-    tls_connect(t);
-    return t;
 }
 
 /* Returns 0 unless the peer is who it should be.  Nothing is sent or read before. */
@@ -209,6 +194,114 @@ tls_write(netsnmp_transport *t, const void *message, int size)
         BIO_write(client->unsent, message, size) : -1;
 }
 
+static int
+tls_recv(netsnmp_transport *t, void *message, int size, void **opaque, int *opaque_length)
+{
+    _netsnmpTLSBaseData *tls = t->data;
+    netsnmp_tmStateReference *state;
+    int             result = tls && tls->ssl && t->sock >= 0 ? tls_await_record(t) : -1;
+
+    if (result <= 0)
+        return result;
+    result = SSL_read(tls->ssl, message, size);
+    if (result <= 0 || (state = SNMP_MALLOC_TYPEDEF(netsnmp_tmStateReference)) == NULL)
+        return -1;
+    MAKE_MEM_DEFINED(message, result);
+    memcpy(state->transportDomain, t->domain, t->domain_length * sizeof(oid));
+    state->transportDomainLen = t->domain_length;
+    state->have_addresses = 1;
+    if (tls->addr)
+        state->addresses = *tls->addr;
+    return netsnmp_tlsbase_wrapup_recv(state, tls, opaque, opaque_length) == SNMPERR_SUCCESS ?
+        result : -1;
+}
+
+static int
+tls_send(netsnmp_transport *t, const void *message, int size, void **opaque, int *opaque_length)
+{
+    _netsnmpTLSBaseData *tls = t->data;
+    const netsnmp_tmStateReference *state = opaque ? *opaque : NULL;
+
+    if (!state || !opaque_length || *opaque_length != (int) sizeof(*state)) {
+        snmp_log(LOG_ERR, "tlstcp: a message is not sent, since its security model is not tsm\n");
+        snmp_increment_statistic(STAT_TLSTM_SNMPTLSTMSESSIONINVALIDCACHES);
+        return -1;
+    }
+    if (!tls || !tls->ssl)
+        return -1;
+    /* A client's answers come under the name that it first asked with. */
+    if (tls_client_of(tls) && !tls->securityName && state->securityNameLen)
+        tls->securityName = strdup(state->securityName);
+    return tls_write(t, message, size);
+}
+
+static void
+tls_never_wait(netsnmp_transport *t)
+{
+    ((_netsnmpTLSBaseData *) t->data)->flags |= TLS_NEVER_WAITS;
+    t->f_recv = tls_recv;
+    t->f_send = tls_send;
+}
+
+/* As f_accept, but leaves the handshake for later.  It passes to the copy of the transport. */
+static int
+tls_accept(netsnmp_transport *t)
+{
+    _netsnmpTLSBaseData *tls = t->data;
+    netsnmp_sockaddr_storage peer;
+    socklen_t       length = sizeof(peer);
+    int             sock = (int) accept(t->sock, &peer.sa, &length);
+    BIO            *input = sock < 0 ? NULL : BIO_new_socket(sock, BIO_CLOSE);
+
+    if (!input || !tls_start_afresh(tls)) {
+        if (sock >= 0)
+            snmp_log(LOG_ERR, "tlstcp: TLS cannot be set up for a new connection\n");
+        BIO_free(input);
+        return -1;
+    }
+    if (tls->addr)
+        tls->addr->remote_addr = peer;
+    (void) BIO_set_close(input, BIO_NOCLOSE);
+    netsnmp_set_non_blocking_mode(sock, TRUE);
+    SSL_set_bio(tls->ssl, input, BIO_new(BIO_s_mem()));
+    SSL_set_accept_state(tls->ssl);
+    tls_never_wait(t);
+    return sock;
+}
+
+/* In place of connecting.  Fails only for a name that has no address, or without memory. */
+static netsnmp_transport *
+tls_open_kept(netsnmp_transport *t)
+{
+    _netsnmpTLSBaseData *tls = t->data;
+    tls_client     *client = SNMP_MALLOC_TYPEDEF(tls_client);
+    struct addrinfo hints;
+    char            host[256], *port;
+
+    strlcpy(host, tls->addr_string, sizeof(host));
+    if ((port = strrchr(host, ':')) != NULL)
+        *port++ = '\0';
+    host[strcspn(host, "]")] = '\0';
+    memset(&hints, 0, sizeof(hints));
+    hints.ai_socktype = SOCK_STREAM;
+    if (!client || getaddrinfo(host + (host[0] == '['), port, &hints, &client->addresses) != 0) {
+        snmp_log(LOG_ERR, "tlstcp: no address is known for %s\n", tls->addr_string);
+        free(client);
+        return NULL;
+    }
+    free(t->remote);
+    t->remote = strdup(tls->addr_string);
+    t->remote_length = (int) strlen(tls->addr_string) + 1;
+    tls_never_wait(t);
+    SSL_CTX_set_app_data(tls->ssl_context, client);
+    client->unsent = BIO_new(BIO_s_mem());
+    client->next_address = client->addresses;
+    /* Making the transport may have begun the first connection. */
+    if (t->sock < 0 || !tls_start_afresh(tls) || !tls_greet(t))
+        tls_connect(t);
+    return t;
+}
+
 /* After SSL_shutdown().  Returns whether the transport is kept for another connection. */
 static int
 tls_hang_up(netsnmp_transport *t)
@@ -222,6 +315,7 @@ tls_hang_up(netsnmp_transport *t)
         return 0;
     if (t->flags & NETSNMP_TRANSPORT_FLAG_KEPT)
         return 1;
+    tls_take_back_verify_info(tls->ssl);
     freeaddrinfo(client->addresses);
     BIO_free(client->unsent);
     free(client);
