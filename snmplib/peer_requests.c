@@ -155,6 +155,9 @@ send_now(peer *self, netsnmp_pdu *pdu, netsnmp_callback callback, void *magic)
     const void     *outer = self->sending;
     int             number;
 
+    /* As the library's own discovery leaves it, or some versions make another and wait. */
+    if (self->session->securityEngineIDLen)
+        self->session->flags |= SNMP_FLAGS_DONT_PROBE;
     self->sending = magic;
     number = snmp_sess_async_send(self->sessp, pdu, callback, magic);
     self->sending = outer;
@@ -352,11 +355,11 @@ netsnmp_peer_send(netsnmp_session *session, netsnmp_pdu *pdu, netsnmp_callback c
 }
 
 int
-netsnmp_peer_is_overloaded(const netsnmp_session *session)
+netsnmp_peer_is_overloaded(netsnmp_session *session)
 {
     const peer     *self = peer_of(session);
 
-    return self && self->held + self->under_way >= MOST_MANAGERS_WAITING;
+    return (self ? self->held : 0) + netsnmp_peer_unanswered(session) >= MOST_MANAGERS_WAITING;
 }
 
 void

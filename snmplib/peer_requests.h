@@ -14,7 +14,10 @@ int             netsnmp_peer_send(netsnmp_session *session, netsnmp_pdu *pdu,
 
 /* Whether no more managers should be left to wait for this peer. */
 NETSNMP_IMPORT
-int             netsnmp_peer_is_overloaded(const netsnmp_session *session);
+int             netsnmp_peer_is_overloaded(netsnmp_session *session);
+
+/* The requests in the library's own list, whoever sent them. */
+unsigned        netsnmp_peer_unanswered(netsnmp_session *session);
 
 /* First of all when a session is closed.  What is held is sent if it can be. */
 void            netsnmp_peer_closing(const netsnmp_session *session);

@@ -114,6 +114,16 @@ def test_a_patch_follows_a_name_that_the_tree_has_changed(fitting):
     assert "    if (a)\n        consume(a);\n" in fitting.result()
 
 
+def test_a_patch_leaves_a_call_that_the_tree_has_replaced(project):
+    calls = "    check(a);\n    note(a);\n    send(a);\n"
+    fitting = Fitting(project, f"void\nask(int a)\n{{\n{calls}}}\n")
+    rule = 'Other-Tree: if agent/snmpd.c has "post(", skip send in ask'
+    fitting.patch("0101-hold", calls, "    bound(a);\n    note(a);\n    hold(a);\n", rule)
+    fitting.tree_has("send(a)", "post(a)")
+    fitting.fit()
+    assert "    bound(a);\n    note(a);\n    post(a);\n" in fitting.result()
+
+
 def test_a_rule_that_cannot_be_read_is_named(fitting):
     fitting.patch("0101-guard", *GUARD, "Other-Tree: skip it on master")
     said = fitting.project.refuses("tree", f"NET_SNMP={fitting.tree}")

@@ -14,7 +14,7 @@ from .store import text
 
 _FORM = re.compile(
     r"if (?P<path>\S+) (?P<test>has|lacks) \"(?P<text>.+)\", "
-    r"(?:skip|rename (?P<old>\w+) to (?P<new>\w+) in) (?P<part>\S+)"
+    r"(?:skip|skip (?P<word>\w+) in|rename (?P<old>\w+) to (?P<new>\w+) in) (?P<part>\S+)"
 )
 _WHOLE_PATCH = "all"
 
@@ -22,8 +22,8 @@ _WHOLE_PATCH = "all"
 @dataclass(frozen=True)
 class Allowance:
     part: str  # a function, a file's name, or the whole patch
-    old: str | None  # None to skip the part
-    new: str | None
+    old: str | None  # None for all of the part
+    new: str | None  # None to skip
 
     @property
     def skips_all(self) -> bool:
@@ -36,6 +36,8 @@ class Allowance:
                 adapted.append(change)
             elif self.old and self.new:
                 adapted.append(change.renamed(self.old, self.new))
+            elif self.old and not change.removes(self.old):
+                adapted.append(change)
         return adapted
 
 
@@ -46,11 +48,12 @@ def granted(patch: Patch, source: Source) -> list[Allowance]:
         if not (rule := _FORM.fullmatch(line)):
             raise Failure(
                 f"patches/{patch.path.name}: cannot read Other-Tree: {line}\n"
-                'The form is: if PATH has|lacks "TEXT", skip PART|rename OLD to NEW in PART'
+                'The form is: if PATH has|lacks "TEXT", '
+                "skip PART|skip NAME in PART|rename OLD to NEW in PART"
             )
         content = source.store.read(source.commit, rule["path"])
         if content is None:
             continue
         if (squeezed(rule["text"]) in squeezed(text(content))) == (rule["test"] == "has"):
-            found.append(Allowance(rule["part"], rule["old"], rule["new"]))
+            found.append(Allowance(rule["part"], rule["old"] or rule["word"], rule["new"]))
     return found

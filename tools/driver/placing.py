@@ -48,6 +48,9 @@ class Change:
         heads = _heads(self.removed + self.added)
         return function in heads if heads else function == self.function
 
+    def removes(self, name: str) -> bool:
+        return any(re.search(rf"\b{name}\b", line) for line in self.removed)
+
     def renamed(self, old: str, new: str) -> Change:
         above, removed, added, below = (
             [re.sub(rf"\b{old}\b", new, line) for line in lines]
