@@ -6,17 +6,16 @@
 # needs(check-abi): abigail-tools
 # needs(check-matrix): clang gcc-multilib musl-tools
 # needs(check-upstream): libtool net-tools
-# needs(check-repairs): +pull-request
+# needs(check-repairs): +pull-request openssl python3-pytest-xdist
 # needs(check-deb): +deb mmdebstrap
 # needs(check-package): mmdebstrap systemd-container lintian
 
 PACKAGING = $(srcdir)/testing/packaging
 PACKAGING_PYTEST = $(DRIVER_ENV) $(PYTHON) -B -m pytest $(PYTEST_FLAGS)
 SLOW_CHECKS = check-abi check-series check-matrix check-upstream check-install check-deb
-SLOW_CHECKS += check-repairs
 
 CHECKS += check-driver check-interface
-.PHONY: check-driver check-interface check-apply check-package $(SLOW_CHECKS)
+.PHONY: check-driver check-interface check-apply check-repairs check-package $(SLOW_CHECKS)
 
 check-driver:
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_driver.py $(PACKAGING)/test_bootstrap.py \
@@ -29,6 +28,9 @@ check-interface: patched stock
 
 check-apply:
 	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_apply.py
+
+check-repairs:
+	@$(PACKAGING_PYTEST) -q -n $(JOBS) $(PACKAGING)/test_repairs.py
 
 check-abi check-upstream: patched stock
 check-series check-matrix check-install: stock

@@ -9,6 +9,7 @@ IP_AD_ENT_IF_INDEX = Oid(".1.3.6.1.2.1.4.20.1.2")
 SYS_UP_TIME = Oid(".1.3.6.1.2.1.1.3.0")
 MIRROR_MODE = Oid(".1.3.6.1.4.1.8072.9999.1161.1.0")
 MIRROR, LOADERS = 1, 2
+TLS_FLAGS = ["--with-transports=TLSTCP", "--with-security-modules=tsm"]
 
 
 def serves_a_host(prefix: Path, mode: int | None = None, reports_health: bool = True) -> None:

@@ -27,6 +27,8 @@ OUR_WARNINGS = [
 # Net-SNMP's --enable-developer turns these off too.
 UPSTREAM_WARNINGS = [*OUR_WARNINGS, "-Wno-unused-parameter", "-Wno-sign-compare"]
 
+INCLUDED = ["include", "agent", "agent/mibgroup", "snmplib"]
+
 FAMILIES = [
     f"netlink-mirror/{name}"
     for name in ("sockets", "mounts", "processes", "disks", "packages", "scripts")
@@ -53,6 +55,10 @@ def new_warnings(build, everything):
     """Any in our files, and those in upstream's that the same file lacks without the series."""
     git = build.tree.git
     ours = {build.directory / path for patch in everything for path in patch.new_files}
+    stock = build.settings.build / "unchanged-source"
+    shutil.rmtree(stock, ignore_errors=True)
+    stock.mkdir()
+    output(["tar", "-x"], stock, stdin=git.data("archive", "refs/source", "*.c", "*.h"))
     found = []
     for path in git.paths("diff", "--name-only", "refs/source", "refs/synced", "*.c"):
         file = build.directory / path
@@ -65,16 +71,15 @@ def new_warnings(build, everything):
             said = warnings(directory, command + OUR_WARNINGS, file)
             found += [f"{at}: {what}" for at, what in said if (directory / at).resolve() in ours]
             continue
-        stock = file.with_name(f"stock-{file.name}")
-        stock.write_bytes(git.read("refs/source", path))
-        try:
-            before, after = (
-                Counter(what for _, what in warnings(directory, command + UPSTREAM_WARNINGS, each))
-                for each in (stock, file)
-            )
-        finally:
-            stock.unlink()
-        found += [f"{path}: {what}" for what in after - before]
+        after = Counter(what for _, what in warnings(directory, command + UPSTREAM_WARNINGS, file))
+        if after:
+            # The series changes headers too. Those that configure writes come from the build.
+            own_headers = [f"-I{stock / top}" for top in INCLUDED]
+            command = [*command, *UPSTREAM_WARNINGS, "-iquote", file.parent]
+            first = next(at for at, word in enumerate(command) if word.startswith("-I"))
+            command[first:first] = own_headers
+            after -= Counter(what for _, what in warnings(directory, command, stock / path))
+        found += [f"{path}: {what}" for what in after]
     return found
 
 
@@ -112,7 +117,7 @@ def test_gcc_14(settings, everything):
     compiler = os.environ.get("GCC14", "gcc-14")
     if not shutil.which(compiler.split()[0]):
         pytest.skip(f"needs {compiler}, which Debian has from 13 on; GCC14= names another command")
-    build = products.in_place(settings, "gcc-14", everything, [f"CC={compiler}"])
+    build = products.in_place(settings, "gcc-14", everything, [f"CC={compiler}", *smoke.TLS_FLAGS])
     smoke.serves_a_host(settings.build / "gcc-14", smoke.MIRROR)
     assert new_warnings(build, everything) == []
 

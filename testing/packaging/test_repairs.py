@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+import smoke
 from driver import export, fulltests, patches, series, sources
 from driver.build import Build, with_defaults
+from driver.run import locked
 from driver.settings import Settings
 
 REPAIRS = [
@@ -23,9 +25,10 @@ def unrepaired(settings, everything):
     tests = [
         replace(patch, fitted_diff="", new_files=fulltests.files(patch)) for patch in everything
     ]
-    build = Build(settings, "unrepaired", with_defaults(settings.flags))
-    build.tree.sync(source, series.apply(settings.repository, source, tests)[-1])
-    build.compile()
+    build = Build(settings, "unrepaired", with_defaults([*settings.flags, *smoke.TLS_FLAGS]))
+    with locked(build.directory):
+        build.tree.sync(source, series.apply(settings.repository, source, tests)[-1])
+        build.compile()
     return source, build
 
 
@@ -36,6 +39,4 @@ def test_it_fails_without_the_repair(settings, unrepaired, patch):
         pytest.skip(f"{source} has this repair")
     log = settings.logs / f"unrepaired/{patch.name}.log"
     verdicts = {fulltests.run(build.directory, test, log) for test in fulltests.of(patch)}
-    if verdicts == {fulltests.SKIPS} and "/tls/" in fulltests.of(patch)[0]:
-        pytest.skip("TLS is not compiled in")
     assert (fulltests.FAILS in verdicts) == (not patch.test_passes_before), log
