@@ -3,13 +3,16 @@
 Each is found by trying it on stock, whatever its version. Debian's trees have none.
 """
 
+import contextlib
 import functools
 import re
 import tempfile
 from collections.abc import Callable
 
 from harness import STOCK, Agent, Host, Oid, SnmpError, mib
+from harness.peers import SmuxPeer
 from system.hosts import furnish
+from system.manager import Manager, get
 from system.pair import reload_table
 
 Probe = Callable[[Host], bool]
@@ -140,6 +143,7 @@ def leaves_a_set_unended(host: Host) -> bool:
 
 @spoils(
     "test_daemon.py::test_saved_state_opens_whole_in_the_other_build",
+    "test_full_detail.py::test_a_set_alias_wins_over_the_kernels",
     "test_saved_aliases.py::test_a_run_without_the_mirror",
     "test_saved_aliases.py::test_older_agents_read_the_file_and_theirs_is_read[stock",
 )
@@ -197,3 +201,25 @@ def refuses_an_empty_context(host: Host) -> bool:
     """Stock refuses an access line whose context is written as two quotation marks."""
     with Agent(host, 'rouser reader auth .1 ""', build=STOCK) as stock:
         return bool(stock.log_lines("Error:"))
+
+
+@spoils(
+    "test_bad_peers.py::test_answers_and_sets_are_stocks",
+    "test_bad_peers.py::test_a_slow_answer_comes_a_byte_at_a_time",
+)
+def garbles_a_smux_request(host: Host) -> bool:
+    """Stock gives the varbind of a SMUX request a wrong length."""
+    port = host.free_port()
+    with (
+        Agent(host, SmuxPeer.CONFIG.format(port=port), build=STOCK) as stock,
+        SmuxPeer(host, port, PLAYPEN) as peer,
+        contextlib.closing(Manager(host, stock)) as manager,
+    ):
+        manager.send(get(PLAYPEN(1)))
+        request = peer.read()
+        stock.kill()
+    try:
+        peer.response(*request)
+    except ValueError:
+        return True
+    return False
