@@ -168,6 +168,15 @@ def test_a_lack_of_descriptors_drops_no_context(host, start, who):
         wait_until(lambda name=name: is_served(agent, name), name)
 
 
+def test_a_namespace_that_was_just_polled_ends_when_it_is_deleted(host, start):
+    host.ip("netns add pod\nlink add outer type veth peer name eth0 netns pod")
+    agent = start()
+    assert context(agent, "pod").value(mib.ifNumber(0)) == 2
+    host.ip("netns del pod")
+    wait_until(lambda: "outer" not in host.run("ip", "link"), "the end of its veth")
+    assert opener_health(agent) == (RUNNING, 0)
+
+
 def test_an_opener_that_dies_is_restarted_unasked(host, start):
     host.ip("netns add pod")
     agent = start()

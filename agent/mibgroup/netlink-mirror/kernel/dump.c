@@ -297,6 +297,9 @@ wait_for_rtnl(netsnmp_mirror_socket *sock)
     netsnmp_mirror_request request;
     int             rc;
 
+    /* A place replays no events on its dumps. */
+    if (netsnmp_mirror_job_place())
+        return 0;
     netsnmp_mirror_request_link(&request, 1, 0);
     rc = netsnmp_mirror_socket_query(sock, &request, NULL, NULL);
     return rc == -ENODEV || rc == -EMSGSIZE ? 0 : rc;

@@ -45,8 +45,7 @@ typedef struct list {
 static int
 shortage_or_gone(void)
 {
-    return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS ?
-        -errno : -NETSNMP_MIRROR_PLACE_GONE;
+    return netsnmp_mirror_shortage(errno) || errno == ENOBUFS ? -errno : -NETSNMP_MIRROR_PLACE_GONE;
 }
 
 static void
@@ -154,6 +153,9 @@ netsnmp_mirror_enter_namespace(const opener *server, const netsnmp_mirror_namesp
         return shortage_or_gone();
     if (!where->inode || inode_of(server, &status) != where->inode)
         return -NETSNMP_MIRROR_PLACE_GONE;
+    /* No other gets the inode while we are inside. */
+    if (where->inode == server->inside.inode && where->birth == server->inside.birth)
+        return 0;
     fd = open_and_enter(server, where);
     if (fd < 0)
         return fd;
@@ -211,7 +213,6 @@ examine(list *self, netsnmp_mirror_namespace *found, const struct stat *status)
 {
     const known    *was = !self->server->known ? NULL :
         netsnmp_btree_find(self->server->known, &found->inode);
-    known          *is;
     int             fd = -1;
 
     if (!found->process)
@@ -231,10 +232,8 @@ examine(list *self, netsnmp_mirror_namespace *found, const struct stat *status)
         found->nsid = nsid_of(self, found->inode, fd);
     if (fd >= 0)
         close(fd);
-    is = netsnmp_btree_insert(self->known, &found->inode, NULL);
-    if (is)
-        *is = (known) { found->inode, found->birth, found->nsid };
-    return is ? 1 : -ENOMEM;
+    return netsnmp_btree_put(self->known, &(known) { found->inode, found->birth, found->nsid }) ?
+        1 : -ENOMEM;
 }
 
 static int

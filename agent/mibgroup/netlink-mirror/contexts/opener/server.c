@@ -11,6 +11,9 @@
 #include "netlink-mirror/base/line.h"
 #include "server.h"
 
+/* A poll asks much of one namespace in a row.  To stay longer would keep a deleted one alive. */
+#define STAY_MICROSECONDS 20000
+
 typedef netsnmp_mirror_opener_server opener;
 typedef netsnmp_mirror_opener_request request;
 
@@ -51,15 +54,35 @@ open_file(const char *path)
     return -EACCES;
 }
 
-static int
-open_inside(const opener *self, const request *asked)
+static void
+limit_wait(const opener *self, suseconds_t microseconds)
 {
+    const struct timeval limit = { 0, microseconds };
+
+    setsockopt(self->line, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
+}
+
+static int
+open_inside(opener *self, const request *asked)
+{
+    int             was_home = !self->inside.inode;
     int             rc = netsnmp_mirror_enter_namespace(self, &asked->where);
 
+    self->inside = rc < 0 ? (netsnmp_mirror_namespace) { 0 } : asked->where;
     if (rc < 0)
         return rc;
+    if (was_home)
+        limit_wait(self, STAY_MICROSECONDS);
     return asked->operation == NETSNMP_MIRROR_OPEN_FILE ?
         open_file(asked->path) : open_netlink(asked->argument);
+}
+
+static int
+go_home(opener *self)
+{
+    self->inside.inode = 0;
+    limit_wait(self, 0);
+    return netsnmp_mirror_enter(self->home);
 }
 
 /* Returns a descriptor, which is never 0; or 0; or a negative errno value. */
@@ -69,14 +92,16 @@ perform(opener *self, const request *asked)
     if (!memchr(asked->where.name, '\0', sizeof(asked->where.name)) ||
         !memchr(asked->path, '\0', sizeof(asked->path)) || strchr(asked->where.name, '/'))
         return -EINVAL;
+    if (asked->operation == NETSNMP_MIRROR_OPEN_NETLINK ||
+        asked->operation == NETSNMP_MIRROR_OPEN_FILE)
+        return open_inside(self, asked);
+    if (self->inside.inode && go_home(self) < 0)
+        return -errno;
     switch (asked->operation) {
     case NETSNMP_MIRROR_PING:
         return 0;
     case NETSNMP_MIRROR_LIST_NAMESPACES:
         return netsnmp_mirror_list_namespaces(self, asked->argument);
-    case NETSNMP_MIRROR_OPEN_NETLINK:
-    case NETSNMP_MIRROR_OPEN_FILE:
-        return open_inside(self, asked);
     case NETSNMP_MIRROR_CREATE_NAMESPACE:
     case NETSNMP_MIRROR_DESTROY_NAMESPACE:
         return self->rights.creations ? self->rights.change(asked, self->rights.creations) : -EACCES;
@@ -126,11 +151,15 @@ netsnmp_mirror_opener_serve(void *server, int line)
         self->refusal = netsnmp_mirror_filter_calls(&self->rights);
     if (!self->refusal)
         self->refusal = netsnmp_mirror_enter(self->home);
-    while ((size = recv(line, &asked, sizeof(asked), MSG_TRUNC)) > 0) {
+    while ((size = recv(line, &asked, sizeof(asked), MSG_TRUNC)) != 0) {
+        /* With a time limit, being stopped and continued interrupts it too. */
+        if (size < 0 && ((errno != EAGAIN && errno != EINTR) || go_home(self) < 0))
+            return;
+        if (size < 0)
+            continue;
         result = self->refusal ? self->refusal :
             size == sizeof(asked) ? perform(self, &asked) : -EINVAL;
-        /* To stay would keep a deleted namespace alive. */
-        if (!self->refusal && netsnmp_mirror_enter(self->home) < 0)
+        if (!self->refusal && !self->inside.inode && go_home(self) < 0)
             return;
         rc = netsnmp_mirror_opener_send(self, result > 0 ? 0 : result, result > 0 ? result : -1);
         /* The agent waits for an answer, even if the descriptor cannot go with it. */

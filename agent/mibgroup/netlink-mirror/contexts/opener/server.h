@@ -15,6 +15,7 @@ typedef struct netsnmp_mirror_opener_server {
     netsnmp_mirror_opener_rights rights;
     int             home;       /* the agent's namespace */
     struct stat     home_status;
+    netsnmp_mirror_namespace inside;    /* where it stays for a moment, unless the inode is 0 */
     int             refusal;    /* what every request gets, unless it is 0 */
     int             line;
     netsnmp_mirror_opener_answer answer;        /* that is being filled */
