@@ -24,7 +24,7 @@ PLAYPEN = Oid(".1.3.6.1.4.1.8072.9999.9999")
 #: A SET of it writes no persistent file, which would be a stall of its own.
 CLEAR_CACHE = Oid(".1.3.6.1.4.1.2021.100.10.0")
 PASS, PERSIST, HUNG_PASS, HUNG_PERSIST, QUICK_PERSIST = (PLAYPEN(n) for n in range(1, 6))
-SIDE_BY_SIDE, FLOODS, QUICK_VALUES = 16, 4, 5000
+SIDE_BY_SIDE, FLOODS, QUICK_VALUES, QUICK_RUNS = 16, 4, 5000, 500
 SLOW_SECONDS = 2
 
 #: Its first argument says what it does before each answer; with no more it is a helper.
@@ -61,6 +61,7 @@ def _configuration(directory: Path) -> str:
         (f"pass_persist {QUICK_PERSIST}", "true"),
         ("extend once", "slow once"),
         ("extend hung", "hang once"),
+        ("extend -cacheTime -1 quick", "true once"),
         *((f"extend slow{n}", "pause once") for n in range(SIDE_BY_SIDE)),
         *((f"extend -cacheTime -1 flood{n}", "flood once") for n in range(FLOODS)),
     ]
@@ -147,6 +148,24 @@ CASES = {
 }
 
 
+def _quick_costs(host: DenseHost, config: str, result: Result) -> None:
+    costs = result.table({"A value of a quick script": "", "Agent": "", "Time": "s", "CPU": "s"})
+    kinds: tuple[Kind, ...] = ("stock", "mirror")
+    asking = {
+        "pass_persist": Script([walk(QUICK_PERSIST, limit=QUICK_VALUES)]),
+        "extend": Script([get(_result("quick"))] * QUICK_RUNS),
+    }
+    for directive, script in asking.items():
+        spent = {}
+        for kind in kinds:
+            with Subject(host, kind, config) as agent:
+                seen, cpu = agent.cost(script)
+                spent[kind] = cpu / seen.sound().values
+                costs.add(directive, kind, seen.seconds / seen.values, spent[kind])
+        measure = f"CPU a value of a quick {directive}"
+        result.expect(Target(measure, spent["mirror"], "s", spent["stock"], "stock's"))
+
+
 def scripts(lab: Lab) -> Result:
     host = lab.host(Shape(2 * len(CASES), addresses_a_link=0))
     result = Result("200 GETs a second and a link trap, while other pollers ask for scripts")
@@ -185,16 +204,5 @@ def scripts(lab: Lab) -> Result:
                 Target(f"Delay of a link trap while {case}", delays[-1], "s", 0.050),
             )
         host.ip(f"link set group {GROUP} up")
-
-        costs = result.table({"A value of a quick pass_persist": "", "Time": "s", "CPU": "s"})
-        kinds: tuple[Kind, ...] = ("stock", "mirror")
-        spent = {}
-        for kind in kinds:
-            with Subject(host, kind, scripts_config) as agent:
-                before = agent.cpu_seconds()
-                seen = agent.run(Script([walk(QUICK_PERSIST, limit=QUICK_VALUES)])).sound()
-                spent[kind] = (agent.cpu_seconds() - before) / seen.values
-                costs.add(kind, seen.seconds / seen.values, spent[kind])
-        measure = "CPU a value of a quick pass_persist"
-        result.expect(Target(measure, spent["mirror"], "s", spent["stock"], "stock's"))
+        _quick_costs(host, scripts_config, result)
     return result
