@@ -6,7 +6,7 @@
 
 /* NOLINTNEXTLINE(bugprone-suspicious-include): its parsers are static. */
 #include "netlink-mirror/directives.c"
-#include "netlink-mirror/host/disks/stock_config.h"
+#include "netlink-mirror/host/disks/hr_disk_tables.h"
 #include "netlink-mirror/links/aliases/saved_line.h"
 #include "netlink-mirror/links/exclude/patterns.h"
 #include "netlink-mirror/links/traps/line.h"
@@ -92,7 +92,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_exclude(line);
     check_saved_line(line);
     assert(!settings->excludes_links || strcasestr(line, "name") || strcasestr(line, "kind"));
-    assert(!netsnmp_mirror_disk_config.all || strpbrk(line, "aA"));
+    assert(!netsnmp_mirror_all_disks || strpbrk(line, "aA"));
     assert(!netsnmp_mirror_trap_rate || strpbrk(line, "yYtT123456789"));
     assert(netsnmp_mirror_trap_rate <= 1000000);
     free(line);

@@ -131,15 +131,6 @@ check_figures(const void *rows)
     check_sorted(rows, sizeof(netsnmp_mirror_figures));
 }
 
-static void
-check_statistics(const void *contents)
-{
-    const netsnmp_mirror_ip_statistics *statistics = contents;
-
-    check_sorted(&statistics->icmp6_in, sizeof(netsnmp_mirror_icmp6_type));
-    check_sorted(&statistics->icmp6_out, sizeof(netsnmp_mirror_icmp6_type));
-}
-
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -154,7 +145,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         [SOCKETS] = { &netsnmp_mirror_udp_sockets, NULL },
         [SOCKETS_IN_PROC] = { &netsnmp_mirror_tcp_sockets, NULL },
         [CONNTRACK] = { &netsnmp_mirror_conntrack_reader, NULL },
-        [IP_STATISTICS] = { &netsnmp_mirror_ip_statistics_reader, check_statistics },
+        [IP_STATISTICS] = { &netsnmp_mirror_ip_statistics_reader, NULL },
         [BACKLOGS] = { &netsnmp_mirror_backlog_reader, check_figures },
         [NEIGHBOUR_LIMITS] = { &netsnmp_mirror_neighbour_limit_reader, check_figures },
         [OPEN_FILES] = { &netsnmp_mirror_open_file_reader, check_figures },

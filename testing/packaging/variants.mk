@@ -2,9 +2,10 @@
 #
 # needs(sanitized optional-tables): +both
 # needs(optional-tables): libsensors-dev openssl
+# needs(check-other-readers): +check-system librpm-dev libpcre3-dev rpm
 
 .PHONY: sanitized asan tsan check-asan check-tsan check-sanitized check-suppressions
-.PHONY: optional-tables optional optional-stock check-optional-tables
+.PHONY: optional-tables optional optional-stock check-optional-tables check-other-readers
 
 # Runs a check on the builds that SNMPD_PATCHED and SNMPD_STOCK name, as they are.
 AS_BUILT = --no-print-directory --old-file=patched --old-file=stock
@@ -73,3 +74,9 @@ check-optional-tables: optional-tables
 	SNMPD_OPTIONAL=yes PYTEST_ADDOPTS='--deselect=test_directives.py::test_module_lists[ifTable' \
 		$(MAKE) $(AS_BUILT) $(OPTIONAL_CHECKS) \
 		SNMPD_PATCHED=$(BUILD)/optional SNMPD_STOCK=$(BUILD)/optional-stock
+
+# A build as for a host that has rpm in place of dpkg, printers and PCRE.
+check-other-readers:
+	@$(DRIVER) variant readers '' --with-rpm --with-pcre ac_cv_path_DPKG_QUERY_PATH= \
+		ac_cv_path_LPSTAT_PATH=$(PACKAGING)/lpstat.sh $(FLAGS)
+	$(MAKE) $(AS_BUILT) check-system SNMPD_PATCHED=$(BUILD)/readers SYSTEM_TESTS=test_other_readers.py

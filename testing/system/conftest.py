@@ -1,10 +1,13 @@
 """Fixtures of the system suite. To give `agent` another host, override `host` in a test module."""
 
+import contextlib
+
 import pytest
 
 from harness import STOCK, Agents, Host, Unsupported
 from harness.mounts import Mounts
 from system import tree_faults
+from system.manager import Manager
 
 pytest_plugins = ["churn.fixtures"]
 
@@ -44,6 +47,13 @@ def agent(agents):
 @pytest.fixture
 def stock(agents):
     return agents.start(build=STOCK)
+
+
+@pytest.fixture
+def connect(host):
+    """Gives an agent a manager, which is closed when the test ends."""
+    with contextlib.ExitStack() as managers:
+        yield lambda agent: managers.enter_context(contextlib.closing(Manager(host, agent)))
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -9,7 +9,7 @@ import pytest
 from harness import DEADLINE, wait_until
 from harness.mounts import MS_BIND
 from harness.nfs import NfsServer
-from system.manager import GEN_ERR, Manager, get
+from system.manager import GEN_ERR, get
 from system.test_mounts import (
     FUSE_BLOCKS,
     HUNG,
@@ -26,12 +26,6 @@ from system.test_scripts import ONE, OUTPUT, RESULT, named
 NAMES = [f"volume{number}" for number in range(20)]
 NAS = "nas:/{name}"
 SOUND_SCRIPT = "extend sound /bin/echo sound\n"
-
-
-@pytest.fixture
-def connect(host):
-    with contextlib.ExitStack() as managers:
-        yield lambda agent: managers.enter_context(contextlib.closing(Manager(host, agent)))
 
 
 def count_in(state, among):

@@ -1,11 +1,9 @@
 """Monitors and schedules wait as a manager does: alone, and for the same values."""
 
-import contextlib
-
 import pytest
 
 from harness import Oid, mib, wait_until
-from system.manager import SET, Manager, Request, get, put
+from system.manager import SET, Request, get, put
 from system.registers import (
     ALIAS,
     CONTACT,
@@ -56,12 +54,6 @@ def names(tmp_path):
 @pytest.fixture
 def start(host, agents, tmp_path):
     return lambda config: Registers(host, agents, tmp_path, config)
-
-
-@pytest.fixture
-def connect(host):
-    with contextlib.ExitStack() as managers:
-        yield lambda agent: managers.enter_context(contextlib.closing(Manager(host, agent)))
 
 
 def trigger(name):

@@ -3,7 +3,6 @@
 The shim holds what the request waits for, so the tests rest on order and not on speed.
 """
 
-import contextlib
 import os
 import re
 import socket
@@ -20,7 +19,7 @@ from compare import walk
 from compare.addresses import inet_address
 from harness import DEADLINE, LINKS, ROUTES, STOCK, Oid, mib, wait_until
 from system import tracing
-from system.manager import GEN_ERR, NO_ERROR, V1, Manager, get, get_bulk, get_next, put
+from system.manager import GEN_ERR, NO_ERROR, V1, get, get_bulk, get_next, put
 
 LOAD_SECONDS, NEWER_SAMPLE_SECONDS, MOST_PARKED = 5, 0.1, 256
 UP0 = 3
@@ -64,12 +63,6 @@ def start(agents, shim):
         return agents.start(config, env=shim.env | {"MALLOC_PERTURB_": "165"}, **options)
 
     return with_shim
-
-
-@pytest.fixture
-def connect(host):
-    with contextlib.ExitStack() as managers:
-        yield lambda agent: managers.enter_context(contextlib.closing(Manager(host, agent)))
 
 
 @pytest.fixture

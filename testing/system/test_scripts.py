@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from harness import DEADLINE, PATCHED, STOCK, Oid, SnmpError, mib, wait_until
-from system.manager import GEN_ERR, NO_ERROR, SET, Manager, Request, get, get_bulk, get_next, put
+from system.manager import GEN_ERR, NO_ERROR, SET, Request, get, get_bulk, get_next, put
 
 EXTEND = Oid(".1.3.6.1.4.1.8072.1.3.2")
 COMMAND, RUN_TYPE, STATUS = EXTEND(2, 1, 2), EXTEND(2, 1, 7), EXTEND(2, 1, 21)
@@ -127,12 +127,6 @@ def scripts(tmp_path):
 def start(agents):
     # Without a sanitizer, glibc's scribbling on freed memory is what shows a use of it.
     return lambda config, **options: agents.start(config, env={"MALLOC_PERTURB_": "165"}, **options)
-
-
-@pytest.fixture
-def connect(host):
-    with contextlib.ExitStack() as managers:
-        yield lambda agent: managers.enter_context(contextlib.closing(Manager(host, agent)))
 
 
 def children(agent):

@@ -10,7 +10,7 @@ import pytest
 
 from harness import Oid, mib, wait_until
 from harness.agent import OPEN_ACCESS
-from system.manager import GEN_ERR, NO_ERROR, SET, Manager, Request, get, get_bulk, get_next, put
+from system.manager import GEN_ERR, NO_ERROR, SET, Request, get, get_bulk, get_next, put
 from system.registers import (
     ALIAS,
     ALSO_HELPED,
@@ -42,12 +42,6 @@ V3 = ["-v3", "-uoperator", "-lauthPriv", "-aSHA", "-Aauthentic", "-xAES", "-Xcon
 def registers(host, agents, tmp_path):
     access = f"{OPEN_ACCESS}rocommunity reader 127.0.0.1\n{USER}"
     return Registers(host, agents, tmp_path, access=access)
-
-
-@pytest.fixture
-def connect(host):
-    with contextlib.ExitStack() as managers:
-        yield lambda agent: managers.enter_context(contextlib.closing(Manager(host, agent)))
 
 
 @pytest.fixture

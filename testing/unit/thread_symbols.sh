@@ -19,7 +19,7 @@ allowed='
     access strrchr vsnprintf stat(64)? gnu_dev_makedev exp
     socketpair sendmsg epoll_ctl epoll_(create1|ctl|wait) timerfd_(create|settime)
     stpcpy
-    fsync fdatasync rename unlink fstat(64)? strtok_r
+    fsync fdatasync rename unlink fstat(64)? strtok_r strsep
     __errno_location __stack_chk_fail _GLOBAL_OFFSET_TABLE_ __tls_get_addr
 '
 

@@ -169,12 +169,9 @@ keep_end(const int ends[2], int ours, int failed)
     if (ends[ours] < 0)
         return -1;
     close(ends[!ours]);
-    if (failed) {
+    if (failed)
         close(ends[ours]);
-        return -1;
-    }
-    fcntl(ends[ours], F_SETFL, O_NONBLOCK);
-    return ends[ours];
+    return failed ? -1 : ends[ours];
 }
 
 void
@@ -191,9 +188,4 @@ netsnmp_mirror_spawn(netsnmp_mirror_launch *launch)
         launch->error = spawn_with_pipes(launch, input[READ_END], output[WRITE_END]);
     launch->input = keep_end(input, WRITE_END, launch->error);
     launch->output = keep_end(output, READ_END, launch->error);
-    launch->exit = -1;
-#ifdef SYS_pidfd_open
-    if (!launch->error)
-        launch->exit = (int) syscall(SYS_pidfd_open, launch->pid, 0);
-#endif
 }

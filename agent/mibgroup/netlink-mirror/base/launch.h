@@ -34,8 +34,7 @@ typedef struct netsnmp_mirror_launch {
     int             error;      /* an errno value, or 0 if the rest is set */
     int             withdrawn;
     pid_t           pid;        /* also that of its process group */
-    /* Our ends, which do not block, and a pidfd.  Only output is never -1. */
-    int             input, output, exit;
+    int             input, output;      /* our ends; input may be -1 */
 } netsnmp_mirror_launch;
 
 /* The program inherits no other descriptor. */

@@ -151,31 +151,20 @@ hand_over(directory *self, netsnmp_btree *former)
     netsnmp_btree_free(former);
 }
 
-static int
-make_empty_lists(netsnmp_btree **contexts, netsnmp_btree **numbers)
-{
-    *contexts = netsnmp_btree_create(sizeof(netsnmp_mirror_context),
-                                     sizeof(netsnmp_mirror_context_name));
-    *numbers = *contexts ? netsnmp_btree_create(sizeof(numbered), sizeof(numbered)) : NULL;
-    if (!*numbers)
-        netsnmp_btree_free(*contexts);
-    return *numbers ? 0 : -1;
-}
-
 void
 netsnmp_mirror_directory_remake(directory *self)
 {
     const netsnmp_mirror_namespace *found = self->namespaces.records;
-    netsnmp_btree  *former = self->contexts, *contexts, *numbers;
+    netsnmp_btree  *former = self->contexts, *contexts =
+        netsnmp_btree_create(sizeof(netsnmp_mirror_context), sizeof(netsnmp_mirror_context_name));
     size_t          i;
 
-    if (make_empty_lists(&contexts, &numbers) < 0) {
+    if (!contexts) {
         self->error = ENOMEM;
         return;
     }
-    netsnmp_btree_free(self->numbers);
     self->contexts = contexts;
-    self->numbers = numbers;
+    netsnmp_btree_clear(self->numbers);
     /* First, so that a VRF keeps a name that a namespace has too. */
     if (self->options.vrfs)
         netsnmp_mirror_replay(&self->host->links, add_vrf, self);
@@ -185,18 +174,16 @@ netsnmp_mirror_directory_remake(directory *self)
     hand_over(self, former);
 }
 
-static int
-open_directory(void *follower)
-{
-    directory      *self = follower;
-
-    self->follower.netns->commons = self->follower.netns;
-    netsnmp_mirror_instances_open(self);
-    return make_empty_lists(&self->contexts, &self->numbers);
-}
-
 /* It lasts as long as the process. */
 const netsnmp_mirror_follower_type netsnmp_mirror_directory_type = {
     .size = sizeof(directory),
-    .open = open_directory
+    .trees = {
+        { offsetof(directory, contexts), sizeof(netsnmp_mirror_context),
+          sizeof(netsnmp_mirror_context_name) },
+        { offsetof(directory, numbers), sizeof(numbered), sizeof(numbered) }
+    },
+    .timers = {
+        { offsetof(directory, expiry_timer), netsnmp_mirror_expire_instances },
+        { offsetof(directory, burial_timer), netsnmp_mirror_bury_instances }
+    }
 };

@@ -140,7 +140,10 @@ int             netsnmp_mirror_directory_await(netsnmp_mirror_directory *self,
 
 /* instances.c */
 
-void            netsnmp_mirror_instances_open(netsnmp_mirror_directory *self);
+/* What the two timers call. */
+void            netsnmp_mirror_expire_instances(void *self);
+void            netsnmp_mirror_bury_instances(void *self);
+
 void            netsnmp_mirror_instances_configure(netsnmp_mirror_directory *self);
 /* NULL while the context is in doubt, and when out of memory. */
 netsnmp_mirror_netns *netsnmp_mirror_instance_for(netsnmp_mirror_directory *self,

@@ -74,18 +74,6 @@ parse_namespaces(const char *token, char *line)
 }
 
 static void
-parse_vrfs(const char *token, char *line)
-{
-    netsnmp_mirror_parse_switch(token, line, &contexts.options.vrfs);
-}
-
-static void
-parse_processes(const char *token, char *line)
-{
-    netsnmp_mirror_parse_switch(token, line, &contexts.options.shows_processes);
-}
-
-static void
 parse_sink(const char *token, char *line)
 {
     netsnmp_mirror_sinks_parse(&contexts.sinks, token, line);
@@ -323,9 +311,9 @@ const netsnmp_mirror_feature netsnmp_mirror_contexts_feature = {
     .name = "mirror_contexts",
     .directives = (const netsnmp_mirror_directive[]) {
         { .token = "netlinkNamespaces", .usage = "no|named|all", .parse = parse_namespaces },
-        { .token = "netlinkVrfs", .usage = "yes|no", .parse = parse_vrfs },
+        { .token = "netlinkVrfs", .opted_in = &contexts.options.vrfs },
         { .token = "netlinkContextRows", .usage = "ROWS", .parse = parse_rows },
-        { .token = "netlinkContextProcesses", .usage = "yes|no", .parse = parse_processes },
+        { .token = "netlinkContextProcesses", .opted_in = &contexts.options.shows_processes },
         { .token = "netlinkContextSink", .usage = NETSNMP_MIRROR_SINK_USAGE, .parse = parse_sink },
         { 0 }
     },

@@ -3,7 +3,6 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "icmp_statistics.h"
 #include "ip_statistics.h"
 
 enum {
@@ -17,12 +16,9 @@ enum {
 enum { STATS_IN_MSGS = 2, STATS_IN_ERRORS, STATS_OUT_MSGS, STATS_OUT_ERRORS };
 enum { MSG_IN_PKTS = 3, MSG_OUT_PKTS };
 
-#define TYPES 256
 #define LAST_ICMP6_ERROR 4
 
-static const oid icmp[] = { SNMP_OID_MIB2, 5 };
-static const oid stats_entry[] = { SNMP_OID_MIB2, 5, 29, 1 };
-static const oid msg_entry[] = { SNMP_OID_MIB2, 5, 30, 1 };
+typedef netsnmp_mirror_icmp_messages message_row;
 
 static int
 get_scalar(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_variable_list *var)
@@ -32,18 +28,7 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_var
     (void) row;
     if (!all)
         return SNMP_ERR_GENERR;
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
-                                       all->groups[NETSNMP_MIRROR_OF_ICMP].of[column]);
-}
-
-/* NULL if no message of the type was counted. */
-static const netsnmp_mirror_icmp6_type *
-find_type(const netsnmp_mirror_array *types, uint32_t type)
-{
-    const netsnmp_mirror_icmp6_type *found =
-        netsnmp_mirror_array_from(types, sizeof(*found), type);
-
-    return found && found->type == type ? found : NULL;
+    return netsnmp_mirror_set_counter(var, all->groups[NETSNMP_MIRROR_OF_ICMP].of[column]);
 }
 
 /* Stock gives the error messages sent, not the kernel's count of failures to send. */
@@ -53,11 +38,8 @@ icmp6_errors_sent(const netsnmp_mirror_ip_statistics *all)
     uint64_t        sum = 0;
     uint32_t        type;
 
-    for (type = 1; type <= LAST_ICMP6_ERROR; type++) {
-        const netsnmp_mirror_icmp6_type *sent = find_type(&all->icmp6_out, type);
-
-        sum += sent ? sent->count : 0;
-    }
+    for (type = 1; type <= LAST_ICMP6_ERROR; type++)
+        sum += all->icmp6[type].out;
     return sum;
 }
 
@@ -76,14 +58,9 @@ get_stats_column(netsnmp_mirror_query *query, const void *row, oid column,
     if (!all)
         return SNMP_ERR_GENERR;
     group = &all->groups[ipv6 ? NETSNMP_MIRROR_OF_ICMP6 : NETSNMP_MIRROR_OF_ICMP];
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, ipv6 && column == STATS_OUT_ERRORS ?
-                                       icmp6_errors_sent(all) : group->of[counter_in[column]]);
+    return netsnmp_mirror_set_counter(var, ipv6 && column == STATS_OUT_ERRORS ?
+                                      icmp6_errors_sent(all) : group->of[counter_in[column]]);
 }
-
-typedef struct message_row {
-    int             has_in, has_out;
-    uint64_t        in, out;
-} message_row;
 
 /* For IPv4 stock has the types of MIB-II, whatever others were counted. */
 static message_row
@@ -104,14 +81,12 @@ ipv4_messages(const netsnmp_mirror_ip_statistics *all, uint32_t type)
 static message_row
 ipv6_messages(const netsnmp_mirror_ip_statistics *all, uint32_t type)
 {
-    const netsnmp_mirror_icmp6_type *in = find_type(&all->icmp6_in, type);
-    const netsnmp_mirror_icmp6_type *out = find_type(&all->icmp6_out, type);
-    message_row     row = { in != NULL, out != NULL, in ? in->count : 0, out ? out->count : 0 };
+    message_row     row = all->icmp6[type];
 
 #ifdef NETSNMP_ENABLE_IPV6
     enum { ECHO_REQUEST = 128, LISTENER_QUERY = 130, ROUTER_ADVERT = 134, REDIRECT = 137 };
 
-    if (!all->icmp6_in.count && !all->icmp6_out.count) {
+    if (!all->has_icmp6_types) {
         row.has_in = (type >= 1 && type <= LAST_ICMP6_ERROR) ||
             (type >= ECHO_REQUEST && type <= REDIRECT);
         row.has_out = row.has_in && type != LISTENER_QUERY && type != ROUTER_ADVERT;
@@ -130,7 +105,7 @@ seek_message(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 
     found->length = 2;
     for (version = NETSNMP_MIRROR_IPV4; all && version <= NETSNMP_MIRROR_IPV6; version++)
-        for (type = 0; type < TYPES; type++) {
+        for (type = 0; type < NETSNMP_MIRROR_ICMP_TYPES; type++) {
             message_row     row;
 
             found->id[0] = version;
@@ -154,14 +129,12 @@ get_message_column(netsnmp_mirror_query *query, const void *any_row, oid column,
     (void) query;
     if (!(column == MSG_IN_PKTS ? row->has_in : row->has_out))
         return SNMP_NOSUCHINSTANCE;
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
-                                       column == MSG_IN_PKTS ? row->in : row->out);
+    return netsnmp_mirror_set_counter(var, column == MSG_IN_PKTS ? row->in : row->out);
 }
 
 const netsnmp_mirror_table netsnmp_mirror_icmp_scalars = {
     .name = "icmp",
-    .entry = icmp,
-    .entry_length = OID_LENGTH(icmp),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 5),
     .columns = NETSNMP_MIRROR_COLUMNS(IN_MSGS, LAST_SCALAR),
     .seek = netsnmp_mirror_seek_scalar,
     .get_column = get_scalar
@@ -169,17 +142,15 @@ const netsnmp_mirror_table netsnmp_mirror_icmp_scalars = {
 
 const netsnmp_mirror_table netsnmp_mirror_icmp_stats_table = {
     .name = "icmpStatsTable",
-    .entry = stats_entry,
-    .entry_length = OID_LENGTH(stats_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 5, 29, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(STATS_IN_MSGS, STATS_OUT_ERRORS),
-    .seek = netsnmp_mirror_seek_ip_version,
+    .seek_number = netsnmp_mirror_seek_ip_version,
     .get_column = get_stats_column
 };
 
 const netsnmp_mirror_table netsnmp_mirror_icmp_msg_stats_table = {
     .name = "icmpMsgStatsTable",
-    .entry = msg_entry,
-    .entry_length = OID_LENGTH(msg_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 5, 30, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(MSG_IN_PKTS, MSG_OUT_PKTS),
     .seek = seek_message,
     .get_column = get_message_column

@@ -86,7 +86,7 @@ set_place(const directory *self, const netsnmp_mirror_context *context, instance
     made->place.any.shows_processes = self->options.shows_processes;
     made->place.any.tell = tell_sinks;
     if (context->kind == NETSNMP_MIRROR_VRF) {
-        netsnmp_mirror_vrf_place_open(&made->place.of_vrf);
+        made->place.any.read_part = netsnmp_mirror_read_vrf;
         made->place.of_vrf.if_index = (uint32_t) context->identity;
         return;
     }
@@ -201,8 +201,8 @@ free_instance(directory *self, instance *gone)
     free(gone);
 }
 
-static void
-bury(void *follower)
+void
+netsnmp_mirror_bury_instances(void *follower)
 {
     directory      *self = follower;
     uint64_t        deadline = netsnmp_mirror_now() + NETSNMP_MIRROR_SLICE;
@@ -225,8 +225,8 @@ bury(void *follower)
 }
 
 /* Link traps need the links of their contexts. */
-static void
-expire(void *follower)
+void
+netsnmp_mirror_expire_instances(void *follower)
 {
     directory      *self = follower;
     uint64_t        now = netsnmp_mirror_now();
@@ -280,12 +280,5 @@ netsnmp_mirror_instances_configure(directory *self)
         if (context->instance)
             netsnmp_mirror_refresh(context->instance->netns);
     }
-    expire(self);
-}
-
-void
-netsnmp_mirror_instances_open(directory *self)
-{
-    self->expiry_timer = NETSNMP_MIRROR_TIMER(expire, self);
-    self->burial_timer = NETSNMP_MIRROR_TIMER(bury, self);
+    netsnmp_mirror_expire_instances(self);
 }

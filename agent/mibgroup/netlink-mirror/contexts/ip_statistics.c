@@ -3,7 +3,6 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include "icmp_statistics.h"
 #include "ip_statistics.h"
 
 enum {
@@ -28,14 +27,6 @@ enum {
 /* Stock's, in milliseconds.  These values are newer than that promises. */
 #define STOCK_REFRESH_RATE 60000
 
-static const oid ip[] = { SNMP_OID_MIB2, 4 };
-static const oid system_stats_entry[] = { SNMP_OID_MIB2, 4, 31, 1, 1 };
-static const oid tcp[] = { SNMP_OID_MIB2, 6 };
-static const oid udp[] = { SNMP_OID_MIB2, 7 };
-#ifdef USING_MIBII_IPV6_MODULE
-static const oid ipv6_mib[] = { SNMP_OID_MIB2, 55, 1 };
-#endif
-
 #define KNOWS(group, counter) ((group)->known >> (counter) & 1)
 
 /*
@@ -59,9 +50,9 @@ get_ip_scalar(netsnmp_mirror_query *query, const void *row, oid column,
     case IP_STAT_REASM_TIMEOUT:
         return netsnmp_mirror_set_integer(var, (int32_t) of[column]);
     case ROUTING_DISCARDS:     /* Linux discards no route to make room */
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, 0);
+        return netsnmp_mirror_set_counter(var, 0);
     }
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, of[column]);
+    return netsnmp_mirror_set_counter(var, of[column]);
 }
 
 static int
@@ -90,9 +81,8 @@ get_udp_scalar(netsnmp_mirror_query *query, const void *row, oid column,
     (void) row;
     if (!all)
         return SNMP_ERR_GENERR;
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
-                                       all->groups[NETSNMP_MIRROR_OF_UDP].of[column] +
-                                       all->groups[NETSNMP_MIRROR_OF_UDP6].of[column]);
+    return netsnmp_mirror_set_counter(var, all->groups[NETSNMP_MIRROR_OF_UDP].of[column] +
+                                      all->groups[NETSNMP_MIRROR_OF_UDP6].of[column]);
 }
 
 /* Unlike IP-MIB's two, IPV6-MIB's exist without IPv6, and its limit is that for new links. */
@@ -123,16 +113,11 @@ get_ipv6_scalar(netsnmp_mirror_query *query, const void *row, oid column,
  */
 
 const void     *
-netsnmp_mirror_seek_ip_version(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-                               netsnmp_mirror_index *found)
+netsnmp_mirror_seek_ip_version(netsnmp_mirror_query *query, uint32_t *number)
 {
-    uint32_t        least;
+    oid             version = *number = SNMP_MAX(*number, NETSNMP_MIRROR_IPV4);
 
-    if (!netsnmp_mirror_index_least(from, &least) || least > NETSNMP_MIRROR_IPV6)
-        return NULL;
-    found->length = 0;
-    netsnmp_mirror_index_add(found, least ? least : NETSNMP_MIRROR_IPV4);
-    return NETSNMP_MIRROR_KEEP_ROW(query, found->id[0]);
+    return version > NETSNMP_MIRROR_IPV6 ? NULL : NETSNMP_MIRROR_KEEP_ROW(query, version);
 }
 
 /* A column without one is a sum, or is the Counter64 for the column before it. */
@@ -196,42 +181,44 @@ get_system_column(netsnmp_mirror_query *query, const void *row, oid column,
     if (!count(group, wide ? column - 1 : column, &value))
         return SNMP_NOSUCHINSTANCE;
     return wide ? netsnmp_mirror_set_counter64(var, value) :
-        netsnmp_mirror_set_unsigned(var, ASN_COUNTER, value);
+        netsnmp_mirror_set_counter(var, value);
 }
 
 static const netsnmp_mirror_table system_stats_table = {
     .name = "ipSystemStatsTable",
-    .entry = system_stats_entry,
-    .entry_length = OID_LENGTH(system_stats_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 4, 31, 1, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(FIRST_COUNTER, REFRESH_RATE),
-    .seek = netsnmp_mirror_seek_ip_version,
+    .seek_number = netsnmp_mirror_seek_ip_version,
     .get_column = get_system_column
 };
 
+#define IP SNMP_OID_MIB2, 4
+#define TCP SNMP_OID_MIB2, 6
+#define UDP SNMP_OID_MIB2, 7
+#define IPV6_MIB SNMP_OID_MIB2, 55, 1
 #define SCALARS(table_name, group, which, get) &(const netsnmp_mirror_table) { \
     .name = (table_name), \
-    .entry = (group), \
-    .entry_length = OID_LENGTH(group), \
+    NETSNMP_MIRROR_ENTRY(group), \
     .columns = (which), \
     .seek = netsnmp_mirror_seek_scalar, \
     .get_column = (get) \
 }
 
 const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[] = {
-    SCALARS("ip", ip, NETSNMP_MIRROR_COLUMNS(IP_STAT_FORWARDING, IP_STAT_FRAG_CREATES) |
+    SCALARS("ip", IP, NETSNMP_MIRROR_COLUMNS(IP_STAT_FORWARDING, IP_STAT_FRAG_CREATES) |
             NETSNMP_MIRROR_COLUMN(ROUTING_DISCARDS), get_ip_scalar),
-    SCALARS("ipv6Ip", ip, NETSNMP_MIRROR_COLUMNS(IPV6_IP_FORWARDING, IPV6_IP_DEFAULT_HOP_LIMIT),
+    SCALARS("ipv6Ip", IP, NETSNMP_MIRROR_COLUMNS(IPV6_IP_FORWARDING, IPV6_IP_DEFAULT_HOP_LIMIT),
             get_ipv6_scalar),
     &system_stats_table,
     &netsnmp_mirror_icmp_scalars,
     &netsnmp_mirror_icmp_stats_table,
     &netsnmp_mirror_icmp_msg_stats_table,
-    SCALARS("tcp", tcp, NETSNMP_MIRROR_COLUMNS(RTO_ALGORITHM, RETRANS_SEGS) |
+    SCALARS("tcp", TCP, NETSNMP_MIRROR_COLUMNS(RTO_ALGORITHM, RETRANS_SEGS) |
             NETSNMP_MIRROR_COLUMNS(IN_ERRS, OUT_RSTS), get_tcp_scalar),
-    SCALARS("udp", udp, NETSNMP_MIRROR_COLUMNS(UDP_IN_DATAGRAMS, UDP_OUT_DATAGRAMS),
+    SCALARS("udp", UDP, NETSNMP_MIRROR_COLUMNS(UDP_IN_DATAGRAMS, UDP_OUT_DATAGRAMS),
             get_udp_scalar),
 #ifdef USING_MIBII_IPV6_MODULE
-    SCALARS("mibII/ipv6", ipv6_mib,
+    SCALARS("mibII/ipv6", IPV6_MIB,
             NETSNMP_MIRROR_COLUMNS(MIB_IPV6_FORWARDING, MIB_IPV6_DEFAULT_HOP_LIMIT),
             get_ipv6_scalar),
 #endif

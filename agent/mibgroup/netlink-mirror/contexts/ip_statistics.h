@@ -16,6 +16,9 @@
  * other tables lie between them, so each of its columns needs a registration.
  */
 extern const netsnmp_mirror_table *const netsnmp_mirror_ip_statistics_tables[];
+/* Those of them that icmp_statistics.c has. */
+extern const netsnmp_mirror_table netsnmp_mirror_icmp_scalars, netsnmp_mirror_icmp_stats_table,
+    netsnmp_mirror_icmp_msg_stats_table;
 
 /* With NULL the query waits or has failed. */
 static inline const netsnmp_mirror_ip_statistics *
@@ -27,7 +30,7 @@ netsnmp_mirror_ip_statistics_of(netsnmp_mirror_query *query)
 }
 
 /* For tables with a row for each IP version.  Gives an oid: the version. */
-netsnmp_mirror_seek netsnmp_mirror_seek_ip_version;
+netsnmp_mirror_seek_number netsnmp_mirror_seek_ip_version;
 
 #pragma GCC visibility pop
 

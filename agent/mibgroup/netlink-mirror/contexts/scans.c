@@ -192,6 +192,7 @@ netsnmp_mirror_directory_start(directory *self, netsnmp_mirror_netns *host,
     watcher->directory = self;
     netsnmp_mirror_fetch_open(&self->scan, &scan_type, &self->follower, NULL);
     self->host = host;
+    self->follower.netns->commons = self->follower.netns;
     /* Its jobs read the host's links. */
     self->follower.netns->stable = host->stable;
     self->opener = opener;

@@ -27,8 +27,6 @@ typedef struct supervisor {
     netsnmp_mirror_limiter limiter;
 } supervisor;
 
-static const oid context_mib[] = { 1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20 };
-
 static int
 ping(void *follower)
 {
@@ -131,15 +129,14 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_var
     if (!self)
         return SNMP_NOSUCHINSTANCE;
     if (column == COLUMN_RESTARTS)
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, self->deaths + self->hangs);
+        return netsnmp_mirror_set_counter(var, self->deaths + self->hangs);
     return netsnmp_mirror_set_integer(var, self->is_gone ? STATE_GONE :
                                       self->error ? STATE_FAILING : STATE_RUNNING);
 }
 
 const netsnmp_mirror_table netsnmp_mirror_opener_scalars = {
     .name = "nsContextOpener",
-    .entry = context_mib,
-    .entry_length = OID_LENGTH(context_mib),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_STATE, COLUMN_RESTARTS),
     .seek = netsnmp_mirror_seek_scalar,
     .get_column = get_scalar

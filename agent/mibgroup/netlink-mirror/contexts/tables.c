@@ -12,10 +12,6 @@ enum { VACM_CONTEXT_NAME = 1 };
 
 #define LIST_AGE NETSNMP_MIRROR_SECONDS(1)
 
-static const oid context_entry[] = { NETSNMP_MIRROR_CONTEXT_ENTRY };
-static const oid peer_entry[] = { 1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20, 2, 1 };
-static const oid vacm_context_entry[] = { 1, 3, 6, 1, 6, 3, 16, 1, 1, 1 };
-
 /* With NULL the query waits or has failed. */
 static netsnmp_mirror_directory *
 current_directory(netsnmp_mirror_query *query)
@@ -79,7 +75,7 @@ get_count(netsnmp_mirror_query *query, netsnmp_mirror_context *context, int stor
         return netsnmp_mirror_wait_for_load(query) ? SNMP_ERR_NOERROR : SNMP_ERR_GENERR;
     }
     netsnmp_mirror_get_status(netns, store, &status);
-    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, status.rows);
+    return netsnmp_mirror_set_gauge(var, status.rows);
 }
 
 static int
@@ -103,35 +99,28 @@ get_context_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_context_table = {
     .name = "nsContextTable",
-    .entry = context_entry,
-    .entry_length = OID_LENGTH(context_entry),
+    NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_CONTEXT_ENTRY),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_KIND, COLUMN_NEIGHBOURS),
     .seek = netsnmp_mirror_seek_context,
     .get_column = get_context_column
 };
 
 const void     *
-netsnmp_mirror_seek_peer(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-                         netsnmp_mirror_index *found)
+netsnmp_mirror_seek_peer(netsnmp_mirror_query *query, uint32_t *number)
 {
     const netsnmp_mirror_directory *self = current_directory(query);
     const netsnmp_mirror_array *peers =
         self ? netsnmp_mirror_snapshot(query, &self->veths.reader, LIST_AGE) : NULL;
     const netsnmp_mirror_veth_peer *peer;
-    uint32_t        least;
 
-    if (!peers || !netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    while ((peer = netsnmp_mirror_array_from(peers, sizeof(*peer), least)) != NULL) {
+    for (; peers && (peer = netsnmp_mirror_array_from(peers, sizeof(*peer), *number)); ++*number) {
         const netsnmp_mirror_link *link = netsnmp_mirror_link_at(self->host, peer->if_index);
 
-        found->length = 0;
-        netsnmp_mirror_index_add(found, peer->if_index);
+        *number = peer->if_index;
         if (link && !link->hidden)
-            break;
-        least = peer->if_index + 1;
+            return peer;
     }
-    return peer;
+    return NULL;
 }
 
 const netsnmp_mirror_context *
@@ -165,10 +154,9 @@ get_peer_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_veth_peer_table = {
     .name = "nsContextPeerTable",
-    .entry = peer_entry,
-    .entry_length = OID_LENGTH(peer_entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 4, 1, 8072, 9999, 1161, 20, 2, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PEER_CONTEXT, COLUMN_PEER_IF_INDEX),
-    .seek = netsnmp_mirror_seek_peer,
+    .seek_number = netsnmp_mirror_seek_peer,
     .get_column = get_peer_column
 };
 
@@ -208,8 +196,7 @@ get_vacm_context(netsnmp_mirror_query *query, const void *name, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_vacm_context_table = {
     .name = "vacmContextTable",
-    .entry = vacm_context_entry,
-    .entry_length = OID_LENGTH(vacm_context_entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 6, 3, 16, 1, 1, 1),
     .columns = NETSNMP_MIRROR_COLUMN(VACM_CONTEXT_NAME),
     .seek = seek_vacm_context,
     .get_column = get_vacm_context

@@ -18,7 +18,7 @@ int             netsnmp_mirror_note_reader(netsnmp_mirror_query *query, const ne
 /* Gives a netsnmp_mirror_context that the reader may open, from a list that is up to date. */
 netsnmp_mirror_seek netsnmp_mirror_seek_context;
 /* Gives a netsnmp_mirror_veth_peer. */
-netsnmp_mirror_seek netsnmp_mirror_seek_peer;
+netsnmp_mirror_seek_number netsnmp_mirror_seek_peer;
 /* The context that has the other end, if the reader may open one; or NULL. */
 const netsnmp_mirror_context *netsnmp_mirror_context_of_peer(netsnmp_mirror_query *query,
                                                              const netsnmp_mirror_veth_peer *peer);

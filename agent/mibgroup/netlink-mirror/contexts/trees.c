@@ -85,9 +85,7 @@ graft_served(netsnmp_mirror_trees *self, const char *tree, const netsnmp_mirror_
 static void
 graft_table(netsnmp_mirror_trees *self, const char *tree, const netsnmp_mirror_table *table)
 {
-    const netsnmp_mirror_served served = { .table = table };
-
-    graft_served(self, tree, &served);
+    graft_served(self, tree, &(netsnmp_mirror_served) { .table = table });
 }
 
 static void

@@ -2,4 +2,3 @@
 config_require(netlink-mirror/contexts/feature);
 config_require(netlink-mirror/owners/opener/search);
 config_require(netlink-mirror/owners/read/owners);
-config_require(netlink-mirror/owners/tables);

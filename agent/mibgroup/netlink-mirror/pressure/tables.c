@@ -112,7 +112,7 @@ const netsnmp_mirror_table netsnmp_mirror_disk_time_table = {
     .entry_length = OID_LENGTH(disk_entry),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_NAME, COLUMN_IN_FLIGHT),
     .rows = &netsnmp_mirror_disk_io_rows,
-    .seek = netsnmp_mirror_seek_disk_io,
+    .seek_number = netsnmp_mirror_seek_disk_io,
     .get_column = get_disk_column
 };
 #endif

@@ -30,10 +30,6 @@ netsnmp_mirror_index_add(netsnmp_mirror_index *index, oid id)
     index->id[index->length++] = id;
 }
 
-/* Ends a seek in a table that one number indexes.  That is not evaluated if the row is NULL. */
-#define NETSNMP_MIRROR_FOUND(found, row, number) \
-    ((row) ? ((found)->length = 1, (found)->id[0] = (number), (const void *) (row)) : NULL)
-
 static inline void
 netsnmp_mirror_index_add_bytes(netsnmp_mirror_index *index,
                                const uint8_t *bytes, size_t count)

@@ -4,7 +4,5 @@ config_require(netlink-mirror/stable_indexes/read/bindings);
 config_require(netlink-mirror/stable_indexes/read/ledger);
 config_require(netlink-mirror/stable_indexes/read/ledger_file);
 config_require(netlink-mirror/stable_indexes/indexes);
-config_require(netlink-mirror/stable_indexes/links);
 config_require(netlink-mirror/stable_indexes/recognition);
 config_require(netlink-mirror/stable_indexes/saver);
-config_require(netlink-mirror/stable_indexes/tables);

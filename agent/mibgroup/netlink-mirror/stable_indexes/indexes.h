@@ -1,8 +1,7 @@
 /*
  * Indexes that last, for the host's instance.
  *
- *   indexes.c            what the core calls
- *   links.c              from the kernel's links to ifIndexes
+ *   indexes.c            what the core calls: from the kernel's links to ifIndexes
  *   recognition.c        which link is which
  *   saver.c              when the file is read and written
  *   read/ledger.c        the numbers of names
@@ -36,16 +35,6 @@ typedef struct netsnmp_mirror_indexes {
  */
 int             netsnmp_mirror_indexes_open(netsnmp_mirror_indexes *self,
                                             netsnmp_mirror_netns *netns);
-
-/* links.c */
-
-/* Returns -1 when out of memory. */
-int             netsnmp_mirror_indexes_hold_loopback(netsnmp_mirror_indexes *self);
-/* As in netsnmp_mirror_stable. */
-int             netsnmp_mirror_indexes_take_link(netsnmp_mirror_stable *hook,
-                                                 netsnmp_mirror_link *link, int removed);
-int             netsnmp_mirror_indexes_take_dump(netsnmp_mirror_stable *hook,
-                                                 netsnmp_mirror_dump *dump, int may_skip);
 
 #pragma GCC visibility pop
 

@@ -2,6 +2,8 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "netlink-mirror/kernel/proc.h"
 #include "ip_statistics.h"
@@ -62,17 +64,6 @@ after(char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* Cuts the first word off the line.  NULL at its end. */
-static char    *
-next_word(char **line)
-{
-    char           *word = *line + strspn(*line, SPACE), *end = word + strcspn(word, SPACE);
-
-    *line = *end ? end + 1 : end;
-    *end = '\0';
-    return *word ? word : NULL;
-}
-
 /* Moves *line past the section's prefix.  NULL for a line that is of no interest. */
 static const struct section *
 section_of(char **line)
@@ -118,13 +109,10 @@ take_ipv4_line(char *line, void *context)
 {
     reading        *self = context;
     const struct section *section = section_of(&line);
-    char           *word;
+    char           *word = section ? strtok_r(line, SPACE, &line) : NULL;
     size_t          field;
 
-    for (field = 0; section && field < MOST_FIELDS; field++) {
-        word = next_word(&line);
-        if (!word)
-            break;
+    for (field = 0; word && field < MOST_FIELDS; field++, word = strtok_r(NULL, SPACE, &line)) {
         if (*word >= 'A' && *word <= 'Z')
             self->counter_in[field] = counter_named(section, word);
         else
@@ -135,16 +123,11 @@ take_ipv4_line(char *line, void *context)
 }
 
 #ifdef NETSNMP_ENABLE_IPV6
-static int
-add_type(netsnmp_mirror_array *types, const char *number, uint64_t count)
+static netsnmp_mirror_icmp_messages *
+messages_of(netsnmp_mirror_ip_statistics *all, const char *type)
 {
-    netsnmp_mirror_icmp6_type *type = netsnmp_mirror_array_add(types, sizeof(*type));
-
-    if (!type)
-        return -ENOMEM;
-    type->type = (uint32_t) strtoul(number, NULL, 10);
-    type->count = (uint32_t) count;
-    return 0;
+    all->has_icmp6_types = 1;
+    return &all->icmp6[(uint8_t) strtoul(type, NULL, 10)];
 }
 
 /* In snmp6 a line has one name and its value. */
@@ -153,17 +136,20 @@ take_ipv6_line(char *line, void *context)
 {
     netsnmp_mirror_ip_statistics *to = context;
     const struct section *section = section_of(&line);
-    char           *name = section ? next_word(&line) : NULL;
+    char           *name = section ? strtok_r(line, SPACE, &line) : NULL;
     const char     *type;
     uint64_t        value;
 
     if (!name)
         return 0;
-    value = strtoull(line, NULL, 10);
-    if ((type = after(name, "InType")) != NULL)
-        return add_type(&to->icmp6_in, type, value);
-    if ((type = after(name, "OutType")) != NULL)
-        return add_type(&to->icmp6_out, type, value);
+    value = line ? strtoull(line, NULL, 10) : 0;
+    if ((type = after(name, "InType")) != NULL) {
+        messages_of(to, type)->has_in = 1;
+        messages_of(to, type)->in = (uint32_t) value;
+    } else if ((type = after(name, "OutType")) != NULL) {
+        messages_of(to, type)->has_out = 1;
+        messages_of(to, type)->out = (uint32_t) value;
+    }
     keep(&to->groups[section->protocol], counter_named(section, name), value);
     return 0;
 }
@@ -187,31 +173,9 @@ read_statistics(const netsnmp_mirror_reader *reader, void **contents)
 #ifdef NETSNMP_ENABLE_IPV6
     if (rc == 0 || rc == -ENOENT)
         rc = netsnmp_mirror_read_lines("/proc/net/snmp6", take_ipv6_line, self.to);
-    netsnmp_mirror_array_sort(&self.to->icmp6_in, sizeof(netsnmp_mirror_icmp6_type),
-                              netsnmp_mirror_by_number);
-    netsnmp_mirror_array_sort(&self.to->icmp6_out, sizeof(netsnmp_mirror_icmp6_type),
-                              netsnmp_mirror_by_number);
 #endif
     return rc == -ENOENT ? 0 : rc;
 }
-
-static void
-free_statistics(void *contents)
-{
-    netsnmp_mirror_ip_statistics *statistics = contents;
-
-    if (!statistics)
-        return;
-    free(statistics->icmp6_in.records);
-    free(statistics->icmp6_out.records);
-    free(statistics);
-}
-
-const netsnmp_mirror_reader netsnmp_mirror_ip_statistics_reader = {
-    .name = "the IP statistics",
-    .read = read_statistics,
-    .free = free_statistics
-};
 
 static int
 read_sysctl(const netsnmp_mirror_reader *reader, void **contents)
@@ -227,6 +191,7 @@ read_sysctl(const netsnmp_mirror_reader *reader, void **contents)
 }
 
 const netsnmp_mirror_reader
+    netsnmp_mirror_ip_statistics_reader = { "the IP statistics", read_statistics, free, 0 },
     netsnmp_mirror_ip6_forwarding = { "/proc/sys/net/ipv6/conf/all/forwarding", read_sysctl, free, 0 },
     netsnmp_mirror_ip6_hop_limit = { "/proc/sys/net/ipv6/conf/all/hop_limit", read_sysctl, free, 0 },
     netsnmp_mirror_ip6_default_hop_limit =

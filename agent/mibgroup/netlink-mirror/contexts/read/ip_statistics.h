@@ -2,7 +2,8 @@
 #ifndef NETSNMP_MIRROR_HOST_IP_STATISTICS_H
 #define NETSNMP_MIRROR_HOST_IP_STATISTICS_H
 
-#include "netlink-mirror/base/array.h"
+#include <stdint.h>
+
 #include "netlink-mirror/base/reader.h"
 
 #pragma GCC visibility push(hidden)
@@ -34,16 +35,18 @@ typedef struct netsnmp_mirror_counter_group {
     uint64_t        of[NETSNMP_MIRROR_GROUP_SIZE];
 } netsnmp_mirror_counter_group;
 
-/* The kernel lists a type of ICMPv6 message only once it has counted one. */
-typedef struct netsnmp_mirror_icmp6_type {
-    uint32_t        type;
-    uint32_t        count;
-} netsnmp_mirror_icmp6_type;
+#define NETSNMP_MIRROR_ICMP_TYPES 256
+
+/* Of one type of ICMP message.  The kernel lists one of ICMPv6's only once it has counted one. */
+typedef struct netsnmp_mirror_icmp_messages {
+    uint8_t         has_in, has_out;
+    uint32_t        in, out;
+} netsnmp_mirror_icmp_messages;
 
 typedef struct netsnmp_mirror_ip_statistics {
     netsnmp_mirror_counter_group groups[NETSNMP_MIRROR_PROTOCOLS];
-    /* Of netsnmp_mirror_icmp6_type, sorted. */
-    netsnmp_mirror_array icmp6_in, icmp6_out;
+    netsnmp_mirror_icmp_messages icmp6[NETSNMP_MIRROR_ICMP_TYPES];
+    int             has_icmp6_types;
 } netsnmp_mirror_ip_statistics;
 
 extern const netsnmp_mirror_reader netsnmp_mirror_ip_statistics_reader;

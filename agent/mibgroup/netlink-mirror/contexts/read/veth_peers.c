@@ -8,6 +8,7 @@
 #include "netlink-mirror/base/workers.h"
 #include "netlink-mirror/kernel/abi.h"
 #include "netlink-mirror/kernel/attributes.h"
+#include "netlink-mirror/kernel/dump.h"
 #include "netlink-mirror/kernel/socket.h"
 #include "veth_peers.h"
 
@@ -43,18 +44,13 @@ dump_veths(netsnmp_mirror_array *peers)
 {
     netsnmp_mirror_request request;
     struct nlmsghdr *message = (struct nlmsghdr *) &request;
-    netsnmp_mirror_socket *sock;
     struct nlattr  *filter;
-    int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
 
     netsnmp_mirror_request_link(&request, 0, 0);
     filter = mnl_attr_nest_start(message, IFLA_LINKINFO);
     mnl_attr_put_strz(message, IFLA_INFO_KIND, "veth");
     mnl_attr_nest_end(message, filter);
-    if (rc == 0)
-        rc = netsnmp_mirror_socket_query(sock, &request, take_link, peers);
-    netsnmp_mirror_socket_close(sock);
-    return rc;
+    return netsnmp_mirror_ask(NETLINK_ROUTE, &request, take_link, peers);
 }
 
 static int
@@ -103,20 +99,13 @@ read_peers(const netsnmp_mirror_reader *reader, void **contents)
     return rc;
 }
 
-static void
-free_peers(void *contents)
-{
-    if (contents)
-        free(((netsnmp_mirror_array *) contents)->records);
-    free(contents);
-}
-
 void
 netsnmp_mirror_veth_reader_open(netsnmp_mirror_veth_reader *self, netsnmp_mirror_opener *opener,
                                 unsigned flags)
 {
     self->reader = (netsnmp_mirror_reader) {
-        "the peers of veths", read_peers, free_peers, flags | NETSNMP_MIRROR_WITH_NSIDS
+        "the peers of veths", read_peers, netsnmp_mirror_free_array,
+        flags | NETSNMP_MIRROR_WITH_NSIDS
     };
     self->opener = opener;
 }

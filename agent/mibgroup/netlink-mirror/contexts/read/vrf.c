@@ -189,9 +189,9 @@ read_family(reading *self, uint8_t family, int is_strict)
     }
 }
 
-static int
-read_part(const netsnmp_mirror_place *place, netsnmp_mirror_dump *dump,
-          netsnmp_mirror_socket *sock)
+int
+netsnmp_mirror_read_vrf(const netsnmp_mirror_place *place, netsnmp_mirror_dump *dump,
+                        netsnmp_mirror_socket *sock)
 {
     reading         self = {
         .dump = dump,
@@ -210,10 +210,4 @@ read_part(const netsnmp_mirror_place *place, netsnmp_mirror_dump *dump,
         rc = read_family(&self, AF_INET6, is_strict);
     netsnmp_btree_free(self.members);
     return rc;
-}
-
-void
-netsnmp_mirror_vrf_place_open(netsnmp_mirror_vrf_place *self)
-{
-    self->place.read_part = read_part;
 }

@@ -16,8 +16,10 @@ typedef struct netsnmp_mirror_vrf_place {
     uint32_t        if_index;
 } netsnmp_mirror_vrf_place;
 
-/* Sets the place's function; the rest is the caller's to fill in. */
-void            netsnmp_mirror_vrf_place_open(netsnmp_mirror_vrf_place *self);
+/* Such a place's read_part. */
+int             netsnmp_mirror_read_vrf(const netsnmp_mirror_place *place,
+                                        struct netsnmp_mirror_dump *dump,
+                                        struct netsnmp_mirror_socket *sock);
 
 #pragma GCC visibility pop
 

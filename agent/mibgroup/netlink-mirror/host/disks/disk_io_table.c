@@ -36,8 +36,6 @@ typedef struct disk_io_rows {
     netsnmp_mirror_timer sample_timer;
 } disk_io_rows;
 
-static const oid entry[] = { 1, 3, 6, 1, 4, 1, 2021, 13, 15, 1, 1 };
-
 /* Starts a reading for which nobody waits. */
 static void
 sample(disk_io_rows *self, uint64_t max_age)
@@ -62,65 +60,72 @@ sample_again(void *context)
 static int
 open_rows(void *follower)
 {
-    disk_io_rows   *self = follower;
-
-    self->sample_timer = NETSNMP_MIRROR_TIMER(sample_again, self);
-    return netsnmp_mirror_disk_io_open(&self->reader);
+    return netsnmp_mirror_disk_io_open(&((disk_io_rows *) follower)->reader);
 }
 
 static void
 close_rows(void *follower)
 {
-    disk_io_rows   *self = follower;
-
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->sample_timer);
-    netsnmp_mirror_disk_io_close(&self->reader);
+    netsnmp_mirror_disk_io_close(&((disk_io_rows *) follower)->reader);
 }
 
 const netsnmp_mirror_follower_type netsnmp_mirror_disk_io_rows = {
     .size = sizeof(disk_io_rows),
+    .timers = { { offsetof(disk_io_rows, sample_timer), sample_again } },
     .open = open_rows,
     .close = close_rows
 };
 
-void
-netsnmp_mirror_disk_io_start(void *rows, netsnmp_mirror_disk_io_choice *choice)
+static int
+is_set(int flag)
+{
+    return netsnmp_ds_get_boolean(NETSNMP_DS_APPLICATION_ID, flag);
+}
+
+/* Hands the directives to the reader, and reads what the loads start from. */
+static void
+start_disk_io(netsnmp_mirror_netns *netns, void *rows)
 {
     disk_io_rows   *self = rows;
+    size_t          count = netsnmp_mirror_diskio_lines.count;
+    netsnmp_mirror_disk_io_choice *choice = calloc(1, NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count));
 
+    if (!choice) {
+        netsnmp_mirror_out_of_memory(netns);
+        return;
+    }
+    choice->without_floppies = is_set(NETSNMP_DS_AGENT_DISKIO_NO_FD);
+    choice->without_loops = is_set(NETSNMP_DS_AGENT_DISKIO_NO_LOOP);
+    choice->without_ram = is_set(NETSNMP_DS_AGENT_DISKIO_NO_RAM);
+#ifdef NETSNMP_DS_AGENT_DISKIO_NO_MD
+    choice->without_raids = is_set(NETSNMP_DS_AGENT_DISKIO_NO_MD);
+#endif
+#ifdef NETSNMP_DS_AGENT_DISKIO_NO_NBD
+    choice->without_network_disks = is_set(NETSNMP_DS_AGENT_DISKIO_NO_NBD);
+#endif
+    choice->count = count;
+    if (count)
+        memcpy(choice->listed, netsnmp_mirror_diskio_lines.records,
+               count * sizeof(*choice->listed));
     netsnmp_mirror_disk_io_choose(&self->reader, choice);
     self->configured_at = netsnmp_mirror_now();
     sample(self, 0);
 }
 
+const netsnmp_mirror_stock_module netsnmp_mirror_stock_disk_io = { .start = start_disk_io };
+
 const void     *
-netsnmp_mirror_seek_disk_io(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-                            netsnmp_mirror_index *found)
+netsnmp_mirror_seek_disk_io(netsnmp_mirror_query *query, uint32_t *number)
 {
     const disk_io_rows *self = query->rows;
-    const netsnmp_mirror_array *disks;
-    const netsnmp_mirror_disk_io *disk;
-    uint32_t        least;
+    const netsnmp_mirror_array *disks =
+        netsnmp_mirror_snapshot(query, &self->reader.reader,
+                                netsnmp_mirror_age_since(query, self->configured_at, MAX_AGE));
+    const netsnmp_mirror_disk_io *disk =
+        disks ? netsnmp_mirror_array_from(disks, sizeof(*disk), SNMP_MAX(*number, 1) - 1) : NULL;
 
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    disks = netsnmp_mirror_snapshot(query, &self->reader.reader,
-                                    netsnmp_mirror_age_since(query, self->configured_at,
-                                                             MAX_AGE));
-    disk = disks ? netsnmp_mirror_array_from(disks, sizeof(*disk), least ? least - 1 : 0) : NULL;
-    found->length = 0;
-    if (disk)
-        netsnmp_mirror_index_add(found, disk->disk.number + 1);
+    *number = disk ? disk->disk.number + 1 : 0;
     return disk;
-}
-
-static void
-keep_sampling(disk_io_rows *self, uint64_t now)
-{
-    self->sample_until = now + SAMPLING_TIME;
-    if (!self->sample_timer.due)
-        netsnmp_mirror_timer_set(self->follower.netns->loop, &self->sample_timer,
-                                 SAMPLE_INTERVAL);
 }
 
 static int
@@ -128,25 +133,26 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
            netsnmp_variable_list *var)
 {
     const netsnmp_mirror_disk_io *disk = row;
+    disk_io_rows   *self = query->rows;
 
     switch (column) {
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, disk->disk.number + 1);
     case COLUMN_DEVICE:
-        return netsnmp_mirror_set_string(var, disk->disk.name, strlen(disk->disk.name));
+        return netsnmp_mirror_set_text(var, disk->disk.name);
     case COLUMN_BYTES_READ:
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, disk->sectors_read * SECTOR_SIZE);
+        return netsnmp_mirror_set_counter(var, disk->sectors_read * SECTOR_SIZE);
     case COLUMN_BYTES_WRITTEN:
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
-                                           disk->sectors_written * SECTOR_SIZE);
+        return netsnmp_mirror_set_counter(var, disk->sectors_written * SECTOR_SIZE);
     case COLUMN_READS:
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, disk->reads);
+        return netsnmp_mirror_set_counter(var, disk->reads);
     case COLUMN_WRITES:
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, disk->writes);
+        return netsnmp_mirror_set_counter(var, disk->writes);
     case COLUMN_LOAD_1:
     case COLUMN_LOAD_5:
     case COLUMN_LOAD_15:
-        keep_sampling(query->rows, query->now);
+        self->sample_until = query->now + SAMPLING_TIME;
+        netsnmp_mirror_timer_set(query->netns->loop, &self->sample_timer, SAMPLE_INTERVAL);
         return netsnmp_mirror_set_integer(var, disk->percent_busy[column - COLUMN_LOAD_1]);
     case COLUMN_BYTES_READ_64:
         return netsnmp_mirror_set_counter64(var, disk->sectors_read * SECTOR_SIZE);
@@ -160,11 +166,10 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_disk_io_table = {
     .name = "diskio",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 4, 1, 2021, 13, 15, 1, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_WRITES) |
         NETSNMP_MIRROR_COLUMNS(COLUMN_LOAD_1, COLUMN_BUSY_TIME),
     .rows = &netsnmp_mirror_disk_io_rows,
-    .seek = netsnmp_mirror_seek_disk_io,
+    .seek_number = netsnmp_mirror_seek_disk_io,
     .get_column = get_column
 };

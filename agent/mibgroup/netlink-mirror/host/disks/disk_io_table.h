@@ -2,17 +2,18 @@
 #define NETSNMP_MIRROR_DISK_IO_TABLE_H
 
 #include "read/disk_io.h"
-#include "netlink-mirror/request/table.h"
+#include "netlink-mirror/request/front.h"
 
 #pragma GCC visibility push(hidden)
 
 extern const netsnmp_mirror_table netsnmp_mirror_disk_io_table;
+extern const netsnmp_mirror_stock_module netsnmp_mirror_stock_disk_io;
 /* For other tables with the same rows. */
 extern const netsnmp_mirror_follower_type netsnmp_mirror_disk_io_rows;
-netsnmp_mirror_seek netsnmp_mirror_seek_disk_io;
+netsnmp_mirror_seek_number netsnmp_mirror_seek_disk_io;
 
-/* Gives the table's rows an allocated choice, and reads what the loads start from. */
-void            netsnmp_mirror_disk_io_start(void *rows, netsnmp_mirror_disk_io_choice *choice);
+/* feature.c has it: a netsnmp_mirror_listed_disk for each `diskio' line. */
+extern netsnmp_mirror_array netsnmp_mirror_diskio_lines;
 
 #pragma GCC visibility pop
 

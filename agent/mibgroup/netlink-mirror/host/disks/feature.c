@@ -9,9 +9,9 @@
 #include "netlink-mirror/stock/words.h"
 #include "disk_io_table.h"
 #include "hr_disk_tables.h"
-#include "stock_config.h"
 
-struct netsnmp_mirror_disk_config netsnmp_mirror_disk_config;
+int             netsnmp_mirror_all_disks;
+netsnmp_mirror_array netsnmp_mirror_diskio_lines;
 
 #ifdef USING_UCD_SNMP_DISKIO_MODULE
 #include "ucd-snmp/diskio.h"
@@ -20,24 +20,19 @@ struct netsnmp_mirror_disk_config netsnmp_mirror_disk_config;
 static int
 list_device(const char *name, dev_t device)
 {
-    netsnmp_mirror_disk_io_choice *lines = netsnmp_mirror_disk_config.lines, *grown;
-    size_t          count = lines ? lines->count : 0, i;
-    char            stat_path[sizeof(lines->listed[0].stat_path)];
+    netsnmp_mirror_listed_disk disk = { .name = "" }, *listed = netsnmp_mirror_diskio_lines.records;
+    size_t          i;
 
-    snprintf(stat_path, sizeof(stat_path), "/sys/dev/block/%u:%u/stat", major(device),
+    strlcpy(disk.name, name, sizeof(disk.name));
+    snprintf(disk.stat_path, sizeof(disk.stat_path), "/sys/dev/block/%u:%u/stat", major(device),
              minor(device));
-    for (i = 0; i < count; i++)
-        if (strcmp(lines->listed[i].stat_path, stat_path) == 0)
+    for (i = 0; i < netsnmp_mirror_diskio_lines.count; i++)
+        if (strcmp(listed[i].stat_path, disk.stat_path) == 0)
             return 0;
-    grown = realloc(lines, NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count + 1));
-    if (!grown)
-        return -1;
-    netsnmp_mirror_disk_config.lines = lines = grown;
-    lines->count = count + 1;
-    memset(&lines->listed[count], 0, sizeof(lines->listed[count]));
-    strlcpy(lines->listed[count].name, name, sizeof(lines->listed[count].name));
-    strlcpy(lines->listed[count].stat_path, stat_path, sizeof(stat_path));
-    return 0;
+    listed = netsnmp_mirror_array_add(&netsnmp_mirror_diskio_lines, sizeof(disk));
+    if (listed)
+        *listed = disk;
+    return listed ? 0 : -1;
 }
 
 /* "diskio PATH|DEVICE", with stock's complaints. */
@@ -84,7 +79,7 @@ parse_disks(const char *token, char *line)
     int             value = netsnmp_mirror_parse_choice(token, line, "stock", "all");
 
     if (value >= 0)
-        netsnmp_mirror_disk_config.all = value;
+        netsnmp_mirror_all_disks = value;
     if (value > 0)
         netsnmp_mirror_warn_unless_active(token);
 }
@@ -92,8 +87,8 @@ parse_disks(const char *token, char *line)
 static void
 reset_directives(void)
 {
-    netsnmp_mirror_disk_config.all = 0;
-    SNMP_FREE(netsnmp_mirror_disk_config.lines);
+    netsnmp_mirror_all_disks = 0;
+    netsnmp_mirror_diskio_lines.count = 0;
 }
 
 static const netsnmp_mirror_fronted fronted[] = {

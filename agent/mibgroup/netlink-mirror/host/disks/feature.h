@@ -4,5 +4,4 @@ config_require(netlink-mirror/host/disks/read/block_devices);
 config_require(netlink-mirror/host/disks/read/disk_io);
 config_require(netlink-mirror/host/disks/read/numbering);
 config_require(netlink-mirror/host/disks/disk_io_table);
-config_require(netlink-mirror/host/disks/stock_config);
 config_require(netlink-mirror/host/disks/hr_disk_tables);

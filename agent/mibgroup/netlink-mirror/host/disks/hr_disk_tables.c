@@ -10,6 +10,7 @@
 
 #ifdef USING_HOST_HR_DISK_MODULE
 #include "host_res.h"
+#include "host/hr_disk.h"
 #ifdef USING_NETLINK_MIRROR_HOST_MOUNTS_SPACE_MODULE
 #include "netlink-mirror/host/mounts/space.h"
 #else
@@ -28,10 +29,7 @@ typedef struct disk_rows {
     netsnmp_mirror_limiter limiter;
     netsnmp_mirror_disk_reader reader;
     uint64_t        configured_at;      /* 0 where -I leaves hr_disk out */
-    int             (*is_ignored)(const char *path);
 } disk_rows;
-
-static const oid disk_entry[] = { SNMP_OID_MIB2, 25, 3, 6, 1 };
 
 static int
 open_rows(void *follower)
@@ -51,26 +49,71 @@ static const netsnmp_mirror_follower_type rows_type = {
     .close = close_rows
 };
 
-void
-netsnmp_mirror_host_disks_start(void *rows, netsnmp_mirror_disk_search *search,
-                                int (*is_ignored)(const char *path))
+/* Stock's numbers come in 16 groups.  The fourth is for floppies, which it never lists. */
+enum { IDE_GROUP, SCSI_GROUP, RAID_GROUP, FIRST_LVM_GROUP = 4 };
+
+#define GROUP_SIZE 16
+
+/* An ignored disk must not even be opened. */
+static void
+add_candidate(netsnmp_mirror_disk_search *search, enum netsnmp_mirror_disk_kind kind,
+              unsigned number, const char *path)
+{
+    struct netsnmp_mirror_disk_candidate *candidate = &search->candidates[search->count];
+
+    candidate->kind = kind;
+    candidate->number = number;
+    if (!match_disk_config(path) &&
+        strlcpy(candidate->path, path, sizeof(candidate->path)) < sizeof(candidate->path))
+        search->count++;
+}
+
+static void
+add_group(netsnmp_mirror_disk_search *search, enum netsnmp_mirror_disk_kind kind,
+          unsigned group, const char *prefix, char first, char last)
+{
+    char            path[16];
+    int             i;
+
+    for (i = 0; i <= last - first; i++) {
+        snprintf(path, sizeof(path), "%s%c", prefix, first + i);
+        add_candidate(search, kind, group * GROUP_SIZE + i, path);
+    }
+}
+
+static void
+start_host_disks(netsnmp_mirror_netns *netns, void *rows)
 {
     disk_rows      *self = rows;
+    netsnmp_mirror_disk_search *search = calloc(1, sizeof(*search));
+    const char     *path;
+    int             group;
 
+    if (!search) {
+        netsnmp_mirror_out_of_memory(netns);
+        return;
+    }
+    search->all = netsnmp_mirror_all_disks;
+    add_group(search, NETSNMP_MIRROR_IDE_DISK, IDE_GROUP, "/dev/hd", 'a', 'l');
+    add_group(search, NETSNMP_MIRROR_SCSI_DISK, SCSI_GROUP, "/dev/sd", 'a', 'p');
+    add_group(search, NETSNMP_MIRROR_RAID_DISK, RAID_GROUP, "/dev/md", '0', '3');
+    for (group = FIRST_LVM_GROUP; (path = hr_disk_group_path(group)) != NULL; group++)
+        add_candidate(search, NETSNMP_MIRROR_LVM_DISK, group * GROUP_SIZE, path);
     netsnmp_mirror_search_disks(&self->reader, search);
-    self->is_ignored = is_ignored;
     self->configured_at = netsnmp_mirror_now();
 }
 
+const netsnmp_mirror_stock_module netsnmp_mirror_stock_disks = { .start = start_host_disks };
+
 /* Stock's patterns belong to the main thread. */
 static void
-remove_ignored(const disk_rows *self, netsnmp_mirror_array *list)
+remove_ignored(netsnmp_mirror_array *list)
 {
     netsnmp_mirror_disk *disks = list->records;
     size_t          i, kept = 0;
 
     for (i = 0; i < list->count; i++)
-        if (!self->is_ignored(disks[i].disk.name))
+        if (!match_disk_config(disks[i].disk.name))
             disks[kept++] = disks[i];
     list->count = kept;
 }
@@ -88,7 +131,7 @@ list_disks(netsnmp_mirror_query *query)
                                                             query->max_age));
     if (list && !list->seen) {
         list->seen = 1;
-        remove_ignored(self, &list->disks);
+        remove_ignored(&list->disks);
         if (list->newly_stuck[0])
             netsnmp_mirror_complain(query->netns, &self->limiter, "cannot read",
                                     list->newly_stuck, EBUSY);
@@ -113,16 +156,11 @@ netsnmp_mirror_disk_index(const netsnmp_mirror_disk *disk)
 }
 
 static const void *
-seek_disk(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-          netsnmp_mirror_index *found)
+seek_disk(netsnmp_mirror_query *query, uint32_t *number)
 {
-    uint32_t        least;
-    const netsnmp_mirror_disk *disk =
-        netsnmp_mirror_index_least(from, &least) ? netsnmp_mirror_disk_from(query, least) : NULL;
+    const netsnmp_mirror_disk *disk = netsnmp_mirror_disk_from(query, *number);
 
-    found->length = 0;
-    if (disk)
-        netsnmp_mirror_index_add(found, netsnmp_mirror_disk_index(disk));
+    *number = disk ? netsnmp_mirror_disk_index(disk) : 0;
     return disk;
 }
 
@@ -140,7 +178,7 @@ get_disk_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_MEDIA:
         return netsnmp_mirror_set_integer(var, MEDIA_UNKNOWN);
     case COLUMN_REMOVABLE:
-        return netsnmp_mirror_set_integer(var, disk->removable ? TV_TRUE : TV_FALSE);
+        return netsnmp_mirror_set_truth(var, disk->removable);
     case COLUMN_CAPACITY:
         return netsnmp_mirror_set_integer(var, disk->size_kb);
     }
@@ -149,16 +187,14 @@ get_disk_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_hr_disk_table = {
     .name = "host/hr_disk",
-    .entry = disk_entry,
-    .entry_length = OID_LENGTH(disk_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 3, 6, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_ACCESS, COLUMN_CAPACITY),
     .rows = &rows_type,
-    .seek = seek_disk,
+    .seek_number = seek_disk,
     .get_column = get_disk_column
 };
 
 #ifdef USING_HOST_HR_PARTITION_MODULE
-static const oid partition_entry[] = { SNMP_OID_MIB2, 25, 3, 7, 1 };
 
 /* The first of the disk's partitions that is not before from; NULL if there is none. */
 static const netsnmp_mirror_partition *
@@ -228,10 +264,10 @@ get_partition_column(netsnmp_mirror_query *query, const void *row, oid column,
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, partition->number);
     case COLUMN_LABEL:
-        return netsnmp_mirror_set_string(var, partition->path, strlen(partition->path));
+        return netsnmp_mirror_set_text(var, partition->path);
     case COLUMN_ID:
         snprintf(text, sizeof(text), "0x%x", partition->device);
-        return netsnmp_mirror_set_string(var, text, strlen(text));
+        return netsnmp_mirror_set_text(var, text);
     case COLUMN_SIZE:
         size_kb = ask_mounts(query, partition, column);
         if (size_kb < 0)
@@ -246,8 +282,7 @@ get_partition_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_hr_partition_table = {
     .name = "host/hr_partition",
-    .entry = partition_entry,
-    .entry_length = OID_LENGTH(partition_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 3, 7, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_FS_INDEX),
     .seek = seek_partition,
     .get_column = get_partition_column

@@ -3,18 +3,14 @@
 #define NETSNMP_MIRROR_HOST_DISKS_H
 
 #include "read/block_devices.h"
-#include "netlink-mirror/request/table.h"
+#include "netlink-mirror/request/front.h"
 
 #pragma GCC visibility push(hidden)
 
 extern const netsnmp_mirror_table netsnmp_mirror_hr_disk_table, netsnmp_mirror_hr_partition_table;
-
-/*
- * Gives hrDiskStorageTable's rows an allocated search.  Disks that it finds are not
- * shown if is_ignored() their path.
- */
-void            netsnmp_mirror_host_disks_start(void *rows, netsnmp_mirror_disk_search *search,
-                                                int (*is_ignored)(const char *path));
+extern const netsnmp_mirror_stock_module netsnmp_mirror_stock_disks;
+/* feature.c has it: netlinkDisks. */
+extern int      netsnmp_mirror_all_disks;
 
 /*
  * The first disk from this hrDeviceIndex on.  NULL if there is none, or if the

@@ -17,8 +17,6 @@ typedef struct file {
     int             error;
 } file;
 
-static const oid entry[] = { NETSNMP_UCDAVIS_MIB, 15, 1 };
-
 static void
 name_file(void *record, unsigned row)
 {
@@ -68,9 +66,9 @@ forget_files(void)
 }
 
 static const netsnmp_mirror_table tables[] = {
-    { .name = "ucd-snmp/file", .entry = entry, .entry_length = OID_LENGTH(entry),
+    { .name = "ucd-snmp/file", NETSNMP_MIRROR_ENTRY(NETSNMP_UCDAVIS_MIB, 15, 1),
       .columns = NETSNMP_MIRROR_COLUMNS(FILE_INDEX, FILE_MAX) },
-    { .name = "ucd-snmp/file", .entry = entry, .entry_length = OID_LENGTH(entry),
+    { .name = "ucd-snmp/file", NETSNMP_MIRROR_ENTRY(NETSNMP_UCDAVIS_MIB, 15, 1),
       .columns = NETSNMP_MIRROR_COLUMNS(0, FILE_MSG - FILE_ERROR), .column_base = FILE_ERROR }
 };
 static const netsnmp_mirror_stock_module module = { .prepare = await_files };

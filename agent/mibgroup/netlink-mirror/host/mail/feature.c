@@ -3,9 +3,9 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
-#include <dirent.h>
 #include <sys/stat.h>
 
+#include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/module.h"
 #include "netlink-mirror/request/errand.h"
 #include "hooks.h"
@@ -17,9 +17,6 @@ typedef struct queue {
     char            path[512];
     int             group, messages, kilobytes;
 } queue;
-
-static const oid mta_entry[] = { SNMP_OID_MIB2, 28, 1, 1 };
-static const oid group_entry[] = { SNMP_OID_MIB2, 28, 2, 1 };
 
 /* Like stock's groups, they only grow. */
 static queue   *queues;
@@ -46,24 +43,25 @@ copy_queue(void *record, unsigned n)
 }
 
 /* A message is a file qf* with its headers, and a file df* with its body. */
+static int
+count_file(const char *name, int directory, void *record)
+{
+    queue          *self = record;
+    struct stat     status;
+
+    self->messages += strncmp(name, "qf", 2) == 0;
+    if (strncmp(name, "df", 2) == 0 && fstatat(directory, name, &status, 0) == 0)
+        self->kilobytes += (int) ((status.st_size + 999) / 1000);
+    return 0;
+}
+
 static void
 count_queue(void *record)
 {
     queue          *self = record;
-    DIR            *directory = opendir(self->path);
-    const struct dirent *file;
-    struct stat     status;
 
     self->messages = self->kilobytes = 0;
-    if (!directory)
-        return;
-    while ((file = readdir(directory)) != NULL) {
-        self->messages += strncmp(file->d_name, "qf", 2) == 0;
-        if (strncmp(file->d_name, "df", 2) == 0 &&
-            fstatat(dirfd(directory), file->d_name, &status, 0) == 0)
-            self->kilobytes += (int) ((status.st_size + 999) / 1000);
-    }
-    closedir(directory);
+    netsnmp_mirror_list_directory(netsnmp_mirror_open_file(self->path), count_file, self);
 }
 
 static const netsnmp_mirror_errand_type errand =
@@ -102,9 +100,9 @@ await_queues(netsnmp_mirror_query *query, const netsnmp_variable_list *var, int 
 }
 
 static const netsnmp_mirror_table tables[] = {
-    { .name = "mibII/mta_sendmail", .entry = mta_entry, .entry_length = OID_LENGTH(mta_entry),
+    { .name = "mibII/mta_sendmail", NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 28, 1, 1),
       .columns = NETSNMP_MIRROR_COLUMN(COLUMN_MESSAGES) | NETSNMP_MIRROR_COLUMN(COLUMN_VOLUME) },
-    { .name = "mibII/mta_sendmail", .entry = group_entry, .entry_length = OID_LENGTH(group_entry),
+    { .name = "mibII/mta_sendmail", NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 28, 2, 1),
       .columns = NETSNMP_MIRROR_COLUMN(COLUMN_GROUP_MESSAGES) |
         NETSNMP_MIRROR_COLUMN(COLUMN_GROUP_VOLUME) }
 };

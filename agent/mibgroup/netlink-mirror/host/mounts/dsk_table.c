@@ -29,18 +29,23 @@ enum {
     COLUMN_ERROR_MSG
 };
 
-static const oid entry[] = { NETSNMP_UCDAVIS_MIB, NETSNMP_DISKMIBNUM, 1 };
+typedef struct disk_row {
+    netsnmp_mirror_mount *mount;
+    uint32_t        number;
+} disk_row;
 
 static const void *
-seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-     netsnmp_mirror_index *found)
+seek(netsnmp_mirror_query *query, uint32_t *number)
 {
     const netsnmp_mirror_mount_settings *settings = netsnmp_mirror_mount_config;
+    disk_row        row;
 
     /* With no such directive there is nothing to read the mounts for. */
     if (!settings || (!settings->disk_count && !settings->all_disks))
         return NULL;
-    return netsnmp_mirror_seek_mount(query, NETSNMP_MIRROR_BY_DISK_INDEX, from, found);
+    row.mount = netsnmp_mirror_mount_from(query, NETSNMP_MIRROR_BY_DISK_INDEX, number);
+    row.number = *number;
+    return row.mount ? NETSNMP_MIRROR_KEEP_ROW(query, row) : NULL;
 }
 
 static netsnmp_mirror_disk_limits
@@ -57,22 +62,6 @@ static int
 percent(uint64_t part, uint64_t whole)
 {
     return whole ? (int) ((float) SNMP_MIN(part, whole) * 100 / (float) whole + 0.5F) : 0;
-}
-
-static int
-set_kb(netsnmp_variable_list *var, const netsnmp_mirror_space *space, uint64_t blocks)
-{
-    uint64_t        kb = netsnmp_mirror_space_kb(space, blocks);
-
-    return netsnmp_mirror_set_integer(var, kb < INT32_MAX ? (long) kb : INT32_MAX);
-}
-
-static int
-set_half(netsnmp_variable_list *var, const netsnmp_mirror_space *space, uint64_t blocks,
-         int high)
-{
-    return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED,
-                                       netsnmp_mirror_space_kb(space, blocks) >> (high ? 32 : 0));
 }
 
 static int
@@ -94,38 +83,33 @@ get_error(const netsnmp_mirror_mount *mount, netsnmp_mirror_disk_limits limits,
     else if (small_share)
         snprintf(text, sizeof(text), "%s: less than %d%% free (= %d%%)", mount->path,
                  limits.percent, share);
-    return netsnmp_mirror_set_string(var, text, strlen(text));
+    return netsnmp_mirror_set_text(var, text);
 }
 
 static int
-get_figure(netsnmp_mirror_query *query, const netsnmp_mirror_mount_row *row, oid column,
+get_figure(netsnmp_mirror_query *query, const disk_row *row, oid column,
            netsnmp_variable_list *var)
 {
     const netsnmp_mirror_space *space =
         netsnmp_mirror_mount_space(query, row->mount, NETSNMP_MIRROR_BY_DISK_INDEX, row->number);
+    uint64_t        kb[3], half = column - COLUMN_TOTAL_LOW;
 
     if (!space)
         return SNMP_NOSUCHINSTANCE;
+    /* Both groups of columns have them in this order. */
+    kb[0] = netsnmp_mirror_space_kb(space, space->blocks);
+    kb[1] = netsnmp_mirror_space_kb(space, space->available);
+    kb[2] = netsnmp_mirror_space_kb(space, space->used);
+    if (column <= COLUMN_USED)
+        return netsnmp_mirror_set_integer(var,
+                                          (long) SNMP_MIN(kb[column - COLUMN_TOTAL], INT32_MAX));
+    if (column >= COLUMN_TOTAL_LOW && column <= COLUMN_USED_HIGH)
+        return netsnmp_mirror_set_unsigned(var, ASN_UNSIGNED, kb[half / 2] >> (half % 2 * 32));
     switch (column) {
-    case COLUMN_TOTAL:
-        return set_kb(var, space, space->blocks);
-    case COLUMN_AVAIL:
-        return set_kb(var, space, space->available);
-    case COLUMN_USED:
-        return set_kb(var, space, space->used);
     case COLUMN_PERCENT:
         return netsnmp_mirror_set_integer(var, percent(space->used, space->blocks));
     case COLUMN_PERCENT_NODE:
         return netsnmp_mirror_set_integer(var, percent(space->used_inodes, space->inodes));
-    case COLUMN_TOTAL_LOW:
-    case COLUMN_TOTAL_HIGH:
-        return set_half(var, space, space->blocks, column == COLUMN_TOTAL_HIGH);
-    case COLUMN_AVAIL_LOW:
-    case COLUMN_AVAIL_HIGH:
-        return set_half(var, space, space->available, column == COLUMN_AVAIL_HIGH);
-    case COLUMN_USED_LOW:
-    case COLUMN_USED_HIGH:
-        return set_half(var, space, space->used, column == COLUMN_USED_HIGH);
     default:
         return get_error(row->mount, limits_of(row->mount), space, column, var);
     }
@@ -135,15 +119,15 @@ static int
 get_column(netsnmp_mirror_query *query, const void *found, oid column,
            netsnmp_variable_list *var)
 {
-    const netsnmp_mirror_mount_row *row = found;
+    const disk_row *row = found;
 
     switch (column) {
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, row->number);
     case COLUMN_PATH:
-        return netsnmp_mirror_set_string(var, row->mount->path, strlen(row->mount->path));
+        return netsnmp_mirror_set_text(var, row->mount->path);
     case COLUMN_DEVICE:
-        return netsnmp_mirror_set_string(var, row->mount->device, strlen(row->mount->device));
+        return netsnmp_mirror_set_text(var, row->mount->device);
     case COLUMN_MINIMUM:
         return netsnmp_mirror_set_integer(var, (long) SNMP_MIN(limits_of(row->mount).kb,
                                                                INT32_MAX));
@@ -156,12 +140,11 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
 
 #define DSK_TABLE(base, first, last) { \
     .name = "ucd-snmp/disk", \
-    .entry = entry, \
-    .entry_length = OID_LENGTH(entry), \
+    NETSNMP_MIRROR_ENTRY(NETSNMP_UCDAVIS_MIB, NETSNMP_DISKMIBNUM, 1), \
     .columns = NETSNMP_MIRROR_COLUMNS((first) - (base), (last) - (base)), \
     .column_base = (base), \
     .rows = &netsnmp_mirror_mounts, \
-    .seek = seek, \
+    .seek_number = seek, \
     .get_column = get_column \
 }
 

@@ -18,13 +18,10 @@ enum {
 };
 enum { READ_WRITE = 1, READ_ONLY };
 
-static const oid entry[] = { SNMP_OID_MIB2, 25, 3, 8, 1 };
-
 static const void *
-seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-     netsnmp_mirror_index *found)
+seek(netsnmp_mirror_query *query, uint32_t *number)
 {
-    return netsnmp_mirror_seek_mount(query, NETSNMP_MIRROR_BY_FS_INDEX, from, found);
+    return netsnmp_mirror_mount_from(query, NETSNMP_MIRROR_BY_FS_INDEX, number);
 }
 
 static int
@@ -45,23 +42,22 @@ static int
 get_column(netsnmp_mirror_query *query, const void *row, oid column,
            netsnmp_variable_list *var)
 {
-    const netsnmp_mirror_mount *mount = ((const netsnmp_mirror_mount_row *) row)->mount;
+    const netsnmp_mirror_mount *mount = row;
     const oid       type[] = { SNMP_OID_MIB2, 25, 3, 9, mount->traits.type };
 
     switch (column) {
     case COLUMN_INDEX:
         return netsnmp_mirror_set_integer(var, mount->index);
     case COLUMN_MOUNT_POINT:
-        return netsnmp_mirror_set_string(var, mount->path, strlen(mount->path));
+        return netsnmp_mirror_set_text(var, mount->path);
     case COLUMN_REMOTE_MOUNT_POINT:
-        return netsnmp_mirror_set_string(var, mount->device,
-                                         mount->traits.remote ? strlen(mount->device) : 0);
+        return netsnmp_mirror_set_text(var, mount->traits.remote ? mount->device : "");
     case COLUMN_TYPE:
         return netsnmp_mirror_set_oid(var, type, OID_LENGTH(type));
     case COLUMN_ACCESS:
         return netsnmp_mirror_set_integer(var, mount->read_only ? READ_ONLY : READ_WRITE);
     case COLUMN_BOOTABLE:
-        return netsnmp_mirror_set_integer(var, strcmp(mount->path, "/") ? TV_FALSE : TV_TRUE);
+        return netsnmp_mirror_set_truth(var, strcmp(mount->path, "/") == 0);
     case COLUMN_STORAGE_INDEX:
         return netsnmp_mirror_set_integer(var, mount->ignored ? 0 :
                                           mount->index + NETSNMP_MIRROR_STORAGE_OFFSET);
@@ -74,10 +70,9 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_hr_fs_table = {
     .name = "host/hr_filesys",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 3, 8, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_LAST_PARTIAL_BACKUP),
     .rows = &netsnmp_mirror_mounts,
-    .seek = seek,
+    .seek_number = seek,
     .get_column = get_column
 };

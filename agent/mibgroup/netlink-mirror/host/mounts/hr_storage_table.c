@@ -34,23 +34,17 @@ typedef struct storage {
     netsnmp_mirror_mount *mount;
 } storage;
 
-static const oid entry[] = { SNMP_OID_MIB2, 25, 2, 3, 1 };
-
 static const void *
-seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-     netsnmp_mirror_index *found)
+seek(netsnmp_mirror_query *query, uint32_t *number)
 {
     storage         row = { NULL, NULL };
-    uint32_t        least;
+    uint32_t        least = *number;
 
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    found->length = 1;
     if (least <= NETSNMP_MIRROR_STORAGE_OFFSET) {
         netsnmp_memory_load();
         row.memory = netsnmp_memory_get_next_byIdx((int) least - 1, 0);
         if (row.memory) {
-            found->id[0] = (oid) row.memory->idx;
+            *number = (uint32_t) row.memory->idx;
             return NETSNMP_MIRROR_KEEP_ROW(query, row);
         }
     }
@@ -59,7 +53,7 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
            (row.mount->ignored || row.mount->traits.automounter ||
             netsnmp_mirror_mount_skipped(row.mount)))
         least++;
-    found->id[0] = least + NETSNMP_MIRROR_STORAGE_OFFSET;
+    *number = least + NETSNMP_MIRROR_STORAGE_OFFSET;
     return row.mount ? NETSNMP_MIRROR_KEEP_ROW(query, row) : NULL;
 }
 
@@ -116,8 +110,7 @@ get_memory_column(const netsnmp_mirror_query *query, const netsnmp_memory_info *
             return set_type(var, STORAGE_VIRTUAL_MEMORY);
         return set_type(var, STORAGE_OTHER);
     case COLUMN_DESCR:
-        return !memory->descr ? HOLE :
-            netsnmp_mirror_set_string(var, memory->descr, strlen(memory->descr));
+        return memory->descr ? netsnmp_mirror_set_text(var, memory->descr) : HOLE;
     case COLUMN_UNITS:
     case COLUMN_SIZE:
     case COLUMN_USED:
@@ -128,18 +121,8 @@ get_memory_column(const netsnmp_mirror_query *query, const netsnmp_memory_info *
                           SNMP_MAX(memory->size - free_in(query, memory), 0));
     default:
         return memory->other == UNKNOWN ? HOLE :
-            netsnmp_mirror_set_unsigned(var, ASN_COUNTER, memory->other);
+            netsnmp_mirror_set_counter(var, memory->other);
     }
-}
-
-static int
-get_figure(netsnmp_mirror_query *query, netsnmp_mirror_mount *mount, oid column,
-           netsnmp_variable_list *var)
-{
-    const netsnmp_mirror_space *space =
-        netsnmp_mirror_mount_space(query, mount, NETSNMP_MIRROR_BY_FS_INDEX, mount->index);
-
-    return space ? set_scaled(var, column, space->block_size, space->blocks, space->used) : HOLE;
 }
 
 static int
@@ -148,6 +131,7 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
 {
     const storage  *row = found;
     netsnmp_mirror_mount *mount = row->mount;
+    const netsnmp_mirror_space *space;
 
     if (row->memory)
         return get_memory_column(query, row->memory, column, var);
@@ -164,10 +148,12 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
 #ifdef NETSNMP_NO_DUMMY_VALUES
         return HOLE;
 #else
-        return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, 0);
+        return netsnmp_mirror_set_counter(var, 0);
 #endif
     default:
-        return get_figure(query, mount, column, var);
+        space = netsnmp_mirror_mount_space(query, mount, NETSNMP_MIRROR_BY_FS_INDEX, mount->index);
+        return !space ? HOLE :
+            set_scaled(var, column, space->block_size, space->blocks, space->used);
     }
 }
 
@@ -187,11 +173,10 @@ empty_columns(netsnmp_mirror_query *query)
 
 const netsnmp_mirror_table netsnmp_mirror_hr_storage_table = {
     .name = "host/hr_storage",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 2, 3, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_FAILURES),
     .rows = &netsnmp_mirror_mounts,
-    .seek = seek,
+    .seek_number = seek,
     .get_column = get_column,
 #ifdef NETSNMP_NO_DUMMY_VALUES
     .empty_columns = empty_columns

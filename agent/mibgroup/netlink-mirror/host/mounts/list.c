@@ -52,19 +52,17 @@ typedef struct mounts {
  * The trees
  */
 
-static const uint8_t *
-make_key(uint8_t *key, const char *name, uint32_t number)
+static uint32_t
+hash_of(const char *name)
 {
-    netsnmp_mirror_put32(key, name ? (uint32_t) netsnmp_mirror_hash(0, name, strlen(name)) : 0);
-    netsnmp_mirror_put32(key + 4, number);
-    return key;
+    return name ? (uint32_t) netsnmp_mirror_hash(0, name, strlen(name)) : 0;
 }
 
-#define KEY(name, number) make_key((uint8_t[8]) { 0 }, name, number)
+#define KEY(name, number) NETSNMP_MIRROR_PAIR(hash_of(name), number)
 
 /* Returns 0 when out of memory. */
 static int
-enter(mounts *self, int tree, const uint8_t *key, netsnmp_mirror_mount *mount)
+enter(mounts *self, int tree, const void *key, netsnmp_mirror_mount *mount)
 {
     record         *entered = netsnmp_btree_insert(self->trees[tree], key, NULL);
 
@@ -77,7 +75,7 @@ enter(mounts *self, int tree, const uint8_t *key, netsnmp_mirror_mount *mount)
 static netsnmp_mirror_mount *
 find_named(const mounts *self, int tree, const char *name)
 {
-    const uint8_t  *key = KEY(name, 0);
+    const void     *key = KEY(name, 0);
     netsnmp_btree_cursor cursor;
     const record   *at = netsnmp_btree_seek(self->trees[tree], key, &cursor);
 
@@ -393,15 +391,11 @@ apply_settings(mounts *self)
 {
     const netsnmp_mirror_mount_settings *settings = self->settings;
     int             indexes_last = self->follower.netns->stable != NULL;
-    netsnmp_btree  *disks = netsnmp_btree_create(sizeof(record), sizeof(((record *) 0)->key));
     netsnmp_btree_cursor cursor;
     const record   *at;
     uint32_t        line;
 
-    if (!disks)
-        return 0;
-    netsnmp_btree_free(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX]);
-    self->trees[NETSNMP_MIRROR_BY_DISK_INDEX] = disks;
+    netsnmp_btree_clear(self->trees[NETSNMP_MIRROR_BY_DISK_INDEX]);
     for (at = netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor); at;
          at = netsnmp_btree_next(&cursor)) {
         at->mount->disk_line = 0;
@@ -557,18 +551,12 @@ open_mounts(void *follower)
 {
     static const netsnmp_mirror_fetch_type type = { read_list, merge, NULL };
     mounts         *self = follower;
-    int             tree;
 
     self->settings = netsnmp_mirror_mount_config;
     self->gone = NETSNMP_MIRROR_EMPTY_RING(self->gone);
     self->fd = -1;
     self->changed = 1;
     netsnmp_mirror_fetch_open(&self->fetch, &type, follower, "the mounts");
-    for (tree = 0; tree < TREES; tree++) {
-        self->trees[tree] = netsnmp_btree_create(sizeof(record), sizeof(((record *) 0)->key));
-        if (!self->trees[tree])
-            return -1;
-    }
     return 0;
 }
 
@@ -579,23 +567,24 @@ close_mounts(void *follower)
     netsnmp_btree_cursor cursor;
     const record   *at = self->trees[ALL_BY_INDEX] ?
         netsnmp_btree_seek(self->trees[ALL_BY_INDEX], NULL, &cursor) : NULL;
-    int             tree;
 
     for (; at; at = netsnmp_btree_next(&cursor)) {
         netsnmp_mirror_probe_cancel(&at->mount->probe);
         free(at->mount->device);
         free(at->mount);
     }
-    for (tree = 0; tree < TREES; tree++)
-        netsnmp_btree_free(self->trees[tree]);
     netsnmp_mirror_fetch_close(&self->fetch);
     netsnmp_mirror_mountinfo_clear(&self->info);
     if (self->fd >= 0)
         close(self->fd);
 }
 
+#define TREE(which) { offsetof(mounts, trees[which]), sizeof(record), NETSNMP_MIRROR_PAIR_SIZE }
+
 const netsnmp_mirror_follower_type netsnmp_mirror_mounts = {
     .size = sizeof(mounts),
+    .trees = { TREE(NETSNMP_MIRROR_BY_FS_INDEX), TREE(NETSNMP_MIRROR_BY_DISK_INDEX),
+               TREE(ALL_BY_INDEX), TREE(BY_PATH), TREE(BY_DEVICE) },
     .open = open_mounts,
     .close = close_mounts,
     .refresh = refresh

@@ -470,14 +470,12 @@ open_prober(void *follower)
     pool           *its;
 
     self->main_thread = pthread_self();
-    self->timer = NETSNMP_MIRROR_TIMER(tick, self);
     for (its = self->pools; its < self->pools + NETSNMP_MIRROR_HAZARDS; its++) {
         its->slots = its == self->pools ? self->slots : its[-1].end;
         its->end = its->slots + (its == self->pools ? FEW_SLOTS : MANY_SLOTS);
         open_queues(its->queues);
     }
-    self->servers = netsnmp_btree_create(sizeof(record), sizeof(uint64_t));
-    return self->servers ? 0 : -1;
+    return 0;
 }
 
 static void
@@ -492,12 +490,12 @@ close_prober(void *follower)
         netsnmp_mirror_statfs_free(each->batch);
         free(each->probes);
     }
-    netsnmp_btree_free(self->servers);
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->timer);
 }
 
 static const netsnmp_mirror_follower_type prober_type = {
     .size = sizeof(prober),
+    .trees = { { offsetof(prober, servers), sizeof(record), sizeof(uint64_t) } },
+    .timers = { { offsetof(prober, timer), tick } },
     .open = open_prober,
     .close = close_prober
 };

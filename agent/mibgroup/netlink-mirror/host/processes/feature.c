@@ -7,7 +7,11 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 #include <net-snmp/data_access/swrun.h>
 
-#ifdef HAVE_PCRE_H
+/* Stock compiles the patterns of `proc' lines with one of these, if it has either. */
+#if defined(HAVE_PCRE2_H)
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+#elif defined(HAVE_PCRE_H)
 #include <pcre.h>
 #endif
 
@@ -37,8 +41,6 @@ processes_to_count(netsnmp_mirror_query *query, enum netsnmp_mirror_process_deta
 #ifdef USING_HOST_HR_SYSTEM_MODULE
 #include "host/hr_system.h"
 
-static const oid system_group[] = { SNMP_OID_MIB2, 25, 1 };
-
 static int
 get_system_processes(netsnmp_mirror_query *query, const void *row, oid column,
                      netsnmp_variable_list *var)
@@ -50,14 +52,12 @@ get_system_processes(netsnmp_mirror_query *query, const void *row, oid column,
     (void) row, (void) column;
     if (!list)
         return SNMP_ERR_GENERR;
-    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, all ? list->processes.count :
-                                       list->with_memory);
+    return netsnmp_mirror_set_gauge(var, all ? list->processes.count : list->with_memory);
 }
 
 static const netsnmp_mirror_table system_processes = {
     .name = "host/hr_system",
-    .entry = system_group,
-    .entry_length = OID_LENGTH(system_group),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 1),
     .columns = NETSNMP_MIRROR_COLUMN(COLUMN_SYSTEM_PROCESSES),
     .rows = &netsnmp_mirror_process_readers,
     .seek = netsnmp_mirror_seek_scalar,
@@ -68,26 +68,20 @@ static const netsnmp_mirror_table system_processes = {
 #ifdef USING_UCD_SNMP_PROC_MODULE
 #include "ucd-snmp/proc.h"
 
-static const oid watch_entry[] = { NETSNMP_UCDAVIS_MIB, NETSNMP_PROCMIBNUM, 1 };
-
 static const void *
-seek_watch(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-           netsnmp_mirror_index *found)
+seek_watch(netsnmp_mirror_query *query, uint32_t *number)
 {
     const struct myproc *watch = procwatch;
-    uint32_t        least, index;
+    uint32_t        index;
 
     (void) query;
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    for (index = 1; watch && index < least; index++)
+    for (index = 1; watch && index < *number; index++)
         watch = watch->next;
-    found->length = 0;
-    netsnmp_mirror_index_add(found, index);
+    *number = index;
     return watch;
 }
 
-#ifdef HAVE_PCRE_H
+#if defined(HAVE_PCRE2_H) || defined(HAVE_PCRE_H)
 #define PROCESSES_IN_A_TURN 1000
 
 /* How far each `proc' line has come, in the list that was begun at that time. */
@@ -103,16 +97,33 @@ forget_progress(void)
     SNMP_FREE(progress);
 }
 
+static int
+matches(const struct myproc *watch, const netsnmp_mirror_command *command)
+{
+    char            line[sizeof(*command)];
+    int             length = snprintf(line, sizeof(line), "%s %s", command->path,
+                                      command->parameters);
+#ifdef HAVE_PCRE2_H
+    pcre2_match_data *parts = pcre2_match_data_create(30, NULL);
+    int             rc = !parts ? -1 :
+        pcre2_match(watch->regexp.regex_ptr, (PCRE2_SPTR) line, length, 0, 0, parts, NULL);
+
+    pcre2_match_data_free(parts);
+    return rc > 0;
+#else
+    return pcre_exec(watch->regexp.regex_ptr, NULL, line, length, 0, 0, (int[30]) { 0 }, 30) > 0;
+#endif
+}
+
 /* Each list is matched once, and other requests are served between turns. */
 static long
 count_matching(netsnmp_mirror_query *query, const struct myproc *watch)
 {
     const netsnmp_mirror_process_list *list = processes_to_count(query, NETSNMP_MIRROR_COMMANDS);
     const struct myproc *each;
-    char            line[sizeof(netsnmp_mirror_command)];
     struct progress *own;
     size_t          lines = 0;
-    int             offsets[30], turn;
+    int             turn;
 
     for (each = procwatch; each; each = each->next)
         lines++;
@@ -125,14 +136,9 @@ count_matching(netsnmp_mirror_query *query, const struct myproc *watch)
     if (own->list != list->began)
         *own = (struct progress) { .list = list->began };
     for (turn = 1; own->tried < list->processes.count; turn++, own->tried++) {
-        const netsnmp_mirror_command *command = &list->commands[own->tried];
-        int             length = snprintf(line, sizeof(line), "%s %s", command->path,
-                                          command->parameters);
-
         if (turn == PROCESSES_IN_A_TURN && netsnmp_mirror_wait_for_sample(query, query->now + 1))
             return -1;
-        own->count += pcre_exec(watch->regexp.regex_ptr, NULL, line, length, 0, 0, offsets,
-                                sizeof(offsets) / sizeof(offsets[0])) > 0;
+        own->count += matches(watch, &list->commands[own->tried]);
     }
     return own->count;
 }
@@ -144,7 +150,7 @@ count_watched(netsnmp_mirror_query *query, const struct myproc *watch)
 {
     const netsnmp_mirror_process_list *list;
 
-#ifdef HAVE_PCRE_H
+#if defined(HAVE_PCRE2_H) || defined(HAVE_PCRE_H)
     if (watch->regexp.regex_ptr)
         return count_matching(query, watch);
 #endif
@@ -181,27 +187,25 @@ get_watch_column(netsnmp_mirror_query *query, const void *row, oid column,
     describe_fault(row, count, fault, sizeof(fault));
     if (column == COLUMN_ERROR_FLAG)
         return netsnmp_mirror_set_integer(var, fault[0] != '\0');
-    return netsnmp_mirror_set_string(var, fault, strlen(fault));
+    return netsnmp_mirror_set_text(var, fault);
 }
 
 static const netsnmp_mirror_table watch_counts = {
     .name = "ucd-snmp/proc",
-    .entry = watch_entry,
-    .entry_length = OID_LENGTH(watch_entry),
+    NETSNMP_MIRROR_ENTRY(NETSNMP_UCDAVIS_MIB, NETSNMP_PROCMIBNUM, 1),
     .columns = NETSNMP_MIRROR_COLUMN(COLUMN_COUNT),
     .rows = &netsnmp_mirror_process_readers,
-    .seek = seek_watch,
+    .seek_number = seek_watch,
     .get_column = get_watch_column
 };
 
 static const netsnmp_mirror_table watch_faults = {
     .name = "ucd-snmp/proc",
-    .entry = watch_entry,
-    .entry_length = OID_LENGTH(watch_entry),
+    NETSNMP_MIRROR_ENTRY(NETSNMP_UCDAVIS_MIB, NETSNMP_PROCMIBNUM, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(0, COLUMN_ERROR_MESSAGE - COLUMN_ERROR_FLAG),
     .column_base = COLUMN_ERROR_FLAG,
     .rows = &netsnmp_mirror_process_readers,
-    .seek = seek_watch,
+    .seek_number = seek_watch,
     .get_column = get_watch_column
 };
 #endif                          /* USING_UCD_SNMP_PROC_MODULE */
@@ -241,7 +245,7 @@ static const netsnmp_mirror_fronted fronted[] = {
 
 const netsnmp_mirror_feature netsnmp_mirror_processes_feature = {
     .fronted = fronted,
-#if defined(USING_UCD_SNMP_PROC_MODULE) && defined(HAVE_PCRE_H)
+#ifdef PROCESSES_IN_A_TURN
     .before_config = forget_progress
 #endif
 };

@@ -32,9 +32,6 @@ typedef struct process_row {
     const netsnmp_mirror_command *command;
 } process_row;
 
-static const oid run_entry[] = { SNMP_OID_MIB2, 25, 4, 2, 1 };
-static const oid perf_entry[] = { SNMP_OID_MIB2, 25, 5, 1, 1 };
-
 static int
 open_readers(void *follower)
 {
@@ -79,23 +76,19 @@ netsnmp_mirror_processes(netsnmp_mirror_query *query,
 
 /* Both tables read one list, so that they have the same rows. */
 static const void *
-seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-     netsnmp_mirror_index *found)
+seek(netsnmp_mirror_query *query, uint32_t *number)
 {
-    const netsnmp_mirror_process_list *list;
+    const netsnmp_mirror_process_list *list =
+        netsnmp_mirror_processes(query, NETSNMP_MIRROR_COMMANDS);
     process_row     row;
-    uint32_t        least;
 
-    if (!netsnmp_mirror_index_least(from, &least) ||
-        !(list = netsnmp_mirror_processes(query, NETSNMP_MIRROR_COMMANDS)))
-        return NULL;
-    row.process = netsnmp_mirror_array_from(&list->processes, sizeof(*row.process), least);
+    row.process =
+        list ? netsnmp_mirror_array_from(&list->processes, sizeof(*row.process), *number) : NULL;
     if (!row.process)
         return NULL;
     row.command =
         &list->commands[row.process - (const netsnmp_mirror_process *) list->processes.records];
-    found->length = 0;
-    netsnmp_mirror_index_add(found, row.process->question.key);
+    *number = row.process->question.key;
     return NETSNMP_MIRROR_KEEP_ROW(query, row);
 }
 
@@ -162,20 +155,18 @@ get_perf_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_sw_run_table = {
     .name = "hrSWRunTable",
-    .entry = run_entry,
-    .entry_length = OID_LENGTH(run_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 4, 2, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_STATUS),
     .rows = &netsnmp_mirror_process_readers,
-    .seek = seek,
+    .seek_number = seek,
     .get_column = get_run_column
 };
 
 const netsnmp_mirror_table netsnmp_mirror_sw_run_perf_table = {
     .name = "hrSWRunPerfTable",
-    .entry = perf_entry,
-    .entry_length = OID_LENGTH(perf_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 25, 5, 1, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_CPU, COLUMN_MEMORY),
     .rows = &netsnmp_mirror_process_readers,
-    .seek = seek,
+    .seek_number = seek,
     .get_column = get_perf_column
 };

@@ -1,10 +1,12 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "child.h"
@@ -35,6 +37,8 @@ poll_soon(netsnmp_mirror_child *child)
 static void
 end_output(netsnmp_mirror_child *child)
 {
+    if (child->output_ended)
+        return;
     close_watch(child, &child->output);
     child->output_ended = 1;
     poll_soon(child);
@@ -82,8 +86,7 @@ wind_up(netsnmp_mirror_child *child)
 {
     netsnmp_mirror_child_kill(child);
     netsnmp_mirror_child_close_input(child);
-    if (!child->output_ended)
-        end_output(child);
+    end_output(child);
     if (!child->exited)
         return;
     netsnmp_mirror_timer_cancel(child->loop, &child->timer);
@@ -128,9 +131,19 @@ reap(void *context)
 }
 
 static void
-spawn(void *child)
+spawn(void *context)
 {
-    netsnmp_mirror_spawn(&((netsnmp_mirror_child *) child)->launch);
+    netsnmp_mirror_child *child = context;
+
+    netsnmp_mirror_spawn(&child->launch);
+    if (child->launch.error)
+        return;
+    fcntl(child->launch.output, F_SETFL, O_NONBLOCK);
+    if (child->launch.input >= 0)
+        fcntl(child->launch.input, F_SETFL, O_NONBLOCK);
+#ifdef SYS_pidfd_open
+    child->exit.fd = (int) syscall(SYS_pidfd_open, child->launch.pid, 0);
+#endif
 }
 
 static void
@@ -146,7 +159,6 @@ spawned(void *context)
     child->error = child->launch.error;
     child->output_ended = child->exited = child->error != 0;
     child->output.fd = child->launch.output;
-    child->exit.fd = child->launch.exit;
     if (child->exit.fd >= 0)
         netsnmp_mirror_loop_watch(child->loop, &child->exit, 1);
     poll_soon(child);
@@ -181,9 +193,8 @@ netsnmp_mirror_child_new(netsnmp_mirror_loop *loop, size_t limit, netsnmp_mirror
     child->job = NETSNMP_MIRROR_JOB(spawn, spawned, child);
     child->job.may_hang = 1;
     child->timer = NETSNMP_MIRROR_TIMER(give_up, child);
-    child->output.readable = output_is_readable;
-    child->exit.readable = reap;
-    child->output.context = child->exit.context = child;
+    child->output = (netsnmp_mirror_watch) { .readable = output_is_readable, .context = child };
+    child->exit = (netsnmp_mirror_watch) { .readable = reap, .context = child, .fd = -1 };
     child->list = list;
     child->next = *list;
     return *list = child;
@@ -262,8 +273,7 @@ void
 netsnmp_mirror_child_close_output(netsnmp_mirror_child *child)
 {
     read_output(child);
-    if (!child->output_ended)
-        end_output(child);
+    end_output(child);
 }
 
 void

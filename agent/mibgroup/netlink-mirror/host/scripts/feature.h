@@ -5,4 +5,3 @@ config_require(netlink-mirror/host/scripts/child);
 config_require(netlink-mirror/host/scripts/runner);
 config_require(netlink-mirror/host/scripts/results);
 config_require(netlink-mirror/host/scripts/hooks);
-config_require(netlink-mirror/host/scripts/requests);

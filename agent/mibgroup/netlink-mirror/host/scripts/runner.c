@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "netlink-mirror/base/limiter.h"
+#include "netlink-mirror/kernel/proc.h"
 #include "read/programs.h"
 #include "runner.h"
 
@@ -204,8 +205,7 @@ fail_to_start(netsnmp_mirror_script *script, int error)
 
     complain(script, CANNOT_START, "cannot start: %s", strerror(error));
     if (!child || script->type->style == NETSNMP_MIRROR_SHELL || error == EAGAIN ||
-        error == ENOMEM || error == EMFILE || error == ENFILE ||
-        (error == ETIMEDOUT && script->type->speaks_pass)) {
+        netsnmp_mirror_shortage(error) || (error == ETIMEDOUT && script->type->speaks_pass)) {
         finish(script, -1, 0);
     } else {
         script->type->split(&arguments, script->current->task.command);
@@ -621,9 +621,7 @@ void
 netsnmp_mirror_runner_open(netsnmp_mirror_runner *runner, netsnmp_mirror_loop *loop,
                            netsnmp_mirror_timer *on_end)
 {
-    memset(runner, 0, sizeof(*runner));
-    runner->loop = loop;
-    runner->on_end = on_end;
+    *runner = (netsnmp_mirror_runner) { .loop = loop, .on_end = on_end };
     runner->dispatcher = NETSNMP_MIRROR_TIMER(dispatch, runner);
 }
 

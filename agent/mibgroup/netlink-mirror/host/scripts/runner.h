@@ -70,8 +70,6 @@ void            netsnmp_mirror_runner_open(netsnmp_mirror_runner *runner,
                                            netsnmp_mirror_timer *on_end);
 /* Kills the helpers and ends the runs that wait.  Other programs run on. */
 void            netsnmp_mirror_runner_reset(netsnmp_mirror_runner *runner);
-/* After that, as the agent exits: ends those too. */
-#define netsnmp_mirror_runner_stop(runner) netsnmp_mirror_end_children((runner)->children)
 
 /*
  * Returns a run for the caller to release, or NULL when out of memory.  A read

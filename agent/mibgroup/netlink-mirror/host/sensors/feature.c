@@ -92,7 +92,7 @@ await_chips(netsnmp_mirror_query *query, const netsnmp_variable_list *var, int e
 }
 
 #define TABLE(label, number) &(const netsnmp_mirror_table) { .name = (label), \
-    .entry = (const oid[]) { NETSNMP_UCDAVIS_MIB, 13, 16, number, 1 }, .entry_length = 11, \
+    NETSNMP_MIRROR_ENTRY(NETSNMP_UCDAVIS_MIB, 13, 16, number, 1), \
     .columns = NETSNMP_MIRROR_COLUMNS(1, 3) }
 
 static const netsnmp_mirror_stock_module module = { .prepare = await_chips };

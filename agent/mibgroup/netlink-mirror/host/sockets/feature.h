@@ -2,4 +2,3 @@
 config_require(netlink-mirror);
 config_require(netlink-mirror/host/sockets/read/socket_list);
 config_require(netlink-mirror/host/sockets/read/socket_owners);
-config_require(netlink-mirror/host/sockets/tables);

@@ -30,19 +30,7 @@ typedef struct search {
 } search;
 
 /* A process may end at any time, and that is no error. */
-static int
-shortage(int rc)
-{
-    return rc == -EMFILE || rc == -ENFILE || rc == -ENOMEM ? rc : 0;
-}
-
-static int
-open_at(int directory, const char *path)
-{
-    int             fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
-
-    return fd < 0 ? -errno : fd;
-}
+#define shortage(rc) (-netsnmp_mirror_shortage(-(rc)))
 
 static int
 open_process(uint32_t process)
@@ -70,26 +58,28 @@ find_cgroup(char *lines, owner *found)
             snprintf(found->cgroup, sizeof(found->cgroup), "%s", line + 1);
 }
 
+static int
+read_file(const search *self, const char *path, char *text, size_t size)
+{
+    return netsnmp_mirror_read_start(netsnmp_mirror_open_at(self->directory, path), text, size);
+}
+
 /* Makes the process at hand the owner, unless it has ended. */
 static int
 record(search *self, owner *found)
 {
     char            text[16 * 1024];
-    int             rc = netsnmp_mirror_read_start(open_at(self->directory, "comm"), text, sizeof(text));
-    owner          *kept;
+    int             rc = read_file(self, "comm", text, sizeof(text));
 
     if (rc <= 0)
         return shortage(rc);
     snprintf(found->command, sizeof(found->command), "%.*s", rc - 1, text);
-    rc = netsnmp_mirror_read_start(open_at(self->directory, "cgroup"), text, sizeof(text));
+    rc = read_file(self, "cgroup", text, sizeof(text));
     if (rc < 0 && rc != -ENOENT)
         return shortage(rc);
     find_cgroup(text, found);
     found->process = (int32_t) self->process;
-    kept = netsnmp_btree_insert(self->owners, &found->key, NULL);
-    if (kept)
-        *kept = *found;
-    return kept ? 0 : -ENOMEM;
+    return netsnmp_btree_put(self->owners, found) ? 0 : -ENOMEM;
 }
 
 /*
@@ -99,7 +89,7 @@ record(search *self, owner *found)
 static int
 enter(const search *self, const char *path, int type)
 {
-    int             fd = open_at(self->directory, path), rc;
+    int             fd = netsnmp_mirror_open_at(self->directory, path), rc;
 
     if (fd < 0)
         return fd;
@@ -160,7 +150,7 @@ look_at_descriptor(const char *number, int descriptors, void *context)
 
     if (strstr(text, "/net/tun")) {
         snprintf(path, sizeof(path), "fdinfo/%s", number);
-        rc = netsnmp_mirror_read_start(open_at(self->directory, path), text, sizeof(text));
+        rc = read_file(self, path, text, sizeof(text));
         if (rc < 0 || (name = strstr(text, "iff:\t")) == NULL)
             return shortage(rc);
         name += strlen("iff:\t");
@@ -195,7 +185,8 @@ look_at_process(uint32_t process, void *context)
     else if (self->subject == NETSNMP_MIRROR_OF_NAMESPACES && net.st_ino != self->own_net)
         rc = look_at_namespace(self, &net);
     else if (self->subject == NETSNMP_MIRROR_OF_TAPS && net.st_ino == self->own_net)
-        rc = netsnmp_mirror_list_directory(open_at(self->directory, "fd"), look_at_descriptor, self);
+        rc = netsnmp_mirror_list_directory(netsnmp_mirror_open_at(self->directory, "fd"),
+                                           look_at_descriptor, self);
     close(self->directory);
     return shortage(rc);
 }

@@ -13,16 +13,13 @@
 static int
 receive_all(int line, netsnmp_btree *owners)
 {
-    netsnmp_mirror_owning_process found, *kept;
+    netsnmp_mirror_owning_process found;
     int             rc;
 
     while ((rc = netsnmp_mirror_line_receive(line, &found, sizeof(found), NULL,
-                                             SEARCH_WAIT_MS)) > 0 && found.process > 0) {
-        kept = netsnmp_btree_insert(owners, &found.key, NULL);
-        if (!kept)
+                                             SEARCH_WAIT_MS)) > 0 && found.process > 0)
+        if (!netsnmp_btree_put(owners, &found))
             return -ENOMEM;
-        *kept = found;
-    }
     return rc < 0 ? rc : found.process;
 }
 

@@ -14,24 +14,6 @@ typedef struct binding {
     uint8_t         stores;
 } binding;
 
-static binding *
-find(const bindings *self, uint32_t kernel_index)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, kernel_index);
-    return netsnmp_btree_find(self->tree, key);
-}
-
-static binding *
-add(const bindings *self, uint32_t kernel_index)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, kernel_index);
-    return netsnmp_btree_insert(self->tree, key, NULL);
-}
-
 /* It takes the place of the oldest, which moves it. */
 static void
 put_in_ring(bindings *self, binding *one)
@@ -43,7 +25,7 @@ put_in_ring(bindings *self, binding *one)
     one->place = place;
     self->ended[place] = kernel_index;
     self->next_ended = (place + 1U) % NETSNMP_MIRROR_MOST_ENDED;
-    one = oldest == kernel_index ? NULL : find(self, oldest);
+    one = oldest == kernel_index ? NULL : netsnmp_mirror_record_of(self->tree, oldest);
     if (one && !one->is_present && one->place == place)
         netsnmp_btree_remove(self->tree, one);
 }
@@ -55,7 +37,7 @@ netsnmp_mirror_bind(bindings *self, uint32_t kernel_index, uint32_t if_index)
     int             stale = -1;
 
     pthread_mutex_lock(&self->lock);
-    one = add(self, kernel_index);
+    one = netsnmp_btree_insert(self->tree, NETSNMP_MIRROR_KEY32(kernel_index), NULL);
     if (one) {
         stale = one->if_index == if_index ? 0 : one->stores;
         one->stores &= (uint8_t) ~stale;
@@ -72,7 +54,7 @@ netsnmp_mirror_unbind(bindings *self, uint32_t kernel_index)
     binding        *one;
 
     pthread_mutex_lock(&self->lock);
-    one = find(self, kernel_index);
+    one = netsnmp_mirror_record_of(self->tree, kernel_index);
     if (one && one->is_present)
         put_in_ring(self, one);
     pthread_mutex_unlock(&self->lock);
@@ -82,22 +64,23 @@ netsnmp_mirror_unbind(bindings *self, uint32_t kernel_index)
 static uint32_t
 look_up(bindings *self, uint32_t kernel_index, unsigned stores, int if_unknown)
 {
-    binding        *one = find(self, kernel_index);
+    binding        *one = netsnmp_mirror_record_of(self->tree, kernel_index);
 
     if (one && (one->if_index || if_unknown == NETSNMP_MIRROR_RESYNC_LATER)) {
         one->stores |= (uint8_t) stores;
         return one->if_index;
     }
     if (kernel_index && stores && if_unknown == NETSNMP_MIRROR_RESYNC_LATER &&
-        (one = add(self, kernel_index)) != NULL) {
+        (one = netsnmp_btree_insert(self->tree, NETSNMP_MIRROR_KEY32(kernel_index), NULL))) {
         one->stores = (uint8_t) stores;
         put_in_ring(self, one);
     }
     return 0;
 }
 
-uint32_t
-netsnmp_mirror_bound_to(bindings *self, uint32_t kernel_index, unsigned stores)
+/* Also of a link that has gone.  stores is a set of those that will hold the answer. */
+static uint32_t
+bound_to(bindings *self, uint32_t kernel_index, unsigned stores)
 {
     uint32_t        if_index;
 
@@ -116,7 +99,7 @@ netsnmp_mirror_present_at(bindings *self, uint32_t kernel_index)
     uint32_t        if_index;
 
     pthread_mutex_lock(&self->lock);
-    one = find(self, kernel_index);
+    one = netsnmp_mirror_record_of(self->tree, kernel_index);
     if_index = one && one->is_present ? one->if_index : 0;
     pthread_mutex_unlock(&self->lock);
     return if_index;
@@ -128,11 +111,9 @@ netsnmp_mirror_present_from(bindings *self, uint32_t *kernel_index)
     netsnmp_btree_cursor cursor;
     const binding  *one;
     uint32_t        if_index;
-    uint8_t         key[4];
 
-    netsnmp_mirror_put32(key, *kernel_index);
     pthread_mutex_lock(&self->lock);
-    one = netsnmp_btree_seek(self->tree, key, &cursor);
+    one = netsnmp_btree_seek(self->tree, NETSNMP_MIRROR_KEY32(*kernel_index), &cursor);
     while (one && !one->is_present)
         one = netsnmp_btree_next(&cursor);
     if_index = one ? one->if_index : 0;
@@ -152,8 +133,8 @@ netsnmp_mirror_renumber_link(bindings *self, netsnmp_mirror_link *link, uint32_t
 {
     link->if_index = if_index;
     netsnmp_mirror_put32(link->key, if_index);
-    link->master = netsnmp_mirror_bound_to(self, link->master, stores);
-    link->parent = netsnmp_mirror_bound_to(self, link->parent, stores);
+    link->master = bound_to(self, link->master, stores);
+    link->parent = bound_to(self, link->parent, stores);
 }
 
 static int
@@ -217,7 +198,7 @@ netsnmp_mirror_renumber_event(bindings *self, netsnmp_mirror_event *event,
 
     /* The routes hear of links only to lose what they hold on them. */
     if (event->type == NETSNMP_MIRROR_LINK_EVENT) {
-        if_index = netsnmp_mirror_bound_to(self, as->link.kernel_index, 0);
+        if_index = bound_to(self, as->link.kernel_index, 0);
         if (if_index)
             netsnmp_mirror_renumber_link(self, &as->link, if_index, 0);
         return if_index != 0;

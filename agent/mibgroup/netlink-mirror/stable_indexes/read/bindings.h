@@ -38,12 +38,7 @@ int             netsnmp_mirror_bind(netsnmp_mirror_bindings *self, uint32_t kern
 /* The link has gone. */
 void            netsnmp_mirror_unbind(netsnmp_mirror_bindings *self, uint32_t kernel_index);
 
-/* These return an ifIndex, or 0. */
-
-/* Also of a link that has gone.  stores is a set of those that will hold the answer. */
-uint32_t        netsnmp_mirror_bound_to(netsnmp_mirror_bindings *self, uint32_t kernel_index,
-                                        unsigned stores);
-/* Of a link that is there: the one with this index, or the first from it on, which it sets. */
+/* The ifIndex of the link that has this index, or of the first from it on, which it sets; or 0. */
 uint32_t        netsnmp_mirror_present_at(netsnmp_mirror_bindings *self, uint32_t kernel_index);
 uint32_t        netsnmp_mirror_present_from(netsnmp_mirror_bindings *self,
                                             uint32_t *kernel_index);

@@ -1,6 +1,5 @@
 #include <net-snmp/net-snmp-config.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -51,6 +50,8 @@ typedef struct netsnmp_mirror_disk_memory {
     /* A disk that hangs keeps its last answers. */
     finding         last[NETSNMP_MIRROR_MAX_CANDIDATES];
     netsnmp_mirror_numbering numbering;
+    netsnmp_mirror_disk_list *list;
+    const char     *directory;  /* in /sys/block, of the disk that was added last */
 } memory;
 
 /* As snprintf(), where a text that is cut short will do. */
@@ -81,7 +82,7 @@ describe(char *text, size_t size, const char *path)
           strcmp(kinds[i].prefix, MAPPER) == 0 ? path + strlen(MAPPER) : path);
 }
 
-/* NULL when out of memory.  A disk's partitions must be added straight after it. */
+/* NULL when out of memory. */
 static netsnmp_mirror_disk *
 add_disk(netsnmp_mirror_disk_list *list, const char *path)
 {
@@ -94,15 +95,16 @@ add_disk(netsnmp_mirror_disk_list *list, const char *path)
     return disk;
 }
 
+/* To the disk that was added last. */
 static netsnmp_mirror_partition *
-add_partition(netsnmp_mirror_disk_list *list, netsnmp_mirror_disk *disk, uint32_t number)
+add_partition(netsnmp_mirror_disk_list *list, uint32_t number)
 {
     netsnmp_mirror_partition *partition =
         netsnmp_mirror_array_add(&list->partitions, sizeof(*partition));
 
     if (partition) {
         partition->number = number;
-        disk->partition_count++;
+        ((netsnmp_mirror_disk *) list->disks.records)[list->disks.count - 1].partition_count++;
     }
     return partition;
 }
@@ -254,7 +256,7 @@ add_finding(netsnmp_mirror_disk_list *list, const finding *found)
 
         if (!found->partitions[i].exists)
             continue;
-        partition = add_partition(list, disk, i + 1);
+        partition = add_partition(list, i + 1);
         if (!partition)
             return -ENOMEM;
         partition->device = found->partitions[i].device;
@@ -315,10 +317,10 @@ name_node(const char *directory, const char *name, char path[NETSNMP_MIRROR_DISK
 }
 
 static int
-add_sysfs_partition(netsnmp_mirror_disk_list *list, netsnmp_mirror_disk *disk, uint32_t number,
-                    const char *directory, const char *name)
+add_sysfs_partition(netsnmp_mirror_disk_list *list, uint32_t number, const char *directory,
+                    const char *name)
 {
-    netsnmp_mirror_partition *partition = add_partition(list, disk, number);
+    netsnmp_mirror_partition *partition = add_partition(list, number);
     char            text[ATTRIBUTE_SIZE], *rest;
     unsigned long   major_number = strtoul(read_attribute(directory, "dev", text), &rest, 10);
 
@@ -330,35 +332,27 @@ add_sysfs_partition(netsnmp_mirror_disk_list *list, netsnmp_mirror_disk *disk, u
     return 0;
 }
 
-/* A disk without any is its own only one, as a volume is in stock. */
+/* A partition's name begins with that of its disk. */
 static int
-add_sysfs_partitions(netsnmp_mirror_disk_list *list, netsnmp_mirror_disk *disk,
-                     const char *directory, const char *name)
+take_sysfs_entry(const char *name, int fd, void *context)
 {
-    DIR            *entries = opendir(directory);
-    const struct dirent *entry;
+    const memory   *self = context;
+    const char     *disk = strrchr(self->directory, '/') + 1;
     char            path[PATH_MAX];
-    int             rc = 0;
+    uint32_t        number;
 
-    if (!entries)
-        return -netsnmp_mirror_shortage(errno);
-    while (rc == 0 && (entry = readdir(entries)) != NULL) {
-        uint32_t        number;
+    (void) fd;
+    print(path, sizeof(path), "%s/%s", self->directory, name);
+    number = strncmp(name, disk, strlen(disk)) == 0 ? (uint32_t) read_number(path, "partition") : 0;
+    return number ? add_sysfs_partition(self->list, number, path, name) : 0;
+}
 
-        if (strncmp(entry->d_name, name, strlen(name)) != 0)
-            continue;
-        print(path, sizeof(path), "%s/%s", directory, entry->d_name);
-        number = (uint32_t) read_number(path, "partition");
-        if (number)
-            rc = add_sysfs_partition(list, disk, number, path, entry->d_name);
-    }
-    closedir(entries);
-    if (rc == 0 && !disk->partition_count)
-        return add_sysfs_partition(list, disk, 1, directory, name);
-    if (rc == 0 && list->partitions.records)
-        qsort((netsnmp_mirror_partition *) list->partitions.records + disk->first_partition,
-              disk->partition_count, sizeof(netsnmp_mirror_partition), netsnmp_mirror_by_number);
-    return rc;
+/* A directory that is not there is empty. */
+static int
+list_sysfs(memory *self, const char *directory, netsnmp_mirror_name_fn *take)
+{
+    return -netsnmp_mirror_shortage(
+        -netsnmp_mirror_list_directory(netsnmp_mirror_open_file(directory), take, self));
 }
 
 /* NULL if stock would not look for it. */
@@ -374,17 +368,20 @@ finding_for(const memory *self, const char *path)
 }
 
 static int
-add_sysfs_disk(const memory *self, netsnmp_mirror_disk_list *list, const char *name)
+add_sysfs_disk(const char *name, int fd, void *context)
 {
+    memory         *self = context;
+    netsnmp_mirror_disk_list *list = self->list;
     char            directory[sizeof("/sys/block/") + NAME_MAX];
     char            path[NETSNMP_MIRROR_DISK_NAME_SIZE];
     const finding  *found;
     netsnmp_mirror_disk *disk;
     int32_t         size_kb;
+    int             rc;
 
+    (void) fd;
     /* Files and memory are no disks. */
-    if (name[0] == '.' || strncmp(name, "loop", 4) == 0 || strncmp(name, "ram", 3) == 0 ||
-        strncmp(name, "zram", 4) == 0)
+    if (!strncmp(name, "loop", 4) || !strncmp(name, "ram", 3) || !strncmp(name, "zram", 4))
         return 0;
     print(directory, sizeof(directory), "/sys/block/%s", name);
     size_kb = read_size_kb(directory);
@@ -402,7 +399,15 @@ add_sysfs_disk(const memory *self, netsnmp_mirror_disk_list *list, const char *n
     disk->size_kb = (uint32_t) size_kb;
     disk->read_only = read_number(directory, "ro") != 0;
     disk->removable = read_number(directory, "removable") != 0;
-    return add_sysfs_partitions(list, disk, directory, name);
+    self->directory = directory;
+    rc = list_sysfs(self, directory, take_sysfs_entry);
+    self->directory = NULL;
+    /* A disk without any partition is its own only one, as a volume is in stock. */
+    if (rc < 0 || !disk->partition_count)
+        return rc < 0 ? rc : add_sysfs_partition(list, 1, directory, name);
+    qsort((netsnmp_mirror_partition *) list->partitions.records + disk->first_partition,
+          disk->partition_count, sizeof(netsnmp_mirror_partition), netsnmp_mirror_by_number);
+    return 0;
 }
 
 /* So that the same disks get the same numbers at each start: vdz comes before vdaa. */
@@ -439,21 +444,6 @@ number_sysfs_disks(memory *self, netsnmp_mirror_array *list)
     return rc;
 }
 
-static int
-add_sysfs_disks(memory *self, netsnmp_mirror_disk_list *list)
-{
-    DIR            *entries = opendir("/sys/block");
-    const struct dirent *entry;
-    int             rc = 0;
-
-    if (!entries)
-        return -netsnmp_mirror_shortage(errno);
-    while (rc == 0 && (entry = readdir(entries)) != NULL)
-        rc = add_sysfs_disk(self, list, entry->d_name);
-    closedir(entries);
-    return rc < 0 ? rc : number_sysfs_disks(self, &list->disks);
-}
-
 /*
  * The reader
  */
@@ -467,7 +457,7 @@ read_disks(const netsnmp_mirror_reader *reader, void **contents)
     size_t          i;
     int             rc;
 
-    *contents = list;
+    *contents = self->list = list;
     if (next) {
         free(self->search);
         self->search = next;
@@ -476,7 +466,9 @@ read_disks(const netsnmp_mirror_reader *reader, void **contents)
         return -ENOMEM;
     rc = ask_candidates(self, list);
     if (rc == 0 && self->search->all)
-        rc = add_sysfs_disks(self, list);
+        rc = list_sysfs(self, "/sys/block", add_sysfs_disk);
+    if (rc == 0 && self->search->all)
+        rc = number_sysfs_disks(self, &list->disks);
     for (i = 0; rc == 0 && i < self->search->count; i++)
         if (self->last[i].exists)
             rc = add_finding(list, &self->last[i]);

@@ -13,7 +13,6 @@
 #include "netlink-mirror/base/clock.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "disk_io.h"
-#include "netlink-mirror/base/survey.h"
 
 /* The places of the figures in a line, which kernels only ever make longer. */
 enum {

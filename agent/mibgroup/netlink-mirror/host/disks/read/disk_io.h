@@ -17,19 +17,21 @@ typedef struct netsnmp_mirror_disk_io {
     uint8_t         percent_busy[NETSNMP_MIRROR_LOAD_PERIODS];
 } netsnmp_mirror_disk_io;
 
+typedef struct netsnmp_mirror_listed_disk {
+    char            name[NETSNMP_MIRROR_DISK_NAME_SIZE], stat_path[48];
+} netsnmp_mirror_listed_disk;
+
 /* Which devices are read.  One block, zeroed before it is filled, for memcmp(). */
 typedef struct netsnmp_mirror_disk_io_choice {
     int             without_floppies, without_loops, without_ram;
     int             without_raids, without_network_disks;
     /* Unless it is 0, these are read and no others. */
     size_t          count;
-    struct {
-        char            name[NETSNMP_MIRROR_DISK_NAME_SIZE], stat_path[48];
-    } listed[];
+    netsnmp_mirror_listed_disk listed[];
 } netsnmp_mirror_disk_io_choice;
 
-#define NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count) (sizeof(netsnmp_mirror_disk_io_choice) + \
-    (count) * sizeof(((netsnmp_mirror_disk_io_choice *) NULL)->listed[0]))
+#define NETSNMP_MIRROR_DISK_IO_CHOICE_SIZE(count) \
+    (sizeof(netsnmp_mirror_disk_io_choice) + (count) * sizeof(netsnmp_mirror_listed_disk))
 
 typedef struct netsnmp_mirror_disk_io_reader {
     netsnmp_mirror_reader reader;

@@ -62,18 +62,6 @@ release(const netsnmp_mirror_numbering *numbering, const known_name *name)
         stable->release(stable, numbering->series, name->number + 1);
 }
 
-/* Returns 0 when out of memory. */
-static int
-claim(const netsnmp_mirror_numbering *numbering, known_name *name)
-{
-    netsnmp_mirror_stable *stable = netsnmp_mirror_job_stable();
-    uint32_t        number =
-        stable ? stable->claim(stable, numbering->series, name->name, 0) : name->number + 1;
-
-    name->number = number - 1;
-    return number != 0;
-}
-
 static void
 forget_long_gone(netsnmp_mirror_numbering *numbering)
 {
@@ -99,44 +87,37 @@ static int
 add_new(netsnmp_mirror_numbering *numbering, const netsnmp_mirror_array *records, size_t size,
         size_t new_names)
 {
+    netsnmp_mirror_stable *stable = netsnmp_mirror_job_stable();
     netsnmp_mirror_array *known = &numbering->known;
+    known_name     *name = known->records;
     /* That many numbers hold enough free ones. */
-    size_t          before = known->count, total = before + new_names, i;
+    size_t          total = known->count + new_names, i;
     char           *taken = calloc(total, 1);
     uint32_t        number = 0;
 
-    if (!taken)
-        return -ENOMEM;
-    for (i = 0; i < before; i++)
-        if (((known_name *) known->records)[i].number < total)
-            taken[((known_name *) known->records)[i].number] = 1;
-    for (i = 0; i < records->count; i++) {
+    for (i = 0; taken && i < known->count; i++)
+        if (name[i].number < total)
+            taken[name[i].number] = 1;
+    for (i = 0; taken && i < records->count; i++) {
         netsnmp_mirror_numbered *record = record_at(records, size, i);
-        known_name     *name;
 
         if (!record->is_new)
             continue;
-        name = netsnmp_mirror_array_add(known, sizeof(*name));
-        if (!name)
+        if ((name = netsnmp_mirror_array_add(known, sizeof(*name))) == NULL)
             break;
         while (taken[number])
             number++;
-        name->number = number++;
         memcpy(name->name, record->name, sizeof(name->name));
-        if (!claim(numbering, name)) {
+        name->number = stable ? stable->claim(stable, numbering->series, name->name, 0) : ++number;
+        if (!name->number) {
             known->count--;
             break;
         }
-        record->number = name->number;
+        record->number = --name->number;
     }
     free(taken);
-    if (known->count < total) {
-        while (known->count > before)
-            release(numbering, (known_name *) known->records + --known->count);
-        return -ENOMEM;
-    }
     netsnmp_mirror_array_sort(known, sizeof(known_name), by_name);
-    return 0;
+    return known->count < total ? -ENOMEM : 0;
 }
 
 int

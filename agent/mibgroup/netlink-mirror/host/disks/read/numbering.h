@@ -27,7 +27,7 @@ typedef struct netsnmp_mirror_numbering {
 
 /*
  * Numbers the records, which are all that exist now.  New names get the lowest free
- * numbers from 0 on, in the records' order.  On -ENOMEM the numbering is unchanged.
+ * numbers from 0 on, in the records' order.  Returns 0 or -ENOMEM.
  */
 int             netsnmp_mirror_number(netsnmp_mirror_numbering *numbering,
                                       netsnmp_mirror_array *records, size_t size);

@@ -62,18 +62,6 @@ append_file(int is_ours, char **text, size_t *length)
     return rc;
 }
 
-/* Cuts off the text up to the separator, which may be empty; NULL past the end. */
-static char    *
-cut(char **rest, char separator)
-{
-    char           *field = *rest, *end = field ? strchr(field, separator) : NULL;
-
-    if (end)
-        *end++ = '\0';
-    *rest = end;
-    return field;
-}
-
 /* As getmntent() does, this leaves any other escape alone. */
 static char    *
 unescape(char *field)
@@ -150,12 +138,12 @@ parse_line(char *rest, netsnmp_mirror_mount_line *line)
     size_t          i;
 
     for (i = 0; i < FIELDS; i++)
-        if ((fields[i] = cut(&rest, ' ')) == NULL)
+        if ((fields[i] = strsep(&rest, " ")) == NULL)
             return 0;
-    while ((tag = cut(&rest, ' ')) != NULL && strcmp(tag, "-") != 0)
+    while ((tag = strsep(&rest, " ")) != NULL && strcmp(tag, "-") != 0)
         continue;
-    line->type = cut(&rest, ' ');
-    line->device = cut(&rest, ' ');
+    line->type = strsep(&rest, " ");
+    line->device = strsep(&rest, " ");
     if (!line->type || !line->device || !rest)
         return 0;
     line->path = unescape(fields[PATH]);
@@ -285,7 +273,7 @@ netsnmp_mirror_mountinfo_parse(netsnmp_mirror_mountinfo *info)
     if (!places)
         return -ENOMEM;
     for (rest = info->text; rest;)
-        info->count += (size_t) parse_line(cut(&rest, '\n'), &info->lines[info->count]);
+        info->count += (size_t) parse_line(strsep(&rest, "\n"), &info->lines[info->count]);
     find_covered(info, places);
     inherit(info, places, NETSNMP_MIRROR_BLOCKS_REGARDLESS);
     inherit(info, places, NETSNMP_MIRROR_BLOCKS_UNTIL_KILLED);

@@ -1,16 +1,13 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <sys/wait.h>
 
 #include "netlink-mirror/base/launch.h"
 #include "netlink-mirror/kernel/proc.h"
-#include "dpkg.h"
+#include "packages.h"
 
 /* Each line is "yes 1700000000 bash_5.2_amd64"; the time may be missing. */
 #define QUERY "dpkg-query --show --showformat " \
@@ -20,15 +17,13 @@ static int
 take_line(char *line, void *packages)
 {
     const char     *time = strchr(line, ' '), *name = time ? strchr(time + 1, ' ') : NULL;
-    netsnmp_mirror_package *package;
-    uint8_t         number[4];
+    netsnmp_mirror_package *package = netsnmp_mirror_array_add(packages, sizeof(*package));
 
     if (!name)
         return -EBADMSG;
-    netsnmp_mirror_put32(number, (uint32_t) netsnmp_btree_size(packages) + 1);
-    package = netsnmp_btree_insert(packages, number, NULL);
     if (!package)
         return -ENOMEM;
+    package->number = (uint32_t) ((netsnmp_mirror_array *) packages)->count;
     package->essential = line[0] == 'y';
     if (name > time + 1)
         package->changed = (time_t) strtoull(time, NULL, 10);
@@ -48,20 +43,16 @@ read_packages(const netsnmp_mirror_reader *reader, void **contents)
     int             rc;
 
     (void) reader;
-    *contents = netsnmp_btree_create(sizeof(netsnmp_mirror_package),
-                                     offsetof(netsnmp_mirror_package, name));
+    *contents = calloc(1, sizeof(netsnmp_mirror_array));
     if (!*contents)
         return -ENOMEM;
     netsnmp_mirror_spawn(&query);
     if (query.error)
         return -query.error;
-    if (query.exit >= 0)
-        close(query.exit);
-    fcntl(query.output, F_SETFL, 0);
     rc = netsnmp_mirror_take_lines(query.output, take_line, *contents);
     waitpid(query.pid, NULL, 0);
     return rc;
 }
 
-const netsnmp_mirror_reader netsnmp_mirror_dpkg_packages =
-    { "dpkg's packages", read_packages, netsnmp_mirror_free_tree, 0 };
+const netsnmp_mirror_reader netsnmp_mirror_packages =
+    { "dpkg's packages", read_packages, netsnmp_mirror_free_array, 0 };

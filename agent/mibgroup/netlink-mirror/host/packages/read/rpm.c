@@ -2,26 +2,23 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "rpm.h"
+#include "packages.h"
 
-#if defined(HAVE_LIBRPM) && defined(HAVE_HEADERGET)
+#if defined(HAVE_LIBRPM) && defined(HAVE_HEADERGET) && !defined(HAVE_DPKG_QUERY)
 #include <rpm/header.h>
 #include <rpm/rpmdb.h>
 #include <rpm/rpmts.h>
 
 static int
-add_package(netsnmp_btree *packages, Header header)
+add_package(netsnmp_mirror_array *packages, Header header)
 {
     const char     *group = headerGetString(header, RPMTAG_GROUP);
-    netsnmp_mirror_package *package;
-    uint8_t         number[4];
+    netsnmp_mirror_package *package = netsnmp_mirror_array_add(packages, sizeof(*package));
 
-    netsnmp_mirror_put32(number, (uint32_t) netsnmp_btree_size(packages) + 1);
-    package = netsnmp_btree_insert(packages, number, NULL);
     if (!package)
         return -ENOMEM;
+    package->number = (uint32_t) packages->count;
     package->essential = group && strstr(group, "System Environment");
     package->changed = (time_t) headerGetNumber(header, RPMTAG_INSTALLTIME);
     snprintf(package->name, sizeof(package->name), "%s-%s-%s",
@@ -40,8 +37,7 @@ read_packages(const netsnmp_mirror_reader *reader, void **contents)
     int             rc;
 
     (void) reader;
-    *contents = netsnmp_btree_create(sizeof(netsnmp_mirror_package),
-                                     offsetof(netsnmp_mirror_package, name));
+    *contents = calloc(1, sizeof(netsnmp_mirror_array));
     rpmtsSetVSFlags(transaction, _RPMVSF_NOSIGNATURES | _RPMVSF_NODIGESTS);
     headers = rpmtsInitIterator(transaction, RPMDBI_PACKAGES, NULL, 0);
     rc = *contents ? 0 : -ENOMEM;
@@ -52,6 +48,6 @@ read_packages(const netsnmp_mirror_reader *reader, void **contents)
     return rc;
 }
 
-const netsnmp_mirror_reader netsnmp_mirror_rpm_packages =
-    { "rpm's packages", read_packages, netsnmp_mirror_free_tree, 0 };
+const netsnmp_mirror_reader netsnmp_mirror_packages =
+    { "rpm's packages", read_packages, netsnmp_mirror_free_array, 0 };
 #endif

@@ -11,6 +11,7 @@
 #include <linux/sock_diag.h>
 
 #include "netlink-mirror/base/workers.h"
+#include "netlink-mirror/kernel/dump.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/kernel/socket.h"
 #include "socket_list.h"
@@ -62,18 +63,13 @@ static int
 ask_sock_diag(reading *self)
 {
     netsnmp_mirror_request request;
-    netsnmp_mirror_socket *sock;
     struct inet_diag_req_v2 *header =
         netsnmp_mirror_request_begin(&request, SOCK_DIAG_BY_FAMILY, 1, sizeof(*header));
-    int             rc = netsnmp_mirror_socket_open(&sock, NETLINK_SOCK_DIAG);
 
     header->sdiag_family = self->family == NETSNMP_MIRROR_IPV4 ? AF_INET : AF_INET6;
     header->sdiag_protocol = self->protocol;
     header->idiag_states = self->states;
-    if (rc == 0)
-        rc = netsnmp_mirror_socket_query(sock, &request, take_message, self);
-    netsnmp_mirror_socket_close(sock);
-    return rc;
+    return netsnmp_mirror_ask(NETLINK_SOCK_DIAG, &request, take_message, self);
 }
 
 /* "0100007F:0016", in words of the host's byte order.  Returns what follows it. */
@@ -146,7 +142,7 @@ find_owners(netsnmp_mirror_socket_list *list)
     if (!list->owners)
         return -ENOMEM;
     for (i = 0; i < list->sockets.count; i++)
-        if (sockets[i].inode && !netsnmp_mirror_owner_add(list->owners, sockets[i].inode))
+        if (sockets[i].inode && !netsnmp_btree_insert(list->owners, &sockets[i].inode, NULL))
             return -ENOMEM;
     return netsnmp_mirror_owners_find(list->owners);
 }

@@ -8,9 +8,9 @@
 #include <unistd.h>
 #include <sys/syscall.h>
 
+#include "netlink-mirror/base/array.h"
 #include "netlink-mirror/base/host_root.h"
 #include "netlink-mirror/kernel/proc.h"
-#include "netlink-mirror/model/records.h"
 #include "socket_owners.h"
 
 #define SOCKET_LINK "socket:["
@@ -26,7 +26,7 @@ typedef struct search {
     int             adds;       /* every socket is wanted */
     size_t          found;
     size_t          depth;
-    netsnmp_btree  *deeper;     /* the processes that have more */
+    int             goes_deeper;        /* some process has more */
 } search;
 
 /* What getdents64 gives. */
@@ -37,47 +37,14 @@ typedef struct directory_entry {
     char            name[];
 } directory_entry;
 
-netsnmp_btree  *
-netsnmp_mirror_owners_new(void)
-{
-    return netsnmp_btree_create(sizeof(netsnmp_mirror_owner),
-                                offsetof(netsnmp_mirror_owner, pid));
-}
-
-netsnmp_mirror_owner *
-netsnmp_mirror_owner_add(netsnmp_btree *owners, uint32_t inode)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, inode);
-    return netsnmp_btree_insert(owners, key, NULL);
-}
-
-static netsnmp_mirror_owner *
-find(const netsnmp_btree *owners, uint32_t inode)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, inode);
-    return netsnmp_btree_find(owners, key);
-}
-
-uint32_t
-netsnmp_mirror_owner_of(const netsnmp_btree *owners, uint32_t inode)
-{
-    const netsnmp_mirror_owner *owner = find(owners, inode);
-
-    return owner ? owner->pid : 0;
-}
-
-/* The highest id comes first: of a socket's holders, stock names that one. */
 static int
 add_process(uint32_t pid, void *processes)
 {
-    uint8_t         key[4];
+    uint32_t       *added = netsnmp_mirror_array_add(processes, sizeof(pid));
 
-    netsnmp_mirror_put32(key, ~pid);
-    return netsnmp_btree_insert(processes, key, NULL) ? 0 : -ENOMEM;
+    if (added)
+        *added = pid;
+    return added ? 0 : -ENOMEM;
 }
 
 static int
@@ -92,8 +59,8 @@ look_at(search *self, uint32_t pid, int directory, const char *descriptor)
         strncmp(target, SOCKET_LINK, strlen(SOCKET_LINK)) != 0)
         return 0;
     inode = (uint32_t) strtoul(target + strlen(SOCKET_LINK), NULL, 10);
-    owner = self->adds ? netsnmp_mirror_owner_add(self->owners, inode) :
-        find(self->owners, inode);
+    owner = self->adds ? netsnmp_btree_insert(self->owners, &inode, NULL) :
+        netsnmp_btree_find(self->owners, &inode);
     if (owner && !owner->pid) {
         self->found++;
         owner->pid = pid;
@@ -101,58 +68,57 @@ look_at(search *self, uint32_t pid, int directory, const char *descriptor)
     return !owner && self->adds ? -ENOMEM : 0;
 }
 
-/* readdir() would have the kernel list a thousand descriptors at once. */
+/*
+ * Makes the id 0 once the process has no more.  readdir() would have the kernel list a
+ * thousand descriptors at once.
+ */
 static int
-search_process(search *self, uint32_t pid)
+search_process(search *self, uint32_t *pid)
 {
     uint64_t        entries[64][3];     /* each takes three words, or more */
     size_t          room = self->depth < 64 ? self->depth * sizeof(entries[0]) : sizeof(entries);
     size_t          seen = 0;
-    const char     *path = NETSNMP_MIRROR_HOST_PATH("/proc/%lu/fd", (unsigned long) pid);
+    const char     *path = NETSNMP_MIRROR_HOST_PATH("/proc/%lu/fd", (unsigned long) *pid);
     long            size, at;
     int             directory, rc = 0;
 
     directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     /* Otherwise it has ended, or is another user's. */
     if (directory < 0)
-        return errno == ENOMEM || errno == EMFILE || errno == ENFILE ? -errno : 0;
+        return -netsnmp_mirror_shortage(errno);
     while (rc == 0 && seen < self->depth &&
            (size = syscall(SYS_getdents64, directory, entries, room)) > 0) {
         for (at = 0; rc == 0 && at < size; seen++) {
             const directory_entry *entry = (const void *) ((char *) entries + at);
 
-            rc = look_at(self, pid, directory, entry->name);
+            rc = look_at(self, *pid, directory, entry->name);
             at += entry->size;
         }
     }
     close(directory);
-    return rc == 0 && seen >= self->depth ? add_process(pid, self->deeper) : rc;
+    if (seen < self->depth)
+        *pid = 0;
+    self->goes_deeper |= *pid != 0;
+    return rc;
 }
 
-static int
-wants_more(const search *self)
-{
-    return self->adds || self->found < netsnmp_btree_size(self->owners);
-}
-
+/* The highest id comes first: of a socket's holders, stock names that one. */
 static int
 search_host(search *self)
 {
-    netsnmp_btree  *processes = netsnmp_btree_create(4, 4);
-    int             rc = processes ? netsnmp_mirror_list_pids(add_process, processes) : -ENOMEM;
+    netsnmp_mirror_array processes = { 0 };
+    int             rc = netsnmp_mirror_list_pids(add_process, &processes);
+    uint32_t       *pids = processes.records;
+    size_t          i;
 
-    for (; rc == 0 && netsnmp_btree_size(processes); self->depth *= DEPTH_STEP) {
-        netsnmp_btree_cursor cursor;
-        const uint8_t  *key = netsnmp_btree_seek(processes, NULL, &cursor);
-
-        self->deeper = netsnmp_btree_create(4, 4);
-        rc = self->deeper ? 0 : -ENOMEM;
-        for (; rc == 0 && key && wants_more(self); key = netsnmp_btree_next(&cursor))
-            rc = search_process(self, ~netsnmp_mirror_get32(key));
-        netsnmp_btree_free(processes);
-        processes = self->deeper;
-    }
-    netsnmp_btree_free(processes);
+    do {
+        self->goes_deeper = 0;
+        for (i = processes.count; rc == 0 && i--;)
+            if (pids[i] && (self->adds || self->found < netsnmp_btree_size(self->owners)))
+                rc = search_process(self, &pids[i]);
+        self->depth *= DEPTH_STEP;
+    } while (rc == 0 && self->goes_deeper);
+    free(pids);
     return rc;
 }
 

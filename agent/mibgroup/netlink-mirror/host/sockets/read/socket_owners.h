@@ -12,17 +12,15 @@
 #pragma GCC visibility push(hidden)
 
 typedef struct netsnmp_mirror_owner {
-    uint8_t         inode[4];   /* the key */
+    uint32_t        inode;      /* the key */
     uint32_t        pid;        /* of a process that holds it, or 0 */
 } netsnmp_mirror_owner;
 
-/* A tree of these.  The two functions return NULL when out of memory. */
-netsnmp_btree  *netsnmp_mirror_owners_new(void);
-netsnmp_mirror_owner *netsnmp_mirror_owner_add(netsnmp_btree *owners, uint32_t inode);
-/* Finds the owners of the sockets added.  Returns a negative errno value on failure. */
+/* A tree of these, or NULL. */
+#define netsnmp_mirror_owners_new() \
+    netsnmp_btree_create(sizeof(netsnmp_mirror_owner), sizeof(uint32_t))
+/* Finds the owners of the sockets in it.  Returns a negative errno value on failure. */
 int             netsnmp_mirror_owners_find(netsnmp_btree *owners);
-/* 0 if there is none. */
-uint32_t        netsnmp_mirror_owner_of(const netsnmp_btree *owners, uint32_t inode);
 
 /* Gives such a tree, of every socket that a process holds. */
 extern const netsnmp_mirror_reader netsnmp_mirror_all_owners;
