@@ -64,6 +64,15 @@ class TestFile:
         assert len(list(threads.iterdir())) - before in range(16, 20)
         assert agent.value(mib.ifDescr(1)) == b"lo"
 
+    def test_reloads_leave_no_more_threads_on_one_that_hangs(self, agents, mounts):
+        (daemon,) = mounts.add_fuse("hung", mood="stopped")
+        agent = agents.start("".join(f"file {daemon.path}/{n}\n" for n in range(6)))
+        for _ in range(3):
+            assert agent.column(fileSize) == {}
+            agent.reload()
+        agent.reload(f"file {__file__}")
+        assert list(agent.column(fileSize)) == [(1,)]
+
 
 class TestLogmatch:
     def test_a_logs_life_is_counted_as_in_stock(self, agents, tmp_path):

@@ -7,6 +7,8 @@
 #include "errand.h"
 
 #define MOST_RUNNING 16
+/* A reload tries again what hangs, but reloads must not use up the room of all the others. */
+#define MOST_RUNNING_FOR_A_NAME 2
 
 typedef struct errands {
     netsnmp_mirror_follower follower;
@@ -38,6 +40,20 @@ discard(errand **at)
     free(self);
 }
 
+static int
+may_start(const errand *self)
+{
+    const errand   *other;
+    unsigned        earlier = 0;
+
+    if (!self->asked || self->job.pending || self->all->running >= MOST_RUNNING)
+        return 0;
+    for (other = self->all->first; other; other = other->next)
+        earlier += other->is_forgotten && other->job.pending && other->type == self->type &&
+            strcmp(other->answer, self->answer) == 0;
+    return earlier < MOST_RUNNING_FOR_A_NAME;
+}
+
 /* Frees those that are forgotten, and starts those whose turn has come. */
 static void
 tend(errands *all)
@@ -49,7 +65,7 @@ tend(errands *all)
             discard(at);
             continue;
         }
-        if (self->asked && !self->job.pending && all->running < MOST_RUNNING) {
+        if (may_start(self)) {
             all->running++;
             netsnmp_mirror_submit(all->follower.netns, &self->job);
         }
