@@ -22,7 +22,7 @@ take(const struct nlmsghdr *message)
     netsnmp_mirror_parse(message, &again, 1);
     assert(memcmp(&parsed.event, &again.event, parsed.event.size - 7) == 0);
 
-    /* No longer than it is in a batch. */
+    /* No longer than it is while kept for a replay. */
     event = malloc(parsed.event.size);
     assert(event);
     memcpy(event, &parsed, parsed.event.size);

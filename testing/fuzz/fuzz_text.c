@@ -21,17 +21,18 @@ parse_mounts(const char *text, size_t size)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const char     *text = (const char *) data;
+    char           *text = strndup((const char *) data, size);
     char            name[NETSNMP_MIRROR_NAME_SIZE];
     netsnmp_mirror_counters counters;
     netsnmp_mirror_ipv6_counters ipv6;
     netsnmp_mirror_driver_errors errors = { 0 };
 
-    if (netsnmp_mirror_parse_proc_line(text, size, name, &counters))
+    if (netsnmp_mirror_parse_proc_line(text, name, &counters))
         assert(memchr(name, '\0', sizeof(name)));
-    netsnmp_mirror_parse_snmp6(text, size, &ipv6);
-    netsnmp_mirror_parse_statistic(text, size, 1, &errors);
+    netsnmp_mirror_parse_snmp6(text, &ipv6);
+    netsnmp_mirror_parse_statistic(data, size, 1, &errors);
     assert(errors.known >> NETSNMP_MIRROR_DRIVER_ERRORS == 0);
-    parse_mounts(text, size);
+    parse_mounts((const char *) data, size);
+    free(text);
     return 0;
 }

@@ -19,5 +19,6 @@ expect() {
 expect "$1/agent/.libs/libnetsnmpmibs.so" mirror netsnmp_mirror_main_loop
 expect "$1/snmplib/.libs/libnetsnmp.so" '^netsnmp_btree_' \
     netsnmp_btree_create netsnmp_btree_free netsnmp_btree_size netsnmp_btree_find \
-    netsnmp_btree_insert netsnmp_btree_remove netsnmp_btree_seek netsnmp_btree_next
+    netsnmp_btree_insert netsnmp_btree_remove netsnmp_btree_seek netsnmp_btree_next \
+    netsnmp_btree_put netsnmp_btree_clear
 echo "The libraries export the B+-tree and the mirror's entry point."

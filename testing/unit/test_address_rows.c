@@ -86,7 +86,7 @@ assert_links_with(const netsnmp_mirror_follower_type *rows, uint32_t first, uint
     static const oid entry[] = { 1, 3, 9 };
     const netsnmp_mirror_table table = {
         .entry = entry, .entry_length = OID_LENGTH(entry), .columns = NETSNMP_MIRROR_COLUMN(1),
-        .rows = rows, .seek = netsnmp_mirror_seek_addressed, .get_column = get_if_index
+        .rows = rows, .seek_number = netsnmp_mirror_seek_addressed, .get_column = get_if_index
     };
     unsigned        link;
 

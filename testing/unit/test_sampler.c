@@ -36,7 +36,7 @@ fetch_all(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
     driver.asked_all++;
     for (link = 1; link <= netsnmp_mirror_count(&netns->links); link++)
         if (link != driver.omitted && link != driver.deleted)
-            *(long *) netsnmp_mirror_samples_add(samples, link, NULL) = driver.value;
+            netsnmp_mirror_samples_add(samples, link, NULL, &driver.value);
     return -driver.dump_error;
 }
 

@@ -101,23 +101,21 @@ reads_link_modes(void **state)
 static void
 reads_proc_net_dev(void **state)
 {
-    static const char line[] =
+    char            line[] =
         "  7e0:18446744073709551615 2 3 4 5 6 7 8  9 10 11 12 13 14 15 16";
     char            name[NETSNMP_MIRROR_NAME_SIZE];
     netsnmp_mirror_counters counters;
 
     (void) state;
-    assert_true(netsnmp_mirror_parse_proc_line(line, strlen(line), name,
-                                               &counters));
+    assert_true(netsnmp_mirror_parse_proc_line(line, name, &counters));
     assert_string_equal(name, "7e0");
     assert_int_equal(counters.in_octets, UINT64_MAX);
     assert_int_equal(counters.in_multicasts, 8);
     assert_int_equal(counters.out_octets, 9);
     assert_int_equal(counters.collisions, 14);
-    assert_false(netsnmp_mirror_parse_proc_line(line, strlen(line) - 3, name,
-                                                &counters));
-    assert_false(netsnmp_mirror_parse_proc_line("Inter-|   Receive", 17, name,
-                                                &counters));
+    line[strlen(line) - 3] = '\0';
+    assert_false(netsnmp_mirror_parse_proc_line(line, name, &counters));
+    assert_false(netsnmp_mirror_parse_proc_line("Inter-|   Receive", name, &counters));
 }
 
 static void
@@ -136,7 +134,7 @@ reads_dev_snmp6_by_name(void **state)
     };
 
     (void) state;
-    netsnmp_mirror_parse_snmp6(text, strlen(text), &counters);
+    netsnmp_mirror_parse_snmp6(text, &counters);
     assert_memory_equal(&counters, &expected, sizeof(counters));
 }
 

@@ -12,7 +12,7 @@ allowed='
     htons ntohs socket setsockopt getsockopt send recvmsg ioctl poll eventfd(_read|_write)?
     open(at)?(64)? read readlinkat close opendir readdir(64)? dirfd closedir
     environ strcspn (__isoc23_)?strtoull
-    fopen(64)? fdopen(dir)? getline feof fclose snprintf (__isoc(99|23)_)?sscanf
+    fopen(64)? fdopen(dir)? setvbuf getline feof fclose snprintf (__isoc(99|23)_)?sscanf
     clock_gettime nanosleep sysconf syscall
     strchr mmap(64)? munmap statfs(64)? vfork prctl syscall getp?pid kill waitp?id
     pipe2 fcntl(64)? dup[23] execve setpgid sigaction write __libc_current_sigrtmin

@@ -11,12 +11,12 @@ typedef struct netsnmp_mirror_array {
     size_t          count, room;
 } netsnmp_mirror_array;
 
-/* A new record, zeroed; NULL when out of memory.  The others may move. */
+/* So many new records, zeroed; NULL when out of memory.  The others may move. */
 static inline void *
-netsnmp_mirror_array_add(netsnmp_mirror_array *array, size_t size)
+netsnmp_mirror_array_extend(netsnmp_mirror_array *array, size_t size, size_t count)
 {
-    if (array->count == array->room) {
-        size_t          room = array->room + array->room / 2 + 16;
+    if (array->room - array->count < count) {
+        size_t          room = array->room + array->room / 2 + 15 + count;
         void           *records = realloc(array->records, room * size);
 
         if (!records)
@@ -24,8 +24,10 @@ netsnmp_mirror_array_add(netsnmp_mirror_array *array, size_t size)
         array->records = records;
         array->room = room;
     }
-    return memset((char *) array->records + array->count++ * size, 0, size);
+    array->count += count;
+    return memset((char *) array->records + (array->count - count) * size, 0, count * size);
 }
+#define netsnmp_mirror_array_add(array, size) netsnmp_mirror_array_extend(array, size, 1)
 
 /* For one that was itself allocated, or NULL. */
 static inline void

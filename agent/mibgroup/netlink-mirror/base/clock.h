@@ -22,6 +22,7 @@ netsnmp_mirror_read_clock(clockid_t clock)
 }
 
 #define netsnmp_mirror_now() netsnmp_mirror_read_clock(CLOCK_MONOTONIC)
+#define netsnmp_mirror_seconds() ((uint32_t) (netsnmp_mirror_now() / NETSNMP_MIRROR_SECONDS(1)))
 #define netsnmp_mirror_thread_cpu() netsnmp_mirror_read_clock(CLOCK_THREAD_CPUTIME_ID)
 
 static inline struct timespec

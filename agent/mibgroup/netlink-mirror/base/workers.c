@@ -161,12 +161,6 @@ netsnmp_mirror_workers_allow(netsnmp_mirror_workers *workers)
 }
 
 int
-netsnmp_mirror_workers_allowed(const netsnmp_mirror_workers *workers)
-{
-    return workers->allowed;
-}
-
-int
 netsnmp_mirror_workers_fd(const netsnmp_mirror_workers *workers)
 {
     return workers->fd;

@@ -58,7 +58,6 @@ netsnmp_mirror_workers *netsnmp_mirror_workers_new(void);
 void            netsnmp_mirror_workers_share(netsnmp_mirror_workers *workers);
 /* Until this is called no thread starts: the daemon has yet to fork. */
 void            netsnmp_mirror_workers_allow(netsnmp_mirror_workers *workers);
-int             netsnmp_mirror_workers_allowed(const netsnmp_mirror_workers *workers);
 
 /*
  * Ends the threads, and frees the pool.  Returns 0 if a job is still running,

@@ -44,12 +44,6 @@ enum { PORT_ENABLED = 1, PORT_DISABLED };
 
 #define COLUMN_AGING_TIME 2
 
-static const oid base[] = { NETSNMP_MIRROR_BRIDGE_MIB, 1 };
-static const oid base_port_entry[] = { NETSNMP_MIRROR_BRIDGE_MIB, 1, 4, 1 };
-static const oid stp[] = { NETSNMP_MIRROR_BRIDGE_MIB, 2 };
-static const oid stp_port_entry[] = { NETSNMP_MIRROR_BRIDGE_MIB, 2, 15, 1 };
-static const oid tp[] = { NETSNMP_MIRROR_BRIDGE_MIB, 4 };
-
 static int
 get_base(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_variable_list *var)
 {
@@ -181,24 +175,29 @@ get_aging_time(netsnmp_mirror_query *query, const void *row, oid column,
 }
 
 const netsnmp_mirror_table netsnmp_mirror_bridge_tables[] = {
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1dBase", base,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_BRIDGE_ADDRESS, COLUMN_BASE_TYPE),
-                                netsnmp_mirror_seek_first_bridge, get_base),
+    { .name = "dot1dBase", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_BRIDGE_MIB, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_BRIDGE_ADDRESS, COLUMN_BASE_TYPE),
+      .seek = netsnmp_mirror_seek_first_bridge, .get_column = get_base },
     /* With the ports of bonds, since pollers look up the bits of a bond's port list here. */
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1dBasePortTable", base_port_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_PORT_CIRCUIT),
-                                netsnmp_mirror_seek_port, get_base_port),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1dStp", stp,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PROTOCOL, COLUMN_PRIORITY) |
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_ROOT, COLUMN_HELLO_TIME) |
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_FORWARD_DELAY,
-                                                       COLUMN_BRIDGE_FORWARD_DELAY),
-                                netsnmp_mirror_seek_first_bridge, get_stp),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1dStpPortTable", stp_port_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_DESIGNATED_PORT) |
-                                NETSNMP_MIRROR_COLUMN(COLUMN_PATH_COST32),
-                                netsnmp_mirror_seek_bridge_port, get_stp_port),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1dTpAgingTime", tp, NETSNMP_MIRROR_COLUMN(COLUMN_AGING_TIME),
-                                netsnmp_mirror_seek_first_bridge, get_aging_time),
+    { .name = "dot1dBasePortTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_BRIDGE_MIB, 1, 4, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_PORT_CIRCUIT),
+      .seek_number = netsnmp_mirror_seek_port, .get_column = get_base_port },
+    { .name = "dot1dStp", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_BRIDGE_MIB, 2),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PROTOCOL, COLUMN_PRIORITY) |
+          NETSNMP_MIRROR_COLUMNS(COLUMN_ROOT, COLUMN_HELLO_TIME) |
+          NETSNMP_MIRROR_COLUMNS(COLUMN_FORWARD_DELAY, COLUMN_BRIDGE_FORWARD_DELAY),
+      .seek = netsnmp_mirror_seek_first_bridge, .get_column = get_stp },
+    { .name = "dot1dStpPortTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_BRIDGE_MIB, 2, 15, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_DESIGNATED_PORT) |
+          NETSNMP_MIRROR_COLUMN(COLUMN_PATH_COST32),
+      .seek_number = netsnmp_mirror_seek_bridge_port, .get_column = get_stp_port },
+    { .name = "dot1dTpAgingTime", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_BRIDGE_MIB, 4),
+      .columns = NETSNMP_MIRROR_COLUMN(COLUMN_AGING_TIME),
+      .seek = netsnmp_mirror_seek_first_bridge, .get_column = get_aging_time },
     { .name = NULL }
 };

@@ -8,10 +8,12 @@
 #define MAC_SIZE 6
 #define NO_VLAN 0
 
-/* An entry's key, in the order of dot1dTpFdbTable. */
-typedef struct address_key {
+/* An entry, with its key in the order of dot1dTpFdbTable. */
+typedef struct by_address {
     uint8_t         address[MAC_SIZE], database[4], bridge[4];
-} address_key;
+    uint16_t        origin;
+    uint32_t        if_index;
+} by_address;
 
 /* A database's entries on one link, which may be hidden while others are not. */
 typedef struct tally {
@@ -22,20 +24,9 @@ typedef struct tally {
 typedef struct fdb_rows {
     netsnmp_mirror_follower follower;
     const netsnmp_mirror_switch *ports;
-    /* Both are NULL while there is no entry, or no memory for them. */
     netsnmp_btree  *by_address, *tallies;
-    int             incomplete;
+    int             incomplete; /* for lack of memory */
 } fdb_rows;
-
-static void
-free_trees(void *follower)
-{
-    fdb_rows       *self = follower;
-
-    netsnmp_btree_free(self->by_address);
-    netsnmp_btree_free(self->tallies);
-    self->by_address = self->tallies = NULL;
-}
 
 static int
 lacks_vlan(const uint8_t *database)
@@ -75,21 +66,15 @@ update(fdb_rows *self, const netsnmp_mirror_fdb_entry *before,
        const netsnmp_mirror_fdb_entry *after)
 {
     const netsnmp_mirror_fdb_entry *entry = after ? after : before;
-    address_key     key;
+    by_address      sorted = { .origin = entry->origin, .if_index = entry->if_index };
 
-    if (!self->by_address) {
-        self->by_address = netsnmp_btree_create(sizeof(key), sizeof(key));
-        self->tallies = netsnmp_btree_create(sizeof(tally), offsetof(tally, entries));
-    }
-    if (!self->by_address || !self->tallies)
-        return 0;
-    memcpy(key.address, entry->address, sizeof(key.address));
-    memcpy(key.database, entry->database, sizeof(key.database));
-    memcpy(key.bridge, entry->bridge, sizeof(key.bridge));
-    if (!before && !netsnmp_btree_insert(self->by_address, &key, NULL))
-        return 0;
+    memcpy(sorted.address, entry->address, sizeof(sorted.address));
+    memcpy(sorted.database, entry->database, sizeof(sorted.database));
+    memcpy(sorted.bridge, entry->bridge, sizeof(sorted.bridge));
     if (!after)
-        netsnmp_btree_remove(self->by_address, &key);
+        netsnmp_btree_remove(self->by_address, &sorted);
+    else if (!netsnmp_btree_put(self->by_address, &sorted))
+        return 0;
     return count(self, after, 1) && count(self, before, -1);
 }
 
@@ -100,7 +85,6 @@ entry_changed(void *follower, const void *before, void *after)
 
     if (self->incomplete || update(self, before, after))
         return;
-    free_trees(self);
     self->incomplete = 1;
     netsnmp_mirror_out_of_memory(self->follower.netns);
 }
@@ -112,9 +96,10 @@ refresh(void *follower)
     fdb_rows       *self = follower;
     const netsnmp_mirror_objects *fdb = &self->follower.netns->fdb;
 
-    if (self->by_address && netsnmp_btree_size(self->by_address) == netsnmp_mirror_count(fdb))
+    if (!self->incomplete && netsnmp_btree_size(self->by_address) == netsnmp_mirror_count(fdb))
         return;
-    free_trees(self);
+    netsnmp_btree_clear(self->by_address);
+    netsnmp_btree_clear(self->tallies);
     self->incomplete = 0;
     netsnmp_mirror_replay(fdb, entry_changed, self);
 }
@@ -130,8 +115,11 @@ open_rows(void *follower)
 
 const netsnmp_mirror_follower_type netsnmp_mirror_fdb_rows = {
     .size = sizeof(fdb_rows),
+    .trees = {
+        { offsetof(fdb_rows, by_address), sizeof(by_address), offsetof(by_address, origin) },
+        { offsetof(fdb_rows, tallies), sizeof(tally), offsetof(tally, entries) }
+    },
     .open = open_rows,
-    .close = free_trees,
     .refresh = refresh,
     .fdb_changed = entry_changed
 };
@@ -167,122 +155,101 @@ port_number(const fdb_rows *self, const uint8_t *bridge_key, uint32_t if_index)
     const netsnmp_mirror_port *port;
 
     if (if_index == bridge)
-        return netsnmp_mirror_is_among(&self->ports->bridges, bridge) ? 0 : -1;
+        return netsnmp_mirror_record_of(self->ports->bridges, bridge) ? 0 : -1;
     port = netsnmp_mirror_port_of(self->ports, bridge, if_index);
     return port ? (long) port->number : -1;
 }
 
-/* NULL if the entry is not shown. */
-static const netsnmp_mirror_fdb_row *
-make_row(netsnmp_mirror_query *query, const netsnmp_mirror_fdb_entry *entry)
+/* Adds the address to the index.  NULL if the entry is not shown. */
+static const void *
+make_row(netsnmp_mirror_query *query, const uint8_t *address, const uint8_t *bridge,
+         uint32_t if_index, uint16_t origin, netsnmp_mirror_index *found)
 {
-    long            port = port_number(query->rows, entry->bridge, entry->if_index);
-    netsnmp_mirror_fdb_row row = { entry, (uint32_t) port };
+    long            port = port_number(query->rows, bridge, if_index);
+    netsnmp_mirror_fdb_row row = { .origin = origin, .port = (uint32_t) port };
 
-    return port < 0 ? NULL : NETSNMP_MIRROR_KEEP_ROW(query, row);
+    if (port < 0)
+        return NULL;
+    memcpy(row.address, address, MAC_SIZE);
+    netsnmp_mirror_index_add_bytes(found, address, MAC_SIZE);
+    return NETSNMP_MIRROR_KEEP_ROW(query, row);
 }
 
-/* The first row whose address is not before the one at offset. */
-static const netsnmp_mirror_fdb_row *
-row_by_address(netsnmp_mirror_query *query, const netsnmp_mirror_index *from, size_t offset,
-               int only_without_vlan)
+/* The first row whose address is not before the one in from, which follows what found has. */
+static const void *
+row_by_address(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
+               netsnmp_mirror_index *found, int only_without_vlan)
 {
     const fdb_rows *self = query->rows;
-    address_key     least = { .address = { 0 } };
-    const address_key *key;
-    const netsnmp_mirror_fdb_row *row = NULL;
+    by_address      least = { .if_index = 0 };
+    const by_address *entry;
+    const void     *row;
     netsnmp_btree_cursor cursor;
 
     query->failed |= self->incomplete;
-    if (!self->by_address)
-        return NULL;
-    least_address(from, offset, least.address);
-    for (key = netsnmp_btree_seek(self->by_address, &least, &cursor); key && !row;
-         key = netsnmp_btree_next(&cursor)) {
-        netsnmp_mirror_fdb_entry wanted;
-
-        if (only_without_vlan && !lacks_vlan(key->database))
-            continue;
-        memcpy(wanted.database, key->database, sizeof(wanted.database));
-        memcpy(wanted.address, key->address, sizeof(wanted.address));
-        memcpy(wanted.bridge, key->bridge, sizeof(wanted.bridge));
-        row = make_row(query, netsnmp_mirror_find(&query->netns->fdb, &wanted));
-    }
-    return row;
-}
-
-/* The first row from this database and the address that follows it in from. */
-static const netsnmp_mirror_fdb_row *
-row_by_database(netsnmp_mirror_query *query, uint32_t database, const netsnmp_mirror_index *from)
-{
-    const netsnmp_mirror_objects *fdb = &query->netns->fdb;
-    netsnmp_mirror_fdb_entry least = { .if_index = 0 };
-    const netsnmp_mirror_fdb_entry *entry;
-    const netsnmp_mirror_fdb_row *row = NULL;
-    netsnmp_btree_cursor cursor;
-
-    netsnmp_mirror_put32(least.database, database);
-    least_address(from, 1, least.address);
-    entry = netsnmp_mirror_first(fdb, &least, &cursor);
-    while (entry && (row = make_row(query, entry)) == NULL)
-        entry = netsnmp_mirror_next(fdb, &cursor);
-    return row;
+    least_address(from, found->length, least.address);
+    for (entry = netsnmp_btree_seek(self->by_address, &least, &cursor); entry;
+         entry = netsnmp_btree_next(&cursor))
+        if ((!only_without_vlan || lacks_vlan(entry->database)) &&
+            (row = make_row(query, entry->address, entry->bridge, entry->if_index, entry->origin,
+                            found)) != NULL)
+            return row;
+    return NULL;
 }
 
 const void     *
 netsnmp_mirror_seek_fdb_address(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
                                 netsnmp_mirror_index *found)
 {
-    const netsnmp_mirror_fdb_row *row = row_by_address(query, from, 0, 0);
-
     found->length = 0;
-    if (row)
-        netsnmp_mirror_index_add_bytes(found, row->entry->address, MAC_SIZE);
-    return row;
+    return row_by_address(query, from, found, 0);
 }
 
 const void     *
 netsnmp_mirror_seek_fdb_entry(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
                               netsnmp_mirror_index *found)
 {
-    uint32_t        database = from->length ? (uint32_t) from->id[0] : NO_VLAN;
-    const netsnmp_mirror_fdb_row *row =
-        database == NO_VLAN ? row_by_address(query, from, 1, 1) : NULL;
+    const netsnmp_mirror_objects *fdb = &query->netns->fdb;
+    netsnmp_mirror_fdb_entry least = { .if_index = 0 };
+    const netsnmp_mirror_fdb_entry *entry;
+    const void     *row;
+    netsnmp_btree_cursor cursor;
 
-    if (!row) {
-        row = row_by_database(query, database, from);
-        if (!row)
-            return NULL;
-        database = netsnmp_mirror_get32(row->entry->database);
+    found->length = 1;
+    found->id[0] = from->length ? from->id[0] : NO_VLAN;
+    if (found->id[0] == NO_VLAN && (row = row_by_address(query, from, found, 1)) != NULL)
+        return row;
+    netsnmp_mirror_put32(least.database, (uint32_t) found->id[0]);
+    least_address(from, 1, least.address);
+    for (entry = netsnmp_mirror_first(fdb, &least, &cursor); entry;
+         entry = netsnmp_mirror_next(fdb, &cursor)) {
+        found->id[0] = netsnmp_mirror_get32(entry->database);
+        if ((row = make_row(query, entry->address, entry->bridge, entry->if_index, entry->origin,
+                            found)) != NULL)
+            return row;
     }
-    found->length = 0;
-    netsnmp_mirror_index_add(found, database);
-    netsnmp_mirror_index_add_bytes(found, row->entry->address, MAC_SIZE);
-    return row;
+    return NULL;
 }
 
 const void     *
-netsnmp_mirror_seek_database(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-                             netsnmp_mirror_index *found)
+netsnmp_mirror_seek_database(netsnmp_mirror_query *query, uint32_t *id)
 {
     const fdb_rows *self = query->rows;
     tally           least = { .entries = 0 };
     const tally    *one;
     netsnmp_btree_cursor cursor;
-    uint32_t        id, learned = 0;
+    uint32_t        learned = 0;
+    int             is_found = 0;
 
     query->failed |= self->incomplete;
-    if (!self->tallies || !netsnmp_mirror_index_least(from, &id))
-        return NULL;
-    netsnmp_mirror_put32(least.database, id);
-    found->length = 0;
+    netsnmp_mirror_put32(least.database, *id);
     for (one = netsnmp_btree_seek(self->tallies, &least, &cursor);
-         one && (!found->length || netsnmp_mirror_get32(one->database) == found->id[0]);
+         one && (!is_found || netsnmp_mirror_get32(one->database) == *id);
          one = netsnmp_btree_next(&cursor))
         if (port_number(self, one->bridge, netsnmp_mirror_get32(one->link)) >= 0) {
-            found->length = 1;
-            found->id[0] = netsnmp_mirror_get32(one->database);
+            is_found = 1;
+            *id = netsnmp_mirror_get32(one->database);
             learned += one->learned;
         }
-    return found->length ? NETSNMP_MIRROR_KEEP_ROW(query, learned) : NULL;
+    return is_found ? NETSNMP_MIRROR_KEEP_ROW(query, learned) : NULL;
 }

@@ -13,7 +13,8 @@
 #pragma GCC visibility push(hidden)
 
 typedef struct netsnmp_mirror_fdb_row {
-    const netsnmp_mirror_fdb_entry *entry;
+    uint8_t         address[6];
+    uint16_t        origin;
     uint32_t        port;       /* 0 for the bridge itself */
 } netsnmp_mirror_fdb_row;
 
@@ -22,7 +23,7 @@ extern const netsnmp_mirror_follower_type netsnmp_mirror_fdb_rows;
 /* These find a netsnmp_mirror_fdb_row: by its address, and by database and address. */
 netsnmp_mirror_seek netsnmp_mirror_seek_fdb_address, netsnmp_mirror_seek_fdb_entry;
 /* Finds a database's number of learned entries, a uint32_t. */
-netsnmp_mirror_seek netsnmp_mirror_seek_database;
+netsnmp_mirror_seek_number netsnmp_mirror_seek_database;
 
 #pragma GCC visibility pop
 

@@ -10,10 +10,6 @@ enum { COLUMN_ADDRESS = 1, COLUMN_PORT, COLUMN_STATUS };
 enum { STATUS_LEARNED = 3, STATUS_SELF, STATUS_MGMT };
 #define COLUMN_DYNAMIC_COUNT 2
 
-static const oid dot1d_entry[] = { NETSNMP_MIRROR_BRIDGE_MIB, 4, 3, 1 };
-static const oid database_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 2, 1, 1 };
-static const oid dot1q_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 2, 2, 1 };
-
 static int
 get_column(netsnmp_mirror_query *query, const void *found, oid column,
            netsnmp_variable_list *var)
@@ -28,11 +24,11 @@ get_column(netsnmp_mirror_query *query, const void *found, oid column,
     (void) query;
     switch (column) {
     case COLUMN_ADDRESS:
-        return netsnmp_mirror_set_string(var, row->entry->address, sizeof(row->entry->address));
+        return netsnmp_mirror_set_string(var, row->address, sizeof(row->address));
     case COLUMN_PORT:
         return netsnmp_mirror_set_integer(var, row->port);
     default:
-        return netsnmp_mirror_set_integer(var, statuses[row->entry->origin]);
+        return netsnmp_mirror_set_integer(var, statuses[row->origin]);
     }
 }
 
@@ -41,26 +37,24 @@ get_dynamic_count(netsnmp_mirror_query *query, const void *row, oid column,
                   netsnmp_variable_list *var)
 {
     (void) query, (void) column;
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, *(const uint32_t *) row);
+    return netsnmp_mirror_set_counter(var, *(const uint32_t *) row);
 }
 
-#define TABLE(its_name, its_entry, its_columns, its_seek, its_get) { \
-    .name = (its_name), \
-    .entry = (its_entry), \
-    .entry_length = OID_LENGTH(its_entry), \
-    .columns = (its_columns), \
-    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS) | NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_FDB), \
-    .rows = &netsnmp_mirror_fdb_rows, \
-    .seek = (its_seek), \
-    .get_column = (its_get) \
-}
+#define OF_FDB .rows = &netsnmp_mirror_fdb_rows, \
+    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS) | NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_FDB)
 
 const netsnmp_mirror_table netsnmp_mirror_fdb_tables[] = {
-    TABLE("dot1dTpFdbTable", dot1d_entry, NETSNMP_MIRROR_COLUMNS(COLUMN_ADDRESS, COLUMN_STATUS),
-          netsnmp_mirror_seek_fdb_address, get_column),
-    TABLE("dot1qFdbTable", database_entry, NETSNMP_MIRROR_COLUMN(COLUMN_DYNAMIC_COUNT),
-          netsnmp_mirror_seek_database, get_dynamic_count),
-    TABLE("dot1qTpFdbTable", dot1q_entry, NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_STATUS),
-          netsnmp_mirror_seek_fdb_entry, get_column),
+    { .name = "dot1dTpFdbTable", OF_FDB,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_BRIDGE_MIB, 4, 3, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_ADDRESS, COLUMN_STATUS),
+      .seek = netsnmp_mirror_seek_fdb_address, .get_column = get_column },
+    { .name = "dot1qFdbTable", OF_FDB,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 2, 1, 1),
+      .columns = NETSNMP_MIRROR_COLUMN(COLUMN_DYNAMIC_COUNT),
+      .seek_number = netsnmp_mirror_seek_database, .get_column = get_dynamic_count },
+    { .name = "dot1qTpFdbTable", OF_FDB,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 2, 2, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PORT, COLUMN_STATUS),
+      .seek = netsnmp_mirror_seek_fdb_entry, .get_column = get_column },
     { .name = NULL }
 };

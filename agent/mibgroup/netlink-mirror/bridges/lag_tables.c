@@ -40,10 +40,6 @@ enum {
 /* The kernel aggregates only such links, and says so in its key. */
 #define KEY_FULL_DUPLEX 0x01
 
-static const oid aggregator_entry[] = { LAG_OBJECTS, 1, 1, 1 };
-static const oid port_list_entry[] = { LAG_OBJECTS, 1, 2, 1 };
-static const oid port_entry[] = { LAG_OBJECTS, 2, 1, 1 };
-
 /* SNMP counts an octet's bits from the other end than LACP does. */
 static int
 set_lacp_state(netsnmp_variable_list *var, unsigned state)
@@ -58,17 +54,12 @@ set_lacp_state(netsnmp_variable_list *var, unsigned state)
 }
 
 static const void *
-seek_bond(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-          netsnmp_mirror_index *found)
+seek_bond(netsnmp_mirror_query *query, uint32_t *if_index)
 {
     const netsnmp_mirror_switch *self = query->rows;
-    uint32_t        least;
 
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    found->length = 1;
-    found->id[0] = netsnmp_mirror_link_set_from(&self->bonds, least);
-    return netsnmp_mirror_link_at(query->netns, (uint32_t) found->id[0]);
+    *if_index = netsnmp_mirror_number_from(self->bonds, *if_index);
+    return netsnmp_mirror_link_at(query->netns, *if_index);
 }
 
 static int
@@ -125,23 +116,17 @@ get_port_list(netsnmp_mirror_query *query, const void *row, oid column,
 }
 
 static const void *
-seek_port(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-          netsnmp_mirror_index *found)
+seek_port(netsnmp_mirror_query *query, uint32_t *if_index)
 {
     const netsnmp_mirror_switch *self = query->rows;
-    const netsnmp_mirror_port *port;
     netsnmp_btree_cursor cursor;
-    uint32_t        least;
-    uint8_t         key[4];
+    const netsnmp_mirror_port *port = !netsnmp_btree_size(self->bonds) ? NULL :
+        netsnmp_btree_seek(self->ports, NETSNMP_MIRROR_KEY32(*if_index), &cursor);
 
-    if (!netsnmp_mirror_link_set_size(&self->bonds) || !netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    netsnmp_mirror_put32(key, least);
-    port = netsnmp_btree_seek(self->ports, key, &cursor);
-    while (port && !netsnmp_mirror_is_among(&self->bonds, port->master))
+    while (port && !netsnmp_mirror_record_of(self->bonds, port->master))
         port = netsnmp_btree_next(&cursor);
-    found->length = 1;
-    found->id[0] = port ? port->if_index : 0;
+    if (port)
+        *if_index = port->if_index;
     return port;
 }
 
@@ -189,22 +174,24 @@ get_port(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
 }
 
 const netsnmp_mirror_table netsnmp_mirror_lag_tables[] = {
-    NETSNMP_MIRROR_SWITCH_TABLE("dot3adAggTable", aggregator_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_MAC_ADDRESS, COLUMN_AGGREGATE) |
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_ACTOR_KEY, COLUMN_PARTNER_ID) |
-                                NETSNMP_MIRROR_COLUMN(COLUMN_PARTNER_KEY),
-                                seek_bond, get_aggregator),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot3adAggPortListTable", port_list_entry,
-                                NETSNMP_MIRROR_COLUMN(COLUMN_PORTS), seek_bond, get_port_list),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot3adAggPortTable", port_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PORT_SYSTEM_PRIORITY,
-                                                       COLUMN_PORT_SYSTEM_ID) |
-                                NETSNMP_MIRROR_COLUMN(COLUMN_PORT_ACTOR_KEY) |
-                                NETSNMP_MIRROR_COLUMN(COLUMN_PORT_PARTNER_ID) |
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PORT_PARTNER_KEY, COLUMN_ATTACHED) |
-                                NETSNMP_MIRROR_COLUMN(COLUMN_ACTOR_STATE) |
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PARTNER_STATE,
-                                                       COLUMN_PORT_AGGREGATE),
-                                seek_port, get_port),
+    { .name = "dot3adAggTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(LAG_OBJECTS, 1, 1, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_MAC_ADDRESS, COLUMN_AGGREGATE) |
+          NETSNMP_MIRROR_COLUMNS(COLUMN_ACTOR_KEY, COLUMN_PARTNER_ID) |
+          NETSNMP_MIRROR_COLUMN(COLUMN_PARTNER_KEY),
+      .seek_number = seek_bond, .get_column = get_aggregator },
+    { .name = "dot3adAggPortListTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(LAG_OBJECTS, 1, 2, 1),
+      .columns = NETSNMP_MIRROR_COLUMN(COLUMN_PORTS),
+      .seek_number = seek_bond, .get_column = get_port_list },
+    { .name = "dot3adAggPortTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(LAG_OBJECTS, 2, 1, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PORT_SYSTEM_PRIORITY, COLUMN_PORT_SYSTEM_ID) |
+          NETSNMP_MIRROR_COLUMN(COLUMN_PORT_ACTOR_KEY) |
+          NETSNMP_MIRROR_COLUMN(COLUMN_PORT_PARTNER_ID) |
+          NETSNMP_MIRROR_COLUMNS(COLUMN_PORT_PARTNER_KEY, COLUMN_ATTACHED) |
+          NETSNMP_MIRROR_COLUMN(COLUMN_ACTOR_STATE) |
+          NETSNMP_MIRROR_COLUMNS(COLUMN_PARTNER_STATE, COLUMN_PORT_AGGREGATE),
+      .seek_number = seek_port, .get_column = get_port },
     { .name = NULL }
 };

@@ -9,7 +9,6 @@
 #define NETSNMP_MIRROR_SWITCH_PORTS_H
 
 #include "read/switch_state.h"
-#include "netlink-mirror/index/link_set.h"
 #include "netlink-mirror/request/oid.h"
 
 #pragma GCC visibility push(hidden)
@@ -25,23 +24,17 @@ typedef struct netsnmp_mirror_port {
 /* Hidden links are in none of these. */
 typedef struct netsnmp_mirror_switch {
     netsnmp_mirror_follower follower;
-    netsnmp_mirror_link_set bridges, bonds;
+    netsnmp_btree  *bridges, *bonds;    /* their indexes */
     /* Every link that has a master, of whatever kind. */
     netsnmp_btree  *ports;
     netsnmp_btree  *by_number, *by_master;      /* pairs of that and an if_index */
     /* The numbers that ports have given back, and the highest that any has had. */
-    netsnmp_mirror_link_set free_numbers;
+    netsnmp_btree  *free_numbers;
     uint32_t        last_number;
     uint64_t        changed_at;
 } netsnmp_mirror_switch;
 
 extern const netsnmp_mirror_follower_type netsnmp_mirror_switch_type;
-
-static inline int
-netsnmp_mirror_is_among(const netsnmp_mirror_link_set *set, uint32_t if_index)
-{
-    return set->members && netsnmp_mirror_record_of(set->members, if_index);
-}
 
 /* The link as a numbered port of this master, or NULL. */
 const netsnmp_mirror_port *netsnmp_mirror_port_of(const netsnmp_mirror_switch *self,
@@ -65,7 +58,7 @@ void            netsnmp_mirror_list_ports_of(netsnmp_mirror_port_list *list,
  * For a table indexed by dot1dBasePort; the row is a netsnmp_mirror_port.  The
  * first also finds the ports of bonds.
  */
-netsnmp_mirror_seek netsnmp_mirror_seek_port, netsnmp_mirror_seek_bridge_port;
+netsnmp_mirror_seek_number netsnmp_mirror_seek_port, netsnmp_mirror_seek_bridge_port;
 /* For scalars, which exist while there is a bridge; the row is the first one's link. */
 netsnmp_mirror_seek netsnmp_mirror_seek_first_bridge;
 

@@ -9,17 +9,9 @@
 #define NETSNMP_MIRROR_BRIDGE_MIB 1, 3, 6, 1, 2, 1, 17
 #define NETSNMP_MIRROR_Q_BRIDGE_OBJECTS NETSNMP_MIRROR_BRIDGE_MIB, 7, 1
 
-/* A table whose rows come from bridges/switch_ports.h. */
-#define NETSNMP_MIRROR_SWITCH_TABLE(its_name, its_entry, its_columns, its_seek, its_get) { \
-    .name = (its_name), \
-    .entry = (its_entry), \
-    .entry_length = OID_LENGTH(its_entry), \
-    .columns = (its_columns), \
-    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS), \
-    .rows = &netsnmp_mirror_switch_type, \
-    .seek = (its_seek), \
-    .get_column = (its_get) \
-}
+/* In the initialiser of a table whose rows come from bridges/switch_ports.h. */
+#define NETSNMP_MIRROR_OF_SWITCH \
+    .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS), .rows = &netsnmp_mirror_switch_type
 
 extern const netsnmp_mirror_table netsnmp_mirror_bridge_tables[];
 extern const netsnmp_mirror_table netsnmp_mirror_fdb_tables[];

@@ -36,12 +36,6 @@ enum {
 enum { COLUMN_PVID = 1, COLUMN_FRAME_TYPES, COLUMN_INGRESS_FILTERING, COLUMN_PORT_GVRP_STATUS };
 enum { ADMIT_ALL = 1, ADMIT_ONLY_TAGGED };
 
-static const oid base[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 1 };
-static const oid vlan_group[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4 };
-static const oid current_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 2, 1 };
-static const oid static_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 3, 1 };
-static const oid port_entry[] = { NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 5, 1 };
-
 typedef struct vlan_row {
     const netsnmp_mirror_switch_state *state;
     uint32_t        id;
@@ -61,9 +55,9 @@ vlan_from(const netsnmp_mirror_switch *self, const netsnmp_mirror_switch_state *
     netsnmp_mirror_put32(key.vlan, least);
     for (vlan = netsnmp_btree_seek(state->vlans, &key, &cursor); vlan;
          vlan = netsnmp_btree_next(&cursor))
-        if (netsnmp_mirror_is_among(&self->bridges, netsnmp_mirror_get32(vlan->bridge)))
+        if (netsnmp_mirror_record_of(self->bridges, netsnmp_mirror_get32(vlan->bridge)))
             return netsnmp_mirror_get32(vlan->vlan);
-    for (; (if_index = netsnmp_mirror_link_set_from(&self->bridges, if_index)) != 0; if_index++) {
+    for (; (if_index = netsnmp_mirror_number_from(self->bridges, if_index)) != 0; if_index++) {
         const netsnmp_mirror_bridge *bridge = netsnmp_mirror_record_of(state->bridges, if_index);
 
         if (bridge && !bridge->filters_vlans)
@@ -75,20 +69,14 @@ vlan_from(const netsnmp_mirror_switch *self, const netsnmp_mirror_switch_state *
 /* The kernel counts no deletions, so each state is compared with the last that was shown. */
 typedef struct vlan_history {
     netsnmp_mirror_follower follower;
-    netsnmp_mirror_link_set vlans;
+    netsnmp_btree  *vlans;
     uint64_t        read_at, changed_at;        /* of that state, and of the switch then */
     uint32_t        deletes;
 } vlan_history;
 
-static void
-close_history(void *follower)
-{
-    netsnmp_btree_free(((vlan_history *) follower)->vlans.members);
-}
-
 static const netsnmp_mirror_follower_type history_type = {
     .size = sizeof(vlan_history),
-    .close = close_history
+    .trees = { { offsetof(vlan_history, vlans), 4, 4 } }
 };
 
 /* The history up to this state.  With NULL the query waits or has failed. */
@@ -107,14 +95,14 @@ record_vlans(netsnmp_mirror_query *query, const netsnmp_mirror_switch_state *sta
     history->read_at = state->read_at;
     history->changed_at = self->changed_at;
     current = vlan_from(self, state, 0);
-    old = netsnmp_mirror_link_set_from(&history->vlans, 0);
+    old = netsnmp_mirror_number_from(history->vlans, 0);
     while (old || current) {
         int             gone = old && (!current || old < current);
         uint32_t        id = gone ? old : current;
 
         history->deletes += gone;
-        netsnmp_mirror_link_set_put(query->netns, &history->vlans, id, !gone);
-        old = netsnmp_mirror_link_set_from(&history->vlans, id + 1);
+        netsnmp_mirror_include(history, history->vlans, NETSNMP_MIRROR_KEY32(id), !gone);
+        old = netsnmp_mirror_number_from(history->vlans, id + 1);
         if (!gone)
             current = vlan_from(self, state, id + 1);
     }
@@ -159,7 +147,7 @@ set_members(const netsnmp_mirror_switch *self, const vlan_row *row, int only_unt
     netsnmp_mirror_put32(key.vlan, row->id);
     for (vlan = netsnmp_btree_seek(row->state->vlans, &key, &cursor);
          vlan && netsnmp_mirror_get32(vlan->vlan) == row->id; vlan = netsnmp_btree_next(&cursor))
-        if (netsnmp_mirror_is_among(&self->bridges, netsnmp_mirror_get32(vlan->bridge)))
+        if (netsnmp_mirror_record_of(self->bridges, netsnmp_mirror_get32(vlan->bridge)))
             list_members(&list, self, row, netsnmp_mirror_get32(vlan->bridge), only_untagged);
     return netsnmp_mirror_set_string(var, list.bits, list.size);
 }
@@ -177,14 +165,14 @@ get_base(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
     case COLUMN_MAX_VLAN_ID:
         return netsnmp_mirror_set_integer(var, NETSNMP_MIRROR_MAX_VLAN);
     case COLUMN_MAX_VLANS:
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, NETSNMP_MIRROR_MAX_VLAN);
+        return netsnmp_mirror_set_gauge(var, NETSNMP_MIRROR_MAX_VLAN);
     case COLUMN_NUM_VLANS:
         /* The MIB counts 802.1Q's, which those of local scope are not. */
         state = netsnmp_mirror_switch_state_of(query);
         while (state && (id = vlan_from(query->rows, state, id + 1)) != 0 &&
                id <= NETSNMP_MIRROR_MAX_VLAN)
             count++;
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, count);
+        return netsnmp_mirror_set_gauge(var, count);
     default:
         return netsnmp_mirror_set_integer(var, GVRP_DISABLED);
     }
@@ -202,23 +190,19 @@ get_vlan_group(netsnmp_mirror_query *query, const void *row, oid column,
     history = record_vlans(query, netsnmp_mirror_switch_state_of(query));
     if (!history)
         return SNMP_NOSUCHINSTANCE;
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, history->deletes);
+    return netsnmp_mirror_set_counter(var, history->deletes);
 }
 
 static const void *
-seek_static(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-            netsnmp_mirror_index *found)
+seek_static(netsnmp_mirror_query *query, uint32_t *id)
 {
     const netsnmp_mirror_switch *self = query->rows;
     vlan_row        row;
-    uint32_t        least;
 
-    if (!netsnmp_mirror_link_set_size(&self->bridges) || !netsnmp_mirror_index_least(from, &least))
+    if (!netsnmp_btree_size(self->bridges))
         return NULL;
     row.state = netsnmp_mirror_switch_state_of(query);
-    row.id = record_vlans(query, row.state) ? vlan_from(self, row.state, least) : 0;
-    found->length = 1;
-    found->id[0] = row.id;
+    *id = row.id = record_vlans(query, row.state) ? vlan_from(self, row.state, *id) : 0;
     return row.id ? NETSNMP_MIRROR_KEEP_ROW(query, row) : NULL;
 }
 
@@ -227,17 +211,15 @@ static const void *
 seek_current(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
              netsnmp_mirror_index *found)
 {
-    netsnmp_mirror_index rest;
+    uint32_t        id = from->length > 1 ? (uint32_t) from->id[1] : 0;
     const vlan_row *row;
 
-    if (from->length && from->id[0])
+    if ((from->length && from->id[0]) || (from->length > 2 && ++id == 0))
         return NULL;
-    rest.length = from->length ? from->length - 1 : 0;
-    memcpy(rest.id, from->id + 1, rest.length * sizeof(oid));
-    row = seek_static(query, &rest, found);
+    row = seek_static(query, &id);
     found->length = 2;
     found->id[0] = 0;
-    found->id[1] = row ? row->id : 0;
+    found->id[1] = id;
     return row;
 }
 
@@ -246,7 +228,7 @@ get_current(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_va
 {
     switch (column) {
     case COLUMN_FDB_ID:
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, ((const vlan_row *) row)->id);
+        return netsnmp_mirror_set_gauge(var, ((const vlan_row *) row)->id);
     case COLUMN_STATUS:
         return netsnmp_mirror_set_integer(var, STATUS_PERMANENT);
     default:
@@ -264,7 +246,7 @@ get_static(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_var
     case COLUMN_NAME:
         if (id > NETSNMP_MIRROR_LOCAL_VLANS)
             name = netsnmp_mirror_link_at(query->netns, id - NETSNMP_MIRROR_LOCAL_VLANS)->name;
-        return netsnmp_mirror_set_string(var, name, strlen(name));
+        return netsnmp_mirror_set_text(var, name);
     case COLUMN_FORBIDDEN:
         return netsnmp_mirror_set_string(var, NULL, 0);
     case COLUMN_ROW_STATUS:
@@ -292,32 +274,37 @@ get_port(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_varia
     case COLUMN_PVID:
         if (!pvid)
             return SNMP_NOSUCHINSTANCE;
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, pvid);
+        return netsnmp_mirror_set_gauge(var, pvid);
     case COLUMN_FRAME_TYPES:
         return netsnmp_mirror_set_integer(var, pvid ? ADMIT_ALL : ADMIT_ONLY_TAGGED);
     case COLUMN_INGRESS_FILTERING:
-        return netsnmp_mirror_set_integer(var, bridge->filters_vlans ? TV_TRUE : TV_FALSE);
+        return netsnmp_mirror_set_truth(var, bridge->filters_vlans);
     default:
         return netsnmp_mirror_set_integer(var, GVRP_DISABLED);
     }
 }
 
 const netsnmp_mirror_table netsnmp_mirror_vlan_tables[] = {
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1qBase", base,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_VERSION, COLUMN_GVRP_STATUS),
-                                netsnmp_mirror_seek_first_bridge, get_base),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1qVlan", vlan_group,
-                                NETSNMP_MIRROR_COLUMN(COLUMN_NUM_DELETES) |
-                                NETSNMP_MIRROR_COLUMN(COLUMN_NEXT_FREE_LOCAL_VLAN),
-                                netsnmp_mirror_seek_first_bridge, get_vlan_group),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1qVlanCurrentTable", current_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_FDB_ID, COLUMN_STATUS),
-                                seek_current, get_current),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1qVlanStaticTable", static_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_NAME, COLUMN_ROW_STATUS),
-                                seek_static, get_static),
-    NETSNMP_MIRROR_SWITCH_TABLE("dot1qPortVlanTable", port_entry,
-                                NETSNMP_MIRROR_COLUMNS(COLUMN_PVID, COLUMN_PORT_GVRP_STATUS),
-                                netsnmp_mirror_seek_bridge_port, get_port),
+    { .name = "dot1qBase", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_VERSION, COLUMN_GVRP_STATUS),
+      .seek = netsnmp_mirror_seek_first_bridge, .get_column = get_base },
+    { .name = "dot1qVlan", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4),
+      .columns = NETSNMP_MIRROR_COLUMN(COLUMN_NUM_DELETES) |
+          NETSNMP_MIRROR_COLUMN(COLUMN_NEXT_FREE_LOCAL_VLAN),
+      .seek = netsnmp_mirror_seek_first_bridge, .get_column = get_vlan_group },
+    { .name = "dot1qVlanCurrentTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 2, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_FDB_ID, COLUMN_STATUS),
+      .seek = seek_current, .get_column = get_current },
+    { .name = "dot1qVlanStaticTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 3, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_NAME, COLUMN_ROW_STATUS),
+      .seek_number = seek_static, .get_column = get_static },
+    { .name = "dot1qPortVlanTable", NETSNMP_MIRROR_OF_SWITCH,
+      NETSNMP_MIRROR_ENTRY(NETSNMP_MIRROR_Q_BRIDGE_OBJECTS, 4, 5, 1),
+      .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_PVID, COLUMN_PORT_GVRP_STATUS),
+      .seek_number = netsnmp_mirror_seek_bridge_port, .get_column = get_port },
     { .name = NULL }
 };

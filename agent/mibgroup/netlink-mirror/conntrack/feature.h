@@ -1,4 +1,3 @@
 /* netlinkConntrack: the figures of connection tracking. */
 config_require(netlink-mirror);
 config_require(netlink-mirror/conntrack/read/conntrack);
-config_require(netlink-mirror/conntrack/scalars);

@@ -3,6 +3,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "address_rows.h"
+#include "if_kept.h"
 
 #define INET_IPV6Z 4
 #define LONGEST_PREFIX_INDEX 19
@@ -171,13 +172,10 @@ settle(address_index *self, const struct claim *changed, uint32_t if_index)
 static void
 keep_claim(address_index *self, const netsnmp_mirror_address *address, int is_broadcast)
 {
-    struct claim    claim, *kept;
+    struct claim    claim;
 
     make_claim(&claim, address, is_broadcast);
-    kept = netsnmp_btree_insert(self->claims, &claim, NULL);
-    if (kept)
-        kept->address = address;
-    else
+    if (!netsnmp_btree_put(self->claims, &claim))
         netsnmp_mirror_out_of_memory(self->follower.netns);
 }
 
@@ -224,18 +222,12 @@ set_claims(address_index *self, const netsnmp_mirror_address *address, int made)
 }
 
 static void
-show(address_index *self, const netsnmp_mirror_address *address)
+address_changed(void *follower, const void *old, void *new)
 {
-    const netsnmp_mirror_link *link =
-        netsnmp_mirror_link_at(self->follower.netns, address->if_index);
-
-    set_claims(self, address, !link || !link->hidden);
-}
-
-static void
-address_changed(void *self, const void *old, void *new)
-{
+    address_index  *self = follower;
     const netsnmp_mirror_address *before = old, *after = new;
+    const netsnmp_mirror_link *link =
+        after ? netsnmp_mirror_link_at(self->follower.netns, after->if_index) : NULL;
 
     if (before &&
         (!after || before->rank != after->rank ||
@@ -244,62 +236,28 @@ address_changed(void *self, const void *old, void *new)
                 sizeof(after->broadcast)) != 0))
         set_claims(self, before, 0);
     if (after)
-        show(self, after);
+        set_claims(self, after, !link || !link->hidden);
 }
 
 /* A new name may fall on the other side of include_ifmib_iface_prefix. */
 static void
 link_changed(void *follower, const void *old, void *new)
 {
-    address_index  *self = follower;
-    const netsnmp_mirror_objects *addresses = &self->follower.netns->addresses;
     const netsnmp_mirror_link *before = old, *after = new;
-    const netsnmp_mirror_address *address;
-    netsnmp_btree_cursor cursor;
 
-    if (!after || (before && before->hidden == after->hidden))
-        return;
-    for (address = netsnmp_mirror_first_on(addresses, after->if_index, &cursor);
-         address && address->if_index == after->if_index;
-         address = netsnmp_mirror_next(addresses, &cursor))
-        show(self, address);
-}
-
-static void
-refresh(void *follower)
-{
-    netsnmp_mirror_replay(&((netsnmp_mirror_follower *) follower)->netns->addresses,
-                          address_changed, follower);
-}
-
-static int
-open_rows(void *follower)
-{
-    address_index  *self = follower;
-
-    self->claims = netsnmp_btree_create(sizeof(struct claim), CLAIM_KEY_SIZE);
-    self->rows = netsnmp_btree_create(sizeof(netsnmp_mirror_address_row), ROW_KEY_SIZE);
-    self->prefixes[0] = netsnmp_btree_create(IPV4_PREFIX_SIZE, IPV4_PREFIX_SIZE);
-    self->prefixes[1] = netsnmp_btree_create(sizeof(struct prefix), sizeof(struct prefix));
-    return self->claims && self->rows && self->prefixes[0] && self->prefixes[1] ? 0 : -1;
-}
-
-static void
-close_rows(void *follower)
-{
-    address_index  *self = follower;
-
-    netsnmp_btree_free(self->claims);
-    netsnmp_btree_free(self->rows);
-    netsnmp_btree_free(self->prefixes[0]);
-    netsnmp_btree_free(self->prefixes[1]);
+    if (after && (!before || before->hidden != after->hidden))
+        netsnmp_mirror_replay_addresses_on(follower, after->if_index);
 }
 
 const netsnmp_mirror_follower_type netsnmp_mirror_address_rows = {
     .size = sizeof(address_index),
-    .open = open_rows,
-    .close = close_rows,
-    .refresh = refresh,
+    .trees = {
+        { offsetof(address_index, claims), sizeof(struct claim), CLAIM_KEY_SIZE },
+        { offsetof(address_index, rows), sizeof(netsnmp_mirror_address_row), ROW_KEY_SIZE },
+        { offsetof(address_index, prefixes[0]), IPV4_PREFIX_SIZE, IPV4_PREFIX_SIZE },
+        { offsetof(address_index, prefixes[1]), sizeof(struct prefix), sizeof(struct prefix) }
+    },
+    .refresh = netsnmp_mirror_replay_addresses,
     .link_changed = link_changed,
     .address_changed = address_changed
 };

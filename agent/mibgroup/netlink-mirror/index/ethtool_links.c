@@ -7,9 +7,9 @@
 #include <net-snmp/net-snmp-includes.h>
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
+#include "../netns/sampler.h"
 #include "ethtool_links.h"
 #include "if_kept.h"
-#include "link_set.h"
 
 #define MAX_KINDS 64
 #define SURVEY_AGE NETSNMP_MIRROR_SECONDS(1)
@@ -19,8 +19,8 @@ enum verdict { HAS_ROW, UNKNOWN, NOT_NOW, NEVER };
 /* The first request makes it. */
 typedef struct ethtool_links {
     netsnmp_mirror_follower follower;
-    netsnmp_mirror_link_set candidates; /* not known to have no row */
-    netsnmp_mirror_link_set hardware;
+    netsnmp_btree  *candidates; /* not known to have no row */
+    netsnmp_btree  *hardware;
     struct {
         char            name[NETSNMP_MIRROR_NAME_SIZE];
         enum verdict    verdict;
@@ -42,34 +42,21 @@ static void
 link_changed(void *follower, const void *before, void *after)
 {
     ethtool_links  *self = follower;
-    netsnmp_mirror_netns *netns = self->follower.netns;
     const netsnmp_mirror_link *link = after ? after : before;
     int             kept = after && netsnmp_mirror_is_kept(link);
 
-    netsnmp_mirror_link_set_put(netns, &self->candidates, link->if_index,
-                                kept && netns->settings->includes(link->name));
-    netsnmp_mirror_link_set_put(netns, &self->hardware, link->if_index,
-                                kept && is_hardware(link));
-}
-
-static void
-refresh(void *follower)
-{
-    netsnmp_mirror_replay(&((netsnmp_mirror_follower *) follower)->netns->links,
-                          link_changed, follower);
-}
-
-static void
-close_sets(void *follower)
-{
-    netsnmp_btree_free(((ethtool_links *) follower)->candidates.members);
-    netsnmp_btree_free(((ethtool_links *) follower)->hardware.members);
+    netsnmp_mirror_include(self, self->candidates, link->key,
+                           kept && self->follower.netns->settings->includes(link->name));
+    netsnmp_mirror_include(self, self->hardware, link->key, kept && is_hardware(link));
 }
 
 static const netsnmp_mirror_follower_type ethtool_links_type = {
     .size = sizeof(ethtool_links),
-    .close = close_sets,
-    .refresh = refresh,
+    .trees = {
+        { offsetof(ethtool_links, candidates), 4, 4 },
+        { offsetof(ethtool_links, hardware), 4, 4 }
+    },
+    .refresh = netsnmp_mirror_replay_links,
     .link_changed = link_changed
 };
 
@@ -105,8 +92,7 @@ netsnmp_mirror_ethtool_link_from(netsnmp_mirror_query *query, uint32_t if_index,
     *unknown = 1;
     if (!self)
         return netsnmp_mirror_first_on(&query->netns->links, if_index, NULL);
-    for (; (if_index = netsnmp_mirror_link_set_from(&self->candidates, if_index));
-         if_index++) {
+    for (; (if_index = netsnmp_mirror_number_from(self->candidates, if_index)); if_index++) {
         const netsnmp_mirror_link *link = netsnmp_mirror_link_at(query->netns, if_index);
         enum verdict    verdict = judge(query, self, link);
 
@@ -114,7 +100,7 @@ netsnmp_mirror_ethtool_link_from(netsnmp_mirror_query *query, uint32_t if_index,
         if (verdict == HAS_ROW || verdict == UNKNOWN)
             return link;
         if (verdict == NEVER)
-            netsnmp_mirror_link_set_put(query->netns, &self->candidates, if_index, 0);
+            netsnmp_btree_remove(self->candidates, link->key);
     }
     return NULL;
 }
@@ -145,7 +131,7 @@ netsnmp_mirror_driver_counters(netsnmp_mirror_query *query)
     if (!self || (self->surveyed_at && query->now - self->surveyed_at < SURVEY_AGE))
         return self ? self->known_counters : 0;
     self->known_counters = 0;
-    while ((if_index = netsnmp_mirror_link_set_from(&self->hardware, if_index + 1))) {
+    while ((if_index = netsnmp_mirror_number_from(self->hardware, if_index + 1))) {
         demand.link = netsnmp_mirror_link_at(query->netns, if_index);
         errors = netsnmp_mirror_last_sample(query->netns, &demand);
         if (!errors)

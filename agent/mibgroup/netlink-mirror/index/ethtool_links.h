@@ -6,7 +6,7 @@
 #define NETSNMP_MIRROR_ETHTOOL_LINKS_H
 
 #include "../kernel/ether_errors.h"
-#include "link_samples.h"
+#include "if_rows.h"
 
 #pragma GCC visibility push(hidden)
 

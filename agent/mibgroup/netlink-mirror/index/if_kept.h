@@ -31,14 +31,10 @@ netsnmp_mirror_excludes(const netsnmp_mirror_netns *netns, uint32_t if_index)
 const netsnmp_mirror_link *netsnmp_mirror_kept_link_from(netsnmp_mirror_netns *netns,
                                                          uint32_t if_index);
 
-/*
- * For a follower's link_changed.  If netlinkExclude now takes another view of the
- * link, shows the follower the link's addresses as if they were new.
- */
-void            netsnmp_mirror_replay_if_crossed(netsnmp_mirror_follower *follower,
-                                                 const netsnmp_mirror_link *before,
-                                                 const netsnmp_mirror_link *after,
-                                                 netsnmp_mirror_watcher *address_changed);
+/* Shows a follower the link's addresses as if they were new. */
+void            netsnmp_mirror_replay_addresses_on(void *follower, uint32_t if_index);
+/* A link_changed that does so if netlinkExclude now takes another view of the link. */
+netsnmp_mirror_watcher netsnmp_mirror_replay_if_crossed;
 
 /*
  * For a seek among neighbours that has found one on an excluded link: moves the

@@ -15,38 +15,31 @@
 
 typedef netsnmp_mirror_interfaces interfaces;
 
+/* A row that fades out, in the order of the times at which the links went or of their names. */
+typedef struct fading_key {
+    uint8_t         order[NETSNMP_MIRROR_NAME_SIZE], if_index[4];
+} fading_key;
+
 netsnmp_mirror_if_row *
 netsnmp_mirror_if_row_from(const interfaces *self, uint32_t if_index,
                            netsnmp_btree_cursor *cursor)
 {
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, if_index);
-    return self ? netsnmp_btree_seek(self->rows, key, cursor) : NULL;
+    return self ? netsnmp_btree_seek(self->rows, NETSNMP_MIRROR_KEY32(if_index), cursor) : NULL;
 }
 
 netsnmp_mirror_if_row *
 netsnmp_mirror_if_row_at(const interfaces *self, uint32_t if_index)
 {
-    netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_from(self, if_index, NULL);
-
-    return row && netsnmp_mirror_get32(row->key) == if_index ? row : NULL;
+    return self ? netsnmp_mirror_record_of(self->rows, if_index) : NULL;
 }
 
 const void     *
-netsnmp_mirror_seek_if_row(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-                           netsnmp_mirror_index *found)
+netsnmp_mirror_seek_if_row(netsnmp_mirror_query *query, uint32_t *if_index)
 {
-    const netsnmp_mirror_if_row *row;
-    uint32_t        least;
+    const netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_from(query->rows, *if_index, NULL);
 
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    row = netsnmp_mirror_if_row_from(query->rows, least, NULL);
-    if (row) {
-        found->length = 1;
-        found->id[0] = netsnmp_mirror_get32(row->key);
-    }
+    if (row)
+        *if_index = netsnmp_mirror_get32(row->key);
     return row;
 }
 
@@ -80,12 +73,6 @@ stamp(const interfaces *self)
         netsnmp_mirror_stamp(self->follower.netns, NETSNMP_MIRROR_LINKS) : 0;
 }
 
-static uint32_t
-seconds_now(void)
-{
-    return (uint32_t) (netsnmp_mirror_now() / NETSNMP_MIRROR_SECONDS(1));
-}
-
 /*
  * Status
  */
@@ -94,7 +81,7 @@ seconds_now(void)
 static void
 end_status(netsnmp_mirror_if_row *row, int was)
 {
-    uint32_t        now = seconds_now();
+    uint32_t        now = netsnmp_mirror_seconds();
 
     if (now - row->status_since > STOCK_RELOAD_SECONDS && was != row->lasting_status) {
         if (row->lasting_status)
@@ -140,11 +127,38 @@ follow_status(interfaces *self, netsnmp_mirror_if_row *row, int was)
  * Rows that go
  */
 
+/* Returns 0 when out of memory. */
+static int
+list_fading(interfaces *self, const netsnmp_mirror_if_row *row, int is_fading)
+{
+    fading_key      by_time = { .order = { 0 } }, by_name;
+
+    memcpy(by_time.order, &(uint64_t) { htobe64(row->changed_at) }, sizeof(row->changed_at));
+    memcpy(by_name.order, row->link->name, sizeof(by_name.order));
+    memcpy(by_time.if_index, row->key, sizeof(row->key));
+    memcpy(by_name.if_index, row->key, sizeof(row->key));
+    return netsnmp_mirror_include(self, self->fading_by_time, &by_time, is_fading) &&
+        netsnmp_mirror_include(self, self->fading_by_name, &by_name, is_fading);
+}
+
+/* The first with this name, or with NULL the oldest of all; NULL if there is none. */
+static netsnmp_mirror_if_row *
+fading_row(const interfaces *self, const char *name)
+{
+    fading_key      least = { .order = { 0 } };
+    const fading_key *found;
+
+    strlcpy((char *) least.order, name ? name : "", sizeof(least.order));
+    found = netsnmp_btree_seek(name ? self->fading_by_name : self->fading_by_time, &least, NULL);
+    return found && (!name || strcmp((const char *) found->order, name) == 0) ?
+        netsnmp_btree_find(self->rows, found->if_index) : NULL;
+}
+
 static void
 stop_fading(interfaces *self, netsnmp_mirror_if_row *row)
 {
     if (row->fading) {
-        netsnmp_mirror_fading_remove(&self->fading, row->link, row->changed_at);
+        list_fading(self, row, 0);
         free(NETSNMP_REMOVE_CONST(netsnmp_mirror_link *, row->link));
     }
     row->fading = 0;
@@ -186,11 +200,10 @@ remove_faded(void *follower)
 {
     interfaces     *self = follower;
     uint64_t        now = netsnmp_mirror_now();
-    uint32_t        oldest;
+    netsnmp_mirror_if_row *row;
     int             count = 0;
 
-    while (fadeout(self) >= 0 && (oldest = netsnmp_mirror_fading_oldest(&self->fading))) {
-        netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_at(self, oldest);
+    while (fadeout(self) >= 0 && (row = fading_row(self, NULL)) != NULL) {
         uint64_t        due = row->changed_at + NETSNMP_MIRROR_SECONDS(fadeout(self));
 
         if (due > now || ++count > FADED_AT_ONCE) {
@@ -217,13 +230,14 @@ begin_fading(interfaces *self, netsnmp_mirror_if_row *row)
     status_changed(self, row, was, NETSNMP_MIRROR_DOWN);
 
     /* As in stock, a status that outlasted the fade-out leaves no row behind. */
-    if (fadeout(self) < 0 || seconds_now() - row->lasting_since < (uint32_t) fadeout(self))
+    if (fadeout(self) < 0 ||
+        netsnmp_mirror_seconds() - row->lasting_since < (uint32_t) fadeout(self))
         copy = netsnmp_memdup(row->link, sizeof(*copy));
     if (copy) {
         row->link = copy;
         row->fading = 1;
     }
-    if (!copy || netsnmp_mirror_fading_add(&self->fading, copy, row->changed_at) < 0) {
+    if (!copy || !list_fading(self, row, 1)) {
         remove_row(self, row);
         self->faded++;
     }
@@ -269,7 +283,7 @@ attach(interfaces *self, netsnmp_mirror_if_row *row, const netsnmp_mirror_link *
     row->link = link;
     row->oper_status = NETSNMP_MIRROR_DOWN;
     row->last_change = stamp(self);
-    row->lasting_since = row->status_since = seconds_now();
+    row->lasting_since = row->status_since = netsnmp_mirror_seconds();
     row->lasting_status = 0;
     row->carrier_changes = (uint16_t) link->carrier_changes;
     follow_name(self, row);
@@ -313,9 +327,7 @@ show(interfaces *self, const netsnmp_mirror_link *before, const netsnmp_mirror_l
         row->changed_at = netsnmp_mirror_now();
         follow_status(self, row, was);
     }
-    while (*settings->replace_old &&
-           (row = netsnmp_mirror_if_row_at(self, netsnmp_mirror_fading_named(&self->fading,
-                                                                             link->name))))
+    while (*settings->replace_old && (row = fading_row(self, link->name)) != NULL)
         remove_row(self, row);
 }
 
@@ -354,40 +366,32 @@ refresh(void *follower)
 {
     interfaces     *self = follower;
 
-    netsnmp_mirror_replay(&self->follower.netns->links, link_changed, self);
+    netsnmp_mirror_replay_links(self);
     remove_excluded_fading(self);
     remove_faded(self);
     self->built = 1;
 }
 
-static int
-open_rows(void *follower)
-{
-    interfaces     *self = follower;
-
-    self->rows = netsnmp_btree_create(sizeof(netsnmp_mirror_if_row), 4);
-    self->fade_timer = NETSNMP_MIRROR_TIMER(remove_faded, self);
-    netsnmp_mirror_if_values_open(self);
-    return netsnmp_mirror_fading_open(&self->fading) == 0 && self->rows ? 0 : -1;
-}
-
 static void
 close_rows(void *follower)
 {
-    interfaces     *self = follower;
-    netsnmp_mirror_loop *loop = self->follower.netns->loop;
+    netsnmp_mirror_if_row *row;
 
-    while (self->rows && netsnmp_btree_size(self->rows))
-        free_row(self, netsnmp_mirror_if_row_from(self, 0, NULL));
-    netsnmp_btree_free(self->rows);
-    netsnmp_mirror_fading_close(&self->fading);
-    netsnmp_mirror_timer_cancel(loop, &self->fade_timer);
-    netsnmp_mirror_timer_cancel(loop, &self->wraps_timer);
+    while ((row = netsnmp_mirror_if_row_from(follower, 0, NULL)) != NULL)
+        free_row(follower, row);
 }
 
 const netsnmp_mirror_follower_type netsnmp_mirror_if_rows = {
     .size = sizeof(interfaces),
-    .open = open_rows,
+    .trees = {
+        { offsetof(interfaces, rows), sizeof(netsnmp_mirror_if_row), 4 },
+        { offsetof(interfaces, fading_by_time), sizeof(fading_key), sizeof(fading_key) },
+        { offsetof(interfaces, fading_by_name), sizeof(fading_key), sizeof(fading_key) }
+    },
+    .timers = {
+        { offsetof(interfaces, fade_timer), remove_faded },
+        { offsetof(interfaces, wraps_timer), netsnmp_mirror_look_for_wraps }
+    },
     .close = close_rows,
     .refresh = refresh,
     .link_changed = link_changed

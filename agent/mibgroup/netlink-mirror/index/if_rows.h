@@ -2,9 +2,7 @@
 #ifndef NETSNMP_MIRROR_IF_ROWS_H
 #define NETSNMP_MIRROR_IF_ROWS_H
 
-config_require(netlink-mirror/index/if_kept);
-
-#include "if_fading.h"
+#include "../kernel/samples.h"
 #include "../request/oid.h"
 
 #pragma GCC visibility push(hidden)
@@ -65,7 +63,7 @@ typedef struct netsnmp_mirror_if_listener {
 typedef struct netsnmp_mirror_interfaces {
     netsnmp_mirror_follower follower;
     netsnmp_btree  *rows;
-    netsnmp_mirror_fading fading;
+    netsnmp_btree  *fading_by_time, *fading_by_name;
     netsnmp_mirror_timer fade_timer;
     size_t          faded;      /* since memory was last given back */
     int             built;
@@ -90,7 +88,7 @@ netsnmp_mirror_if_row *netsnmp_mirror_if_row_from(const netsnmp_mirror_interface
                                                   netsnmp_btree_cursor *cursor);
 netsnmp_mirror_if_row *netsnmp_mirror_if_row_at(const netsnmp_mirror_interfaces *self,
                                                 uint32_t if_index);
-netsnmp_mirror_seek netsnmp_mirror_seek_if_row;
+netsnmp_mirror_seek_number netsnmp_mirror_seek_if_row;
 
 /* Keeps what was SET.  Returns -1 when out of memory. */
 int             netsnmp_mirror_if_row_set(netsnmp_mirror_interfaces *self,
@@ -112,8 +110,19 @@ int             netsnmp_mirror_if_speed(netsnmp_mirror_query *query,
                                         const netsnmp_mirror_if_row *row,
                                         uint64_t *speed);
 
-/* For if_rows.c: as the rows open, as a link changes, and as one goes. */
-void            netsnmp_mirror_if_values_open(netsnmp_mirror_interfaces *self);
+/*
+ * For the tables that stock reloads once a minute: the link's value, or failing that an older
+ * one.  If there is none, sets what get_column should return: a hole if the link has gone, and
+ * else an error, since a walk that skipped the row would look complete.
+ */
+const void     *netsnmp_mirror_link_sample(netsnmp_mirror_query *query,
+                                           const netsnmp_mirror_source *source,
+                                           const netsnmp_mirror_link *link, int *failure);
+/* How old such a value may be: a second on a small host. */
+uint64_t        netsnmp_mirror_link_sample_age(const netsnmp_mirror_query *query);
+
+/* For if_rows.c: the wraps_timer's function, and what to do as a link changes or goes. */
+void            netsnmp_mirror_look_for_wraps(void *follower);
 void            netsnmp_mirror_if_values_contend(netsnmp_mirror_interfaces *self);
 void            netsnmp_mirror_if_values_freeze(netsnmp_mirror_interfaces *self,
                                                 netsnmp_mirror_if_row *row);

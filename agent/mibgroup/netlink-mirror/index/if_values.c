@@ -14,6 +14,7 @@
 /* As often as stock reloads, for as long as polls may be apart. */
 #define WRAP_CHECK_PERIOD NETSNMP_MIRROR_SECONDS(3)
 #define WRAP_CHECK_TIME NETSNMP_MIRROR_SECONDS(3600)
+#define LEAST_AGE_MS 1000
 
 /* Returns whether the counter went backwards. */
 static int
@@ -64,7 +65,9 @@ take_counters(const netsnmp_mirror_netns *netns, netsnmp_mirror_if_row *row,
 const netsnmp_mirror_counters *
 netsnmp_mirror_if_counters(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row)
 {
-    netsnmp_mirror_demand demand;
+    netsnmp_mirror_demand demand = {
+        .link = row->link, .max_age = query->max_age, .not_before = row->counters_at
+    };
     netsnmp_mirror_interfaces *interfaces;
     const netsnmp_mirror_counters *read = NULL;
     int             gave_up = query->gave_up;
@@ -78,10 +81,6 @@ netsnmp_mirror_if_counters(netsnmp_mirror_query *query, const netsnmp_mirror_if_
     if (query->netns->settings->narrow_counters && !interfaces->wraps_timer.due)
         netsnmp_mirror_timer_set(query->netns->loop, &interfaces->wraps_timer, 0);
 
-    memset(&demand, 0, sizeof(demand));
-    demand.link = row->link;
-    demand.max_age = query->max_age;
-    demand.not_before = row->counters_at;
     if (query->now < interfaces->contended_until) {
         demand.source = &netsnmp_mirror_proc_counters;
         demand.only_if_held = 1;
@@ -109,8 +108,8 @@ netsnmp_mirror_if_counters(netsnmp_mirror_query *query, const netsnmp_mirror_if_
 }
 
 /* A wrap shows only to one who looks before the next. */
-static void
-look_for_wraps(void *follower)
+void
+netsnmp_mirror_look_for_wraps(void *follower)
 {
     netsnmp_mirror_interfaces *self = follower;
     netsnmp_mirror_netns *netns = self->follower.netns;
@@ -165,12 +164,6 @@ netsnmp_mirror_if_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row
     return 1;
 }
 
-void
-netsnmp_mirror_if_values_open(netsnmp_mirror_interfaces *self)
-{
-    self->wraps_timer = NETSNMP_MIRROR_TIMER(look_for_wraps, self);
-}
-
 /* Contention lasts for as long as links keep changing. */
 void
 netsnmp_mirror_if_values_contend(netsnmp_mirror_interfaces *self)
@@ -190,4 +183,29 @@ netsnmp_mirror_if_values_freeze(netsnmp_mirror_interfaces *self, netsnmp_mirror_
     row->megabits = mode ? mode->megabits : 0;
     if (netns->announced_counters)
         set_counters(netns, row, netns->announced_counters);
+}
+
+/* A millisecond a link keeps refreshing to a few percent of a long walk. */
+uint64_t
+netsnmp_mirror_link_sample_age(const netsnmp_mirror_query *query)
+{
+    size_t          ms = SNMP_MAX(netsnmp_mirror_count(&query->netns->links), LEAST_AGE_MS);
+
+    return SNMP_MIN(NETSNMP_MIRROR_MS(ms), query->max_age);
+}
+
+const void     *
+netsnmp_mirror_link_sample(netsnmp_mirror_query *query, const netsnmp_mirror_source *source,
+                           const netsnmp_mirror_link *link, int *failure)
+{
+    const netsnmp_mirror_if_row *row =
+        netsnmp_mirror_if_row_at(netsnmp_mirror_interfaces_of(query->netns), link->if_index);
+    netsnmp_mirror_demand demand = {
+        .source = source, .link = link, .max_age = netsnmp_mirror_link_sample_age(query),
+        .not_before = row ? row->changed_at : 0
+    };
+    const void     *value = netsnmp_mirror_best_sample(query, &demand);
+
+    *failure = demand.link_gone ? SNMP_NOSUCHINSTANCE : SNMP_ERR_GENERR;
+    return value;
 }

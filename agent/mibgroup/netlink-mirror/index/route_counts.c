@@ -4,6 +4,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include "../base/hash.h"
+#include "../request/values.h"
 #include "if_kept.h"
 #include "route_rows.h"
 
@@ -14,39 +15,34 @@ typedef struct route_count {
     netsnmp_mirror_follower follower;
     enum { UNKNOWN, COUNTING, KNOWN } state;
     long            rows;
-    long            last_known; /* or -1 */
+    long            last_known;
+    int             has_been_known;
     netsnmp_mirror_route_cursor next;   /* while counting: a tree and a prefix */
     netsnmp_mirror_timer timer;
 
     /* The rows of one prefix.  Mostly there is one, and nothing to compare. */
-    size_t          tallied, room;
+    size_t          tallied;
     netsnmp_mirror_route_row first;
-    uint64_t       *digests;
+    netsnmp_mirror_array digests;
 } route_count;
 
 static void
-digest_row(route_count *self, size_t n, const netsnmp_mirror_route_row *row)
+digest_row(route_count *self, const netsnmp_mirror_route_row *row)
 {
     const netsnmp_mirror_route_view *view = self->follower.subject;
     netsnmp_mirror_index index;
     uint32_t        ids[MAX_OID_LEN];
+    uint64_t       *digest = netsnmp_mirror_array_add(&self->digests, sizeof(*digest));
     size_t          i;
 
-    if (n >= self->room) {
-        uint64_t       *more = realloc(self->digests, 2 * (n + 8) * sizeof(*more));
-
-        if (!more) {
-            self->state = UNKNOWN;
-            return;
-        }
-        self->digests = more;
-        self->room = 2 * (n + 8);
-    }
     index.length = 0;
     view->make_index(row, &index);
     for (i = 0; i < index.length; i++)
         ids[i] = (uint32_t) index.id[i];
-    self->digests[n] = netsnmp_mirror_hash(0, ids, index.length * sizeof(ids[0]));
+    if (digest)
+        *digest = netsnmp_mirror_hash(0, ids, index.length * sizeof(ids[0]));
+    else
+        self->state = UNKNOWN;
 }
 
 static void
@@ -59,9 +55,9 @@ tally(route_count *self, const netsnmp_mirror_route_cursor *route)
     while ((shown = netsnmp_mirror_route_row_at(self->follower.netns, route, n++,
                                                 self->tallied ? &later : &self->first)) >= 0) {
         if (shown && self->tallied == 1)
-            digest_row(self, 0, &self->first);
+            digest_row(self, &self->first);
         if (shown && self->tallied)
-            digest_row(self, self->tallied, &later);
+            digest_row(self, &later);
         self->tallied += (size_t) shown;
     }
 }
@@ -78,15 +74,14 @@ compare_digests(const void *one, const void *other)
 static long
 close_tally(route_count *self)
 {
-    size_t          rows = self->tallied, i;
-    long            distinct = rows != 0;
+    const uint64_t *digests = self->digests.records;
+    long            distinct = self->tallied != 0;
+    size_t          i;
 
-    self->tallied = 0;
-    if (rows < 2 || self->state == UNKNOWN)
-        return distinct;
-    qsort(self->digests, rows, sizeof(*self->digests), compare_digests);
-    for (i = 1; i < rows; i++)
-        distinct += self->digests[i] != self->digests[i - 1];
+    netsnmp_mirror_array_sort(&self->digests, sizeof(*digests), compare_digests);
+    for (i = 1; i < self->digests.count; i++)
+        distinct += digests[i] != digests[i - 1];
+    self->tallied = self->digests.count = 0;
     return distinct;
 }
 
@@ -195,23 +190,10 @@ count_slice(void *follower)
         netsnmp_mirror_progress(self->follower.netns);
 }
 
-static int
-open_count(void *follower)
-{
-    route_count    *self = follower;
-
-    self->last_known = -1;
-    self->timer = NETSNMP_MIRROR_TIMER(count_slice, self);
-    return 0;
-}
-
 static void
 close_count(void *follower)
 {
-    route_count    *self = follower;
-
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->timer);
-    free(self->digests);
+    free(((route_count *) follower)->digests.records);
 }
 
 static void
@@ -236,41 +218,35 @@ may_have_routes(const netsnmp_mirror_routes *routes, uint32_t if_index)
     return netsnmp_mirror_routes_unsettled(routes);
 }
 
-int
-netsnmp_mirror_hides_or_shows_routes(const netsnmp_mirror_netns *netns,
-                                     const netsnmp_mirror_link *before,
-                                     const netsnmp_mirror_link *after)
+void
+netsnmp_mirror_refresh_if_routes_crossed(void *follower, const void *old, void *new)
 {
-    return netns->settings->excludes_links &&
-        netsnmp_mirror_is_kept(before) != netsnmp_mirror_is_kept(after) &&
-        may_have_routes(netns->routes, after ? after->if_index : before->if_index);
-}
+    const netsnmp_mirror_follower *self = follower;
+    const netsnmp_mirror_link *before = old, *after = new;
 
-static void
-link_changed(void *follower, const void *before, void *after)
-{
-    if (netsnmp_mirror_hides_or_shows_routes(((route_count *) follower)->follower.netns, before,
-                                             after))
-        forget(follower);
+    if (self->netns->settings->excludes_links &&
+        netsnmp_mirror_is_kept(before) != netsnmp_mirror_is_kept(after) &&
+        may_have_routes(self->netns->routes, after ? after->if_index : before->if_index))
+        self->type->refresh(follower);
 }
 
 static const netsnmp_mirror_follower_type count_type = {
     .size = sizeof(route_count),
-    .open = open_count,
+    .timers = { { offsetof(route_count, timer), count_slice } },
     .close = close_count,
     .refresh = forget,
-    .link_changed = link_changed,
+    .link_changed = netsnmp_mirror_refresh_if_routes_crossed,
     .routes_changing = routes_changing
 };
 
-long
-netsnmp_mirror_count_routes(netsnmp_mirror_query *query,
-                            const netsnmp_mirror_route_view *view)
+int
+netsnmp_mirror_get_route_count(netsnmp_mirror_query *query, const netsnmp_mirror_route_view *view,
+                               netsnmp_variable_list *var)
 {
     route_count    *self = netsnmp_mirror_follow(query->netns, &count_type, view);
 
     if (!self)
-        return -1;
+        return SNMP_ERR_GENERR;
     if (self->state == UNKNOWN) {
         self->state = COUNTING;
         self->rows = 0;
@@ -278,9 +254,11 @@ netsnmp_mirror_count_routes(netsnmp_mirror_query *query,
         self->next.key.family = NETSNMP_MIRROR_IPV4;
         count_slice(self);
     }
+    self->has_been_known |= self->state == KNOWN;
     if (self->state == KNOWN)
         self->last_known = self->rows;
     else if (self->state == COUNTING)
         netsnmp_mirror_wait_for_load(query);
-    return self->state == UNKNOWN ? -1 : self->last_known;
+    return self->state == UNKNOWN || !self->has_been_known ? SNMP_ERR_GENERR :
+        netsnmp_mirror_set_gauge(var, (uint64_t) self->last_known);
 }

@@ -15,7 +15,7 @@ typedef struct gap {
 
 typedef struct route_gaps {
     netsnmp_mirror_follower follower;
-    netsnmp_btree  *gaps;       /* NULL without any */
+    netsnmp_btree  *gaps;
 } route_gaps;
 
 static gap
@@ -36,7 +36,7 @@ overlapping(const route_gaps *self, const gap *other)
     gap             from = *other, *found;
 
     memcpy(from.before, other->after, PREFIX_SIZE);
-    found = self && self->gaps ? netsnmp_btree_seek(self->gaps, &from, &cursor) : NULL;
+    found = self ? netsnmp_btree_seek(self->gaps, &from, &cursor) : NULL;
     if (found && memcmp(found, &from, offsetof(gap, after)) == 0)
         found = netsnmp_btree_next(&cursor);
     return found && found->family == other->family && found->tree == other->tree &&
@@ -46,24 +46,16 @@ overlapping(const route_gaps *self, const gap *other)
 static void
 forget(void *follower)
 {
-    route_gaps     *self = follower;
-
-    netsnmp_btree_free(self->gaps);
-    self->gaps = NULL;
+    netsnmp_btree_clear(((route_gaps *) follower)->gaps);
 }
 
 /* Without memory it is only not noted. */
 static void
 add(route_gaps *self, const gap *made)
 {
-    gap            *kept;
-
-    if (self->gaps && netsnmp_btree_size(self->gaps) >= MOST_GAPS)
+    if (netsnmp_btree_size(self->gaps) >= MOST_GAPS)
         forget(self);
-    if (!self->gaps)
-        self->gaps = netsnmp_btree_create(sizeof(gap), offsetof(gap, after));
-    if (self->gaps && (kept = netsnmp_btree_insert(self->gaps, made, NULL)) != NULL)
-        *kept = *made;
+    netsnmp_btree_put(self->gaps, made);
 }
 
 static int
@@ -102,19 +94,11 @@ routes_changing(void *follower, const netsnmp_mirror_route_key *key, int sign)
     add(self, &first);
 }
 
-static void
-link_changed(void *follower, const void *before, void *after)
-{
-    if (netsnmp_mirror_hides_or_shows_routes(((route_gaps *) follower)->follower.netns, before,
-                                             after))
-        forget(follower);
-}
-
 static const netsnmp_mirror_follower_type gaps_type = {
     .size = sizeof(route_gaps),
-    .close = forget,
+    .trees = { { offsetof(route_gaps, gaps), sizeof(gap), offsetof(gap, after) } },
     .refresh = forget,
-    .link_changed = link_changed,
+    .link_changed = netsnmp_mirror_refresh_if_routes_crossed,
     .routes_changing = routes_changing
 };
 

@@ -67,6 +67,61 @@ describe_as_stock(netsnmp_mirror_route_row *row)
     return row->key.family == NETSNMP_MIRROR_IPV4 || !ipv6_rejects(row);
 }
 
+/* Routing daemons' RTPROT_ numbers, and an IANA one, that old headers lack. */
+enum { KERNEL_BGP = 186, KERNEL_ISIS, KERNEL_OSPF, KERNEL_RIP,
+       KERNEL_EIGRP = 192, IANA_DHCP = 19 };
+
+static const uint8_t protocols[UINT8_MAX + 1] = {
+    [RTPROT_KERNEL] = IANAIPROUTEPROTOCOL_LOCAL,
+    [RTPROT_BOOT] = IANAIPROUTEPROTOCOL_LOCAL,
+    [RTPROT_STATIC] = IANAIPROUTEPROTOCOL_NETMGMT,
+    [RTPROT_REDIRECT] = IANAIPROUTEPROTOCOL_ICMP,
+    [RTPROT_RA] = IANAIPROUTEPROTOCOL_ICMP,
+    [RTPROT_DHCP] = IANA_DHCP,
+    [KERNEL_BGP] = IANAIPROUTEPROTOCOL_BGP,
+    [KERNEL_ISIS] = IANAIPROUTEPROTOCOL_ISIS,
+    [KERNEL_OSPF] = IANAIPROUTEPROTOCOL_OSPF,
+    [KERNEL_RIP] = IANAIPROUTEPROTOCOL_RIP,
+    [KERNEL_EIGRP] = IANAIPROUTEPROTOCOL_CISCOEIGRP
+};
+
+static int
+type(const netsnmp_mirror_route_row *row)
+{
+    switch (row->kernel_type) {
+    case RTN_BLACKHOLE:
+        return INETCIDRROUTETYPE_BLACKHOLE;
+    case RTN_UNREACHABLE:
+    case RTN_PROHIBIT:
+        return INETCIDRROUTETYPE_REJECT;
+    case RTN_THROW:
+        return INETCIDRROUTETYPE_OTHER;
+    default:
+        return row->hop->gateway_family ?
+            INETCIDRROUTETYPE_REMOTE : INETCIDRROUTETYPE_LOCAL;
+    }
+}
+
+/* As RFC 4292 would have it, which is what netlinkDetail asks for. */
+static void
+describe_in_detail(netsnmp_mirror_route_row *row)
+{
+    int             protocol = protocols[row->path->protocol], remote;
+
+    row->type = type(row);
+    row->protocol = protocol ? protocol : IANAIPROUTEPROTOCOL_OTHER;
+    remote = row->type == INETCIDRROUTETYPE_REMOTE;
+    /* The kernel puts some routes that lead nowhere on the loopback link. */
+    row->if_index =
+        remote || row->type == INETCIDRROUTETYPE_LOCAL ? row->hop->if_index : 0;
+    /* The RFC's is empty without a gateway, but LibreNMS drops such a row: keep stock's zeros. */
+    row->next_hop_family = remote ? (int) row->hop->gateway_family : row->key.family;
+    if (remote)
+        memcpy(row->next_hop, row->hop->gateway, sizeof(row->next_hop));
+    else
+        memset(row->next_hop, 0, sizeof(row->next_hop));
+}
+
 int
 netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
                             const netsnmp_mirror_route_cursor *route, unsigned n,
@@ -83,7 +138,7 @@ netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
     row->key = route->key;
     row->path = route->path;
     if (row->detailed)
-        netsnmp_mirror_describe_route(row);
+        describe_in_detail(row);
     else if (!describe_as_stock(row))
         return 0;
     return !netsnmp_mirror_excludes(netns, row->if_index);

@@ -66,20 +66,19 @@ int             netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
 /* The next hop as an IpAddress: 0.0.0.0 unless it is an IPv4 gateway. */
 const uint8_t  *netsnmp_mirror_ipv4_next_hop(const netsnmp_mirror_route_row *row);
 
-/* route_detail.c: completes a row as RFC 4292 would have it. */
-void            netsnmp_mirror_describe_route(netsnmp_mirror_route_row *row);
+/*
+ * route_counts.c: a get_column's result, with the number of the view's rows.  The first
+ * request has them all counted; then each change is counted as it comes.
+ */
+int             netsnmp_mirror_get_route_count(netsnmp_mirror_query *query,
+                                               const netsnmp_mirror_route_view *view,
+                                               netsnmp_variable_list *var);
 
 /*
- * route_counts.c: how many rows the view has; -1 while that is not known.  The
- * first request has them all counted; then each change is counted as it comes.
+ * A link_changed that calls the follower's refresh if netlinkExclude hides or shows routes.
+ * They come and go with their link, with no event of theirs.
  */
-long            netsnmp_mirror_count_routes(netsnmp_mirror_query *query,
-                                            const netsnmp_mirror_route_view *view);
-
-/* Under netlinkExclude a link's routes come and go with it, with no event of theirs. */
-int             netsnmp_mirror_hides_or_shows_routes(const netsnmp_mirror_netns *netns,
-                                                     const netsnmp_mirror_link *before,
-                                                     const netsnmp_mirror_link *after);
+netsnmp_mirror_watcher netsnmp_mirror_refresh_if_routes_crossed;
 
 #pragma GCC visibility pop
 

@@ -33,7 +33,6 @@ enum {
     ABI_IFLA_VRF_TABLE = 1,
 
     ABI_NETNSA_NSID = 1,
-    ABI_NETNSA_PID = 2,
     ABI_NETNSA_FD = 3,
 
     ABI_RTA_VIA = 18,

@@ -1,9 +1,9 @@
-/* Fetches traffic counters. */
+/* Fetches the kernel's counters of traffic and errors. */
 #include <net-snmp/net-snmp-config.h>
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
 
@@ -13,72 +13,42 @@
 #include "proc.h"
 #include "samples.h"
 
-const struct nlattr *
-netsnmp_mirror_stats_of(const struct nlmsghdr *message, uint32_t *if_index)
+/* What is wanted of a struct rtnl_link_stats64, and where it goes. */
+typedef struct reading {
+    int             (*parse)(const struct nlattr *stats, void *value);
+    void           *value;
+    netsnmp_mirror_samples *samples;    /* NULL if it is for one link */
+} reading;
+
+static int
+take_stats(const struct nlmsghdr *message, void *context)
 {
+    const reading  *self = context;
     netsnmp_mirror_attributes found;
-    const struct abi_if_stats_msg *stats;
+    const struct abi_if_stats_msg *header;
     const struct ifinfomsg *link;
+    uint32_t        if_index = 0;
 
     if (message->nlmsg_type == ABI_RTM_NEWSTATS &&
-        (stats = netsnmp_mirror_split_message(message, sizeof(*stats), &found))) {
-        *if_index = stats->if_index;
-        return found.of[ABI_IFLA_STATS_LINK_64];
-    }
+        (header = netsnmp_mirror_split_message(message, sizeof(*header), &found)) &&
+        self->parse(found.of[ABI_IFLA_STATS_LINK_64], self->value))
+        if_index = header->if_index;
     if (message->nlmsg_type == RTM_NEWLINK &&
-        (link = netsnmp_mirror_split_message(message, sizeof(*link), &found))) {
-        *if_index = (uint32_t) link->ifi_index;
-        return found.of[IFLA_STATS64];
-    }
-    return NULL;
+        (link = netsnmp_mirror_split_message(message, sizeof(*link), &found)) &&
+        self->parse(found.of[IFLA_STATS64], self->value))
+        if_index = (uint32_t) link->ifi_index;
+    if (!self->samples)
+        return if_index ? 0 : -ENODATA;
+    return if_index ? netsnmp_mirror_samples_add(self->samples, if_index, NULL, self->value) : 0;
 }
 
-/* The link's index, or 0 if the message holds no counters. */
-static uint32_t
-parse_message(const struct nlmsghdr *message, netsnmp_mirror_counters *to)
-{
-    uint32_t        if_index = 0;
-    const struct nlattr *stats = netsnmp_mirror_stats_of(message, &if_index);
-
-    return netsnmp_mirror_parse_counters(stats, to) ? if_index : 0;
-}
-
+/* Of one link, or with an if_index of 0 of every link. */
 static int
-take_one(const struct nlmsghdr *message, void *counters)
-{
-    return parse_message(message, counters) ? 0 : -ENODATA;
-}
-
-static int
-keep(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name,
-     const netsnmp_mirror_counters *counters)
-{
-    netsnmp_mirror_counters *room =
-        netsnmp_mirror_samples_add(samples, if_index, name);
-
-    if (!room)
-        return -ENOMEM;
-    *room = *counters;
-    return 0;
-}
-
-int
-netsnmp_mirror_take_counters(const struct nlmsghdr *message, void *samples)
-{
-    netsnmp_mirror_counters counters;
-    uint32_t        if_index = parse_message(message, &counters);
-
-    return if_index ? keep(samples, if_index, NULL, &counters) : 0;
-}
-
-int
-netsnmp_mirror_query_stats(netsnmp_mirror_socket *sock, uint32_t if_index,
-                           netsnmp_mirror_message_fn *take, void *context)
+ask(netsnmp_mirror_socket *sock, uint32_t if_index, netsnmp_mirror_message_fn *take, void *context)
 {
     netsnmp_mirror_request request;
     struct abi_if_stats_msg *header =
-        netsnmp_mirror_request_begin(&request, ABI_RTM_GETSTATS, if_index == 0,
-                                     sizeof(*header));
+        netsnmp_mirror_request_begin(&request, ABI_RTM_GETSTATS, if_index == 0, sizeof(*header));
     int             rc;
 
     header->if_index = if_index;
@@ -91,48 +61,97 @@ netsnmp_mirror_query_stats(netsnmp_mirror_socket *sock, uint32_t if_index,
     return netsnmp_mirror_socket_query(sock, &request, take, context);
 }
 
-static int
-fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
-          void *counters)
+int
+netsnmp_mirror_take_counters(const struct nlmsghdr *message, void *samples)
 {
-    return netsnmp_mirror_query_stats(sock, link->kernel_index, take_one, counters);
+    netsnmp_mirror_counters counters;
+
+    return take_stats(message, &(reading) { netsnmp_mirror_parse_counters, &counters, samples });
 }
 
 static int
-fetch_all(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
+fetch_counters(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link, void *counters)
 {
-    return netsnmp_mirror_query_stats(sock, 0, netsnmp_mirror_take_counters, samples);
+    return ask(sock, link->kernel_index, take_stats,
+               &(reading) { netsnmp_mirror_parse_counters, counters, NULL });
+}
+
+static int
+fetch_all_counters(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
+{
+    return ask(sock, 0, netsnmp_mirror_take_counters, samples);
 }
 
 const netsnmp_mirror_source netsnmp_mirror_netlink_counters = {
     sizeof(netsnmp_mirror_counters), 0, NETLINK_ROUTE, NETLINK_ROUTE,
-    fetch_one, fetch_all
+    fetch_counters, fetch_all_counters
+};
+
+static int
+parse_errors(const struct nlattr *attribute, void *errors)
+{
+    netsnmp_mirror_link_errors *to = errors;
+    struct rtnl_link_stats64 stats;
+
+    if (!netsnmp_mirror_attribute_copy(attribute, &stats, sizeof(stats)))
+        return 0;
+    to->rx_errors = (uint32_t) stats.rx_errors;
+    to->rx_dropped = (uint32_t) stats.rx_dropped;
+    to->rx_missed_errors = (uint32_t) stats.rx_missed_errors;
+    to->rx_crc_errors = (uint32_t) stats.rx_crc_errors;
+    to->rx_frame_errors = (uint32_t) stats.rx_frame_errors;
+    to->rx_fifo_errors = (uint32_t) stats.rx_fifo_errors;
+    to->multicast = (uint32_t) stats.multicast;
+    to->tx_errors = (uint32_t) stats.tx_errors;
+    to->tx_dropped = (uint32_t) stats.tx_dropped;
+    to->tx_aborted_errors = (uint32_t) stats.tx_aborted_errors;
+    to->tx_carrier_errors = (uint32_t) stats.tx_carrier_errors;
+    to->tx_fifo_errors = (uint32_t) stats.tx_fifo_errors;
+    return 1;
+}
+
+int
+netsnmp_mirror_take_errors(const struct nlmsghdr *message, void *samples)
+{
+    netsnmp_mirror_link_errors errors;
+
+    return take_stats(message, &(reading) { parse_errors, &errors, samples });
+}
+
+static int
+fetch_errors(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link, void *errors)
+{
+    return ask(sock, link->kernel_index, take_stats, &(reading) { parse_errors, errors, NULL });
+}
+
+static int
+fetch_all_errors(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
+{
+    return ask(sock, 0, netsnmp_mirror_take_errors, samples);
+}
+
+const netsnmp_mirror_source netsnmp_mirror_netlink_errors = {
+    sizeof(netsnmp_mirror_link_errors), NETSNMP_MIRROR_KEEP_OLD, NETLINK_ROUTE, NETLINK_ROUTE,
+    fetch_errors, fetch_all_errors
 };
 
 int
-netsnmp_mirror_parse_proc_line(const char *line, size_t size,
-                               char name[NETSNMP_MIRROR_NAME_SIZE],
+netsnmp_mirror_parse_proc_line(const char *line, char name[NETSNMP_MIRROR_NAME_SIZE],
                                netsnmp_mirror_counters *to)
 {
-    const char     *end = line + size;
-    const char     *at = memchr(line, ':', size);
+    char           *at = strchr(line, ':'), *end;
     uint64_t        column[16];
     size_t          i;
 
-    while (line < end && *line == ' ')
-        line++;
+    line += strspn(line, " ");
     if (!at || at - line >= NETSNMP_MIRROR_NAME_SIZE)
         return 0;
     memcpy(name, line, (size_t) (at - line));
     name[at++ - line] = '\0';
-
-    for (i = 0; i < sizeof(column) / sizeof(column[0]); i++) {
-        while (at < end && *at == ' ')
-            at++;
-        if (at == end || *at < '0' || *at > '9')
+    for (i = 0; i < sizeof(column) / sizeof(column[0]); i++, at = end) {
+        column[i] = strtoull(at, &end, 10);
+        if (end == at)
             return 0;
-        for (column[i] = 0; at < end && *at >= '0' && *at <= '9'; at++)
-            column[i] = column[i] * 10 + (uint64_t) (*at - '0');
     }
     to->in_octets = column[0];
     to->in_packets = column[1];
@@ -148,43 +167,20 @@ netsnmp_mirror_parse_proc_line(const char *line, size_t size,
 }
 
 static int
-read_lines(int fd, netsnmp_mirror_samples *samples)
+take_line(char *line, void *samples)
 {
-    char            buffer[16384];
-    size_t          held = 0;
-    ssize_t         got;
+    char            name[NETSNMP_MIRROR_NAME_SIZE];
+    netsnmp_mirror_counters counters;
 
-    while ((got = read(fd, buffer + held, sizeof(buffer) - held)) > 0) {
-        const char     *line = buffer, *end = buffer + held + got, *newline;
-
-        while ((newline = memchr(line, '\n', (size_t) (end - line))) != NULL) {
-            char            name[NETSNMP_MIRROR_NAME_SIZE];
-            netsnmp_mirror_counters counters;
-
-            if (netsnmp_mirror_parse_proc_line(line, (size_t) (newline - line),
-                                               name, &counters) &&
-                keep(samples, 0, name, &counters) < 0)
-                return -ENOMEM;
-            line = newline + 1;
-        }
-        held = (size_t) (end - line);
-        memmove(buffer, line, held);
-    }
-    return got < 0 ? -errno : 0;
+    return netsnmp_mirror_parse_proc_line(line, name, &counters) ?
+        netsnmp_mirror_samples_add(samples, 0, name, &counters) : 0;
 }
 
 static int
 read_proc(netsnmp_mirror_socket *unused, netsnmp_mirror_samples *samples)
 {
-    int             fd = netsnmp_mirror_open_proc("/proc/net/dev");
-    int             rc;
-
     (void) unused;
-    if (fd < 0)
-        return fd;
-    rc = read_lines(fd, samples);
-    close(fd);
-    return rc;
+    return netsnmp_mirror_read_lines("/proc/net/dev", take_line, samples);
 }
 
 const netsnmp_mirror_source netsnmp_mirror_proc_counters = {

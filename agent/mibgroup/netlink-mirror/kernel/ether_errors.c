@@ -7,73 +7,7 @@
 #include <linux/ethtool.h>
 #include <linux/rtnetlink.h>
 
-#include "attributes.h"
 #include "ether_errors.h"
-
-/* The link's index, or 0 if the message holds no counters. */
-static uint32_t
-parse_message(const struct nlmsghdr *message, netsnmp_mirror_link_errors *to)
-{
-    struct rtnl_link_stats64 stats;
-    uint32_t        if_index = 0;
-
-    if (!netsnmp_mirror_attribute_copy(netsnmp_mirror_stats_of(message, &if_index),
-                                       &stats, sizeof(stats)))
-        return 0;
-    to->rx_errors = (uint32_t) stats.rx_errors;
-    to->rx_dropped = (uint32_t) stats.rx_dropped;
-    to->rx_missed_errors = (uint32_t) stats.rx_missed_errors;
-    to->rx_crc_errors = (uint32_t) stats.rx_crc_errors;
-    to->rx_frame_errors = (uint32_t) stats.rx_frame_errors;
-    to->rx_fifo_errors = (uint32_t) stats.rx_fifo_errors;
-    to->multicast = (uint32_t) stats.multicast;
-    to->tx_errors = (uint32_t) stats.tx_errors;
-    to->tx_dropped = (uint32_t) stats.tx_dropped;
-    to->tx_aborted_errors = (uint32_t) stats.tx_aborted_errors;
-    to->tx_carrier_errors = (uint32_t) stats.tx_carrier_errors;
-    to->tx_fifo_errors = (uint32_t) stats.tx_fifo_errors;
-    return if_index;
-}
-
-static int
-take_one(const struct nlmsghdr *message, void *errors)
-{
-    return parse_message(message, errors) ? 0 : -ENODATA;
-}
-
-int
-netsnmp_mirror_take_errors(const struct nlmsghdr *message, void *samples)
-{
-    netsnmp_mirror_link_errors errors, *kept;
-    uint32_t        if_index = parse_message(message, &errors);
-
-    if (!if_index)
-        return 0;
-    kept = netsnmp_mirror_samples_add(samples, if_index, NULL);
-    if (!kept)
-        return -ENOMEM;
-    *kept = errors;
-    return 0;
-}
-
-static int
-fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
-          void *errors)
-{
-    return netsnmp_mirror_query_stats(sock, link->kernel_index, take_one, errors);
-}
-
-static int
-fetch_all(netsnmp_mirror_socket *sock, netsnmp_mirror_samples *samples)
-{
-    return netsnmp_mirror_query_stats(sock, 0, netsnmp_mirror_take_errors,
-                                      samples);
-}
-
-const netsnmp_mirror_source netsnmp_mirror_netlink_errors = {
-    sizeof(netsnmp_mirror_link_errors), NETSNMP_MIRROR_KEEP_OLD,
-    NETLINK_ROUTE, NETLINK_ROUTE, fetch_one, fetch_all
-};
 
 void
 netsnmp_mirror_parse_statistic(const void *name, size_t size, uint64_t value,
@@ -157,13 +91,11 @@ fetch_from_driver(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
 {
     netsnmp_mirror_driver_errors *errors = value;
     netsnmp_mirror_link_mode mode = { 0, 0, 0 };
-    struct ethtool_drvinfo driver;
+    struct ethtool_drvinfo driver = { .cmd = ETHTOOL_GDRVINFO };
     int             rc;
 
     /* The mode first: a link that vanishes meanwhile then fails below. */
     rc = netsnmp_mirror_link_modes.fetch_one(sock, link, &mode);
-    memset(&driver, 0, sizeof(driver));
-    driver.cmd = ETHTOOL_GDRVINFO;
     if (rc == 0)
         rc = netsnmp_mirror_ethtool(sock, link->name, &driver);
     if (rc == 0 && mode.supported && driver.n_stats > 0) {

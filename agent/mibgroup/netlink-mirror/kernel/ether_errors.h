@@ -1,24 +1,10 @@
-/* A link's error counters: the kernel's own, and those of its driver. */
+/* The error counters of a link's driver. */
 #ifndef NETSNMP_MIRROR_ETHER_ERRORS_H
 #define NETSNMP_MIRROR_ETHER_ERRORS_H
 
 #include "samples.h"
 
 #pragma GCC visibility push(hidden)
-
-/* The low halves of these fields of struct rtnl_link_stats64. */
-typedef struct netsnmp_mirror_link_errors {
-    uint32_t        rx_errors, rx_dropped, rx_missed_errors, rx_crc_errors;
-    uint32_t        rx_frame_errors, rx_fifo_errors, multicast;
-    uint32_t        tx_errors, tx_dropped, tx_aborted_errors;
-    uint32_t        tx_carrier_errors, tx_fifo_errors;
-} netsnmp_mirror_link_errors;
-
-extern const netsnmp_mirror_source netsnmp_mirror_netlink_errors;
-
-/* A netsnmp_mirror_message_fn, for a context of samples. */
-int             netsnmp_mirror_take_errors(const struct nlmsghdr *message,
-                                           void *samples);
 
 /* Numbered as the columns of dot3StatsTable. */
 enum netsnmp_mirror_driver_error {

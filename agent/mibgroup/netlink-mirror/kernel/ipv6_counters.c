@@ -1,7 +1,6 @@
 #include <net-snmp/net-snmp-config.h>
 
-#include <errno.h>
-#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "ipv6_counters.h"
@@ -52,31 +51,18 @@ field_named(const char *name, size_t size, netsnmp_mirror_ipv6_counters *in)
     return NULL;
 }
 
-static int
-is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
 void
-netsnmp_mirror_parse_snmp6(const char *text, size_t size,
-                           netsnmp_mirror_ipv6_counters *to)
+netsnmp_mirror_parse_snmp6(const char *text, netsnmp_mirror_ipv6_counters *to)
 {
-    const char     *end = text + size, *newline, *at;
-    uint64_t       *field;
+    const char     *newline;
 
     memset(to, 0, sizeof(*to));
-    for (; (newline = memchr(text, '\n', (size_t) (end - text))) != NULL;
-         text = newline + 1) {
-        for (at = text; at < newline && !is_blank(*at); at++)
-            continue;
-        field = field_named(text, (size_t) (at - text), to);
-        if (!field)
-            continue;
-        while (is_blank(*at))
-            at++;
-        for (*field = 0; *at >= '0' && *at <= '9'; at++)
-            *field = *field * 10 + (uint64_t) (*at - '0');
+    for (; (newline = strchr(text, '\n')) != NULL; text = newline + 1) {
+        size_t          size = strcspn(text, " \t\n");
+        uint64_t       *field = field_named(text, size, to);
+
+        if (field)
+            *field = strtoull(text + size, NULL, 10);
     }
 }
 
@@ -85,9 +71,9 @@ static int
 read_file(int fd, netsnmp_mirror_ipv6_counters *to)
 {
     char            text[TEXT_SIZE];
-    int             size = netsnmp_mirror_read_start(fd, text, sizeof(text));
 
-    netsnmp_mirror_parse_snmp6(text, size < 0 ? 0 : (size_t) size, to);
+    netsnmp_mirror_read_start(fd, text, sizeof(text));
+    netsnmp_mirror_parse_snmp6(text, to);
     return fd < 0 && fd != -ENOENT ? fd : 0;
 }
 
@@ -95,15 +81,12 @@ static int
 fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
           void *value)
 {
-    char            path[sizeof(NETSNMP_MIRROR_SNMP6_DIRECTORY) +
-                         NETSNMP_MIRROR_NAME_SIZE] =
-        NETSNMP_MIRROR_SNMP6_DIRECTORY "/";
+    char            path[sizeof(NETSNMP_MIRROR_SNMP6_DIRECTORY) + NETSNMP_MIRROR_NAME_SIZE];
     netsnmp_mirror_ipv6_counters *counters = value;
     int             rc;
 
     (void) unused;
-    memcpy(path + sizeof(NETSNMP_MIRROR_SNMP6_DIRECTORY), link->name,
-           NETSNMP_MIRROR_NAME_SIZE);
+    snprintf(path, sizeof(path), NETSNMP_MIRROR_SNMP6_DIRECTORY "/%s", link->name);
     rc = read_file(netsnmp_mirror_open_proc(path), counters);
     /* The name may have just passed to another link. */
     if (rc == 0 && counters->if_index && counters->if_index != link->kernel_index)
@@ -114,16 +97,11 @@ fetch_one(netsnmp_mirror_socket *unused, const netsnmp_mirror_link *link,
 static int
 take_file(const char *name, int directory, void *samples)
 {
-    netsnmp_mirror_ipv6_counters counters, *kept;
-    int             fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
-    int             rc = read_file(fd < 0 ? -errno : fd, &counters);
+    netsnmp_mirror_ipv6_counters counters;
+    int             rc = read_file(netsnmp_mirror_open_at(directory, name), &counters);
 
-    if (rc < 0 || !counters.if_index)
-        return rc;
-    kept = netsnmp_mirror_samples_add(samples, (uint32_t) counters.if_index, NULL);
-    if (kept)
-        *kept = counters;
-    return kept ? 0 : -ENOMEM;
+    return rc < 0 || !counters.if_index ? rc :
+        netsnmp_mirror_samples_add(samples, (uint32_t) counters.if_index, NULL, &counters);
 }
 
 static int

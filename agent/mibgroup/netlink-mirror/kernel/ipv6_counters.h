@@ -31,8 +31,7 @@ typedef struct netsnmp_mirror_ipv6_counters {
 extern const netsnmp_mirror_source netsnmp_mirror_snmp6_files;
 
 /* Reads the complete lines of one file's text. */
-void            netsnmp_mirror_parse_snmp6(const char *text, size_t size,
-                                           netsnmp_mirror_ipv6_counters *to);
+void            netsnmp_mirror_parse_snmp6(const char *text, netsnmp_mirror_ipv6_counters *to);
 
 #pragma GCC visibility pop
 

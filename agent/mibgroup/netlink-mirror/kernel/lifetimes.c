@@ -19,7 +19,7 @@ netsnmp_mirror_take_lifetime(const struct nlmsghdr *message, void *lifetimes)
         netsnmp_mirror_split_message(message, sizeof(*header), &found);
     netsnmp_mirror_parsed parsed;
     const netsnmp_mirror_path *path = &parsed.as.routing.route.path;
-    netsnmp_mirror_lifetime lifetime, *kept;
+    netsnmp_mirror_lifetime lifetime;
     struct rta_cacheinfo times;
     unsigned        i;
 
@@ -47,10 +47,8 @@ netsnmp_mirror_take_lifetime(const struct nlmsghdr *message, void *lifetimes)
             netsnmp_mirror_put32(lifetime.link_key,
                                  netsnmp_mirror_job_if_index(parsed.as.routing.hops[i].if_index));
         }
-        kept = netsnmp_btree_insert(lifetimes, &lifetime, NULL);
-        if (!kept)
+        if (!netsnmp_btree_put(lifetimes, &lifetime))
             return -ENOMEM;
-        *kept = lifetime;
     }
     return 0;
 }

@@ -20,6 +20,7 @@
 static void
 set_mode(netsnmp_mirror_link_mode *mode, uint32_t megabits, uint8_t duplex)
 {
+    memset(mode, 0, sizeof(*mode));
     /* Drivers write "unknown" as -1 in either width. */
     mode->megabits = megabits == 0xffff || megabits == 0xffffffff ? 0 : megabits;
     mode->duplex = duplex;
@@ -60,13 +61,11 @@ static int
 fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
           void *mode)
 {
-    struct abi_ethtool_link_settings settings;
-    struct ethtool_cmd legacy;
+    struct abi_ethtool_link_settings settings = { .cmd = ABI_ETHTOOL_GLINKSETTINGS };
+    struct ethtool_cmd legacy = { .cmd = ETHTOOL_GSET };
     int             rc;
 
     /* The first call only tells how long the masks are, as a negative. */
-    memset(&settings, 0, sizeof(settings));
-    settings.cmd = ABI_ETHTOOL_GLINKSETTINGS;
     if (netsnmp_mirror_ethtool(sock, link->name, &settings) == 0 &&
         settings.mask_words < 0) {
         settings.cmd = ABI_ETHTOOL_GLINKSETTINGS;
@@ -77,8 +76,6 @@ fetch_one(netsnmp_mirror_socket *sock, const netsnmp_mirror_link *link,
         }
     }
 
-    memset(&legacy, 0, sizeof(legacy));
-    legacy.cmd = ETHTOOL_GSET;
     rc = netsnmp_mirror_ethtool(sock, link->name, &legacy);
     if (rc == 0)
         set_mode(mode, ethtool_cmd_speed(&legacy), legacy.duplex);
@@ -103,20 +100,15 @@ int
 netsnmp_mirror_take_link_mode(const struct nlmsghdr *message, void *samples)
 {
     netsnmp_mirror_attributes found, header;
-    netsnmp_mirror_link_mode *mode;
+    netsnmp_mirror_link_mode mode;
 
     if (!netsnmp_mirror_split_message(message, GENL_HDRLEN, &found))
         return 0;
     netsnmp_mirror_split_nest(found.of[ABI_ETHTOOL_A_LINKMODES_HEADER], &header);
-    mode = netsnmp_mirror_samples_add(samples,
-        netsnmp_mirror_attribute_u32(header.of[ABI_ETHTOOL_A_HEADER_DEV_INDEX]),
-        NULL);
-    if (!mode)
-        return -ENOMEM;
-    set_mode(mode,
-             netsnmp_mirror_attribute_u32(found.of[ABI_ETHTOOL_A_LINKMODES_SPEED]),
+    set_mode(&mode, netsnmp_mirror_attribute_u32(found.of[ABI_ETHTOOL_A_LINKMODES_SPEED]),
              netsnmp_mirror_attribute_u8(found.of[ABI_ETHTOOL_A_LINKMODES_DUPLEX]));
-    return 0;
+    return netsnmp_mirror_samples_add(samples,
+        netsnmp_mirror_attribute_u32(header.of[ABI_ETHTOOL_A_HEADER_DEV_INDEX]), NULL, &mode);
 }
 
 static void

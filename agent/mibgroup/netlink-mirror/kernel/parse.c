@@ -4,11 +4,13 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <linux/rtnetlink.h>
-#include <libmnl/libmnl.h>
 
 #include "abi.h"
 #include "attributes.h"
 #include "parse.h"
+
+#define EVENT(its_type, its_store) ((netsnmp_mirror_event) \
+    { .type = NETSNMP_MIRROR_##its_type##_EVENT, .store = NETSNMP_MIRROR_##its_store })
 
 uint8_t
 netsnmp_mirror_parse_family(unsigned family)
@@ -23,9 +25,9 @@ netsnmp_mirror_parse_family(unsigned family)
 }
 
 int
-netsnmp_mirror_parse_counters(const struct nlattr *attribute,
-                              netsnmp_mirror_counters *to)
+netsnmp_mirror_parse_counters(const struct nlattr *attribute, void *counters)
 {
+    netsnmp_mirror_counters *to = counters;
     struct rtnl_link_stats64 stats;
 
     if (netsnmp_mirror_attribute_copy(attribute, &stats, sizeof(stats)) <
@@ -63,14 +65,10 @@ static void
 parse_hardware_address(const struct nlattr *address, netsnmp_mirror_link *link)
 {
 #ifdef NETSNMP_MIRROR_STOCK_DUMPS_LINKS
-    static const uint8_t none[sizeof(link->whole_address)];
+    size_t          length =
+        netsnmp_mirror_attribute_copy(address, link->whole_address, sizeof(link->whole_address));
 
-    netsnmp_mirror_attribute_copy(address, link->whole_address, sizeof(none));
-    if (memcmp(link->whole_address, none, sizeof(none)) != 0) {
-        size_t          length = mnl_attr_get_payload_len(address);
-
-        link->whole_address_length = (uint8_t) (length < sizeof(none) ? length : sizeof(none));
-    }
+    link->whole_address_length = NETSNMP_MIRROR_IS_ZERO(link->whole_address) ? 0 : (uint8_t) length;
 #endif
     netsnmp_mirror_attribute_copy(address, link->hardware_address, sizeof(link->hardware_address));
 }
@@ -161,7 +159,7 @@ parse_address(const struct nlmsghdr *message, netsnmp_mirror_address *address)
         times.ifa_prefered = times.ifa_valid = NETSNMP_MIRROR_FOREVER;
     address->kernel_created = times.cstamp;
     address->kernel_updated = times.tstamp;
-    address->read_at = (uint32_t) (netsnmp_mirror_now() / NETSNMP_MIRROR_MS(1000));
+    address->read_at = netsnmp_mirror_seconds();
     address->preferred_lifetime = times.ifa_prefered;
     address->valid_lifetime = times.ifa_valid;
     return sizeof(*address);
@@ -188,8 +186,7 @@ parse_fdb_entry(const struct ndmsg *header, const netsnmp_mirror_attributes *fou
     /* A learned entry turns from reachable to stale with no event. */
     entry->origin = header->ndm_state & NUD_PERMANENT ? NETSNMP_MIRROR_LOCAL :
         header->ndm_state & NUD_NOARP ? NETSNMP_MIRROR_STATIC : NETSNMP_MIRROR_LEARNED;
-    parsed->event.type = NETSNMP_MIRROR_FDB_EVENT;
-    parsed->event.store = NETSNMP_MIRROR_FDB;
+    parsed->event = EVENT(FDB, FDB);
     return sizeof(*entry);
 }
 
@@ -234,45 +231,35 @@ netsnmp_mirror_parse(const struct nlmsghdr *message,
                      netsnmp_mirror_parsed *parsed, int all_tables)
 {
     netsnmp_mirror_event *event = &parsed->event;
+    unsigned        verb = message->nlmsg_type % 4;
     size_t          size;
 
     /* rtnetlink numbers its messages in fours: new, delete, get, set. */
-    event->flags = message->nlmsg_type % 4 == 1 ? NETSNMP_MIRROR_REMOVED : 0;
-
-    switch (message->nlmsg_type) {
+    switch (verb < 2 ? message->nlmsg_type - verb : 0) {
     case RTM_NEWLINK:
-    case RTM_DELLINK:
-        event->type = NETSNMP_MIRROR_LINK_EVENT;
-        event->store = NETSNMP_MIRROR_LINKS;
+        *event = EVENT(LINK, LINKS);
         size = parse_link(message, &parsed->as.link);
         break;
     case RTM_NEWADDR:
-    case RTM_DELADDR:
-        event->type = NETSNMP_MIRROR_ADDRESS_EVENT;
-        event->store = NETSNMP_MIRROR_ADDRESSES;
+        *event = EVENT(ADDRESS, ADDRESSES);
         size = parse_address(message, &parsed->as.address);
         break;
     case RTM_NEWNEIGH:
-    case RTM_DELNEIGH:
-        event->type = NETSNMP_MIRROR_NEIGHBOUR_EVENT;
-        event->store = NETSNMP_MIRROR_NEIGHBOURS;
+        *event = EVENT(NEIGHBOUR, NEIGHBOURS);
         size = parse_neighbour(message, parsed);
         break;
     case RTM_NEWROUTE:
-    case RTM_DELROUTE:
-        event->type = NETSNMP_MIRROR_ROUTE_EVENT;
-        event->store = NETSNMP_MIRROR_ROUTES;
+        *event = EVENT(ROUTE, ROUTES);
         size = netsnmp_mirror_parse_route(message, parsed, all_tables);
         break;
     case ABI_RTM_NEWNEXTHOP:
-    case ABI_RTM_DELNEXTHOP:
-        event->type = NETSNMP_MIRROR_NEXTHOP_EVENT;
-        event->store = NETSNMP_MIRROR_ROUTES;
+        *event = EVENT(NEXTHOP, ROUTES);
         size = netsnmp_mirror_parse_nexthop(message, parsed);
         break;
     default:
         return 0;
     }
+    event->flags |= verb ? NETSNMP_MIRROR_REMOVED : 0;
     event->size = (uint32_t) ((sizeof(*event) + size + 7) & ~(size_t) 7);
     return size != 0;
 }

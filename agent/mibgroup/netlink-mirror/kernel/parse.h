@@ -32,9 +32,8 @@ typedef struct netsnmp_mirror_parsed {
 int             netsnmp_mirror_parse(const struct nlmsghdr *message,
                                      netsnmp_mirror_parsed *parsed, int all_tables);
 
-/* Reads a struct rtnl_link_stats64; returns 0 if it is absent or short. */
-int             netsnmp_mirror_parse_counters(const struct nlattr *attribute,
-                                              netsnmp_mirror_counters *to);
+/* A struct rtnl_link_stats64 into a netsnmp_mirror_counters; 0 if it is absent or short. */
+int             netsnmp_mirror_parse_counters(const struct nlattr *attribute, void *counters);
 
 /* NETSNMP_MIRROR_IPV4 or _IPV6 for an AF_ value, else 0. */
 uint8_t         netsnmp_mirror_parse_family(unsigned family);

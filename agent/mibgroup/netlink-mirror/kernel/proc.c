@@ -1,9 +1,6 @@
 #include <net-snmp/net-snmp-config.h>
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -117,7 +114,7 @@ netsnmp_mirror_take_lines(int fd, netsnmp_mirror_line_fn *take, void *context)
     const netsnmp_mirror_place *place = netsnmp_mirror_job_place();
     size_t          room = 0, left = place ? place->row_limit : SIZE_MAX;
     FILE           *file = fd < 0 ? NULL : fdopen(fd, "r");
-    char           *line = NULL;
+    char           *line = NULL, buffer[16384];
     int             rc = 0;
 
     if (fd < 0)
@@ -126,6 +123,8 @@ netsnmp_mirror_take_lines(int fd, netsnmp_mirror_line_fn *take, void *context)
         close(fd);
         return -ENOMEM;
     }
+    /* The default for a file under /proc is a system call for each kilobyte. */
+    setvbuf(file, buffer, _IOFBF, sizeof(buffer));
     while (rc == 0 && getline(&line, &room, file) >= 0)
         rc = left-- ? take(line, context) : -NETSNMP_MIRROR_TOO_MANY_ROWS;
     if (rc == 0 && !feof(file))

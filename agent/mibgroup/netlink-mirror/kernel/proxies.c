@@ -7,8 +7,8 @@
 
 #include "../base/workers.h"
 #include "attributes.h"
+#include "dump.h"
 #include "proxies.h"
-#include "../model/records.h"
 
 int
 netsnmp_mirror_take_proxy(const struct nlmsghdr *message, void *proxies)
@@ -16,7 +16,7 @@ netsnmp_mirror_take_proxy(const struct nlmsghdr *message, void *proxies)
     netsnmp_mirror_attributes found;
     const struct ndmsg *header =
         netsnmp_mirror_split_message(message, sizeof(*header), &found);
-    netsnmp_mirror_neighbour proxy, *kept;
+    netsnmp_mirror_neighbour proxy;
 
     memset(&proxy, 0, sizeof(proxy));
     if (!header || header->ndm_family != AF_INET || header->ndm_ifindex <= 0 ||
@@ -32,33 +32,23 @@ netsnmp_mirror_take_proxy(const struct nlmsghdr *message, void *proxies)
     /* As /proc/net/arp shows one: permanent, at 00:00:00:00:00:00. */
     proxy.state = NUD_PERMANENT;
     proxy.hardware_length = 6;
-
-    kept = netsnmp_btree_insert(proxies, &proxy, NULL);
-    if (!kept)
-        return -ENOMEM;
-    *kept = proxy;
-    return 0;
+    return netsnmp_btree_put(proxies, &proxy) ? 0 : -ENOMEM;
 }
 
 static int
 read_proxies(const netsnmp_mirror_reader *reader, void **proxies)
 {
     netsnmp_mirror_request request;
-    netsnmp_mirror_socket *sock = NULL;
     struct ndmsg   *header =
         netsnmp_mirror_request_begin(&request, RTM_GETNEIGH, 1, sizeof(*header));
-    int             rc;
 
     (void) reader;
     header->ndm_family = AF_INET;
     header->ndm_flags = NTF_PROXY;
     *proxies = netsnmp_btree_create(sizeof(netsnmp_mirror_neighbour),
                                     offsetof(netsnmp_mirror_neighbour, flags));
-    rc = *proxies ? netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE) : -ENOMEM;
-    if (rc == 0)
-        rc = netsnmp_mirror_socket_query(sock, &request, netsnmp_mirror_take_proxy, *proxies);
-    netsnmp_mirror_socket_close(sock);
-    return rc;
+    return *proxies ?
+        netsnmp_mirror_ask(NETLINK_ROUTE, &request, netsnmp_mirror_take_proxy, *proxies) : -ENOMEM;
 }
 
 const netsnmp_mirror_reader netsnmp_mirror_proxies =

@@ -1,9 +1,8 @@
 #include <net-snmp/net-snmp-config.h>
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <net-snmp/library/btree.h>
 
 #include "samples.h"
 
@@ -54,8 +53,8 @@ make_key(const netsnmp_mirror_samples *samples, uint32_t if_index,
         netsnmp_mirror_put32(key, if_index);
 }
 
-static void    *
-add(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name,
+static int
+add(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name, const void *value,
     uint64_t taken)
 {
     uint8_t         key[NETSNMP_MIRROR_NAME_SIZE];
@@ -64,30 +63,25 @@ add(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name,
     make_key(samples, if_index, name, key);
     sample = netsnmp_btree_insert(samples->tree, key, NULL);
     if (!sample)
-        return NULL;
+        return -ENOMEM;
     sample += samples->key_size / sizeof(*sample);
     *sample = taken;
-    return sample + 1;
-}
-
-void           *
-netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples, uint32_t if_index,
-                           const char *name)
-{
-    return add(samples, if_index, name, samples->began);
+    memcpy(sample + 1, value, samples->source->value_size);
+    return 0;
 }
 
 int
-netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
-                           const netsnmp_mirror_link *link, const void *value,
-                           uint64_t taken)
+netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples, uint32_t if_index, const char *name,
+                           const void *value)
 {
-    void           *room = add(samples, link->kernel_index, link->name, taken);
+    return add(samples, if_index, name, value, samples->began);
+}
 
-    if (!room)
-        return -1;
-    memcpy(room, value, samples->source->value_size);
-    return 0;
+int
+netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples, const netsnmp_mirror_link *link,
+                           const void *value, uint64_t taken)
+{
+    return add(samples, link->kernel_index, link->name, value, taken);
 }
 
 void

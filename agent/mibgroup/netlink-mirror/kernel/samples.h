@@ -10,8 +10,6 @@
 
 #pragma GCC visibility push(hidden)
 
-struct nlattr;
-
 typedef struct netsnmp_mirror_samples netsnmp_mirror_samples;
 
 /* Samples are keyed by the link's name, not by the kernel's index. */
@@ -39,10 +37,10 @@ typedef struct netsnmp_mirror_source {
 netsnmp_mirror_samples *netsnmp_mirror_samples_new(const netsnmp_mirror_source *source);
 void            netsnmp_mirror_samples_free(void *samples);
 
-/* Room for a link's value, or NULL.  Only the key in use need be given. */
-void           *netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples,
-                                           uint32_t if_index, const char *name);
-/* Adds a value that was taken at another time; -1 when out of memory. */
+/* Only the key in use need be given.  These two return 0 or -ENOMEM. */
+int             netsnmp_mirror_samples_add(netsnmp_mirror_samples *samples, uint32_t if_index,
+                                           const char *name, const void *value);
+/* Adds a value that was taken at another time. */
 int             netsnmp_mirror_samples_put(netsnmp_mirror_samples *samples,
                                            const netsnmp_mirror_link *link,
                                            const void *value, uint64_t taken);
@@ -56,19 +54,19 @@ const void     *netsnmp_mirror_samples_find(const netsnmp_mirror_samples *sample
 extern const netsnmp_mirror_source netsnmp_mirror_netlink_counters;
 extern const netsnmp_mirror_source netsnmp_mirror_proc_counters;
 
-/* Asks for one link's statistics, or with an if_index of 0 for every link's. */
-int             netsnmp_mirror_query_stats(netsnmp_mirror_socket *sock,
-                                           uint32_t if_index,
-                                           netsnmp_mirror_message_fn *take,
-                                           void *context);
-/* The struct rtnl_link_stats64 in one of its answers, or NULL. */
-const struct nlattr *netsnmp_mirror_stats_of(const struct nlmsghdr *message,
-                                             uint32_t *if_index);
-
-/* One line of /proc/net/dev, without its newline; 0 if it is no link's. */
-int             netsnmp_mirror_parse_proc_line(const char *line, size_t size,
-                                               char name[NETSNMP_MIRROR_NAME_SIZE],
+/* One line of /proc/net/dev; 0 if it is no link's. */
+int             netsnmp_mirror_parse_proc_line(const char *line, char name[NETSNMP_MIRROR_NAME_SIZE],
                                                netsnmp_mirror_counters *to);
+
+/* The low halves of these fields of struct rtnl_link_stats64. */
+typedef struct netsnmp_mirror_link_errors {
+    uint32_t        rx_errors, rx_dropped, rx_missed_errors, rx_crc_errors;
+    uint32_t        rx_frame_errors, rx_fifo_errors, multicast;
+    uint32_t        tx_errors, tx_dropped, tx_aborted_errors;
+    uint32_t        tx_carrier_errors, tx_fifo_errors;
+} netsnmp_mirror_link_errors;
+
+extern const netsnmp_mirror_source netsnmp_mirror_netlink_errors;
 
 /* What ethtool, or else MII, says of a link; all zero if neither answers. */
 typedef struct netsnmp_mirror_link_mode {
@@ -79,11 +77,9 @@ typedef struct netsnmp_mirror_link_mode {
 
 extern const netsnmp_mirror_source netsnmp_mirror_link_modes;
 
-/* A netsnmp_mirror_message_fn each, for a context of samples. */
-int             netsnmp_mirror_take_counters(const struct nlmsghdr *message,
-                                             void *samples);
-int             netsnmp_mirror_take_link_mode(const struct nlmsghdr *message,
-                                              void *samples);
+/* Their context is a netsnmp_mirror_samples. */
+netsnmp_mirror_message_fn netsnmp_mirror_take_counters, netsnmp_mirror_take_errors,
+    netsnmp_mirror_take_link_mode;
 
 #pragma GCC visibility pop
 

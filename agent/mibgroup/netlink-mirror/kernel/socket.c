@@ -142,20 +142,22 @@ netsnmp_mirror_socket_enlarge(netsnmp_mirror_socket *sock)
         setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof(room));
 }
 
+static int
+set_option(netsnmp_mirror_socket *sock, int option, int value)
+{
+    return mnl_socket_setsockopt(sock->mnl, option, &value, sizeof(value)) < 0 ? -errno : 0;
+}
+
 int
 netsnmp_mirror_socket_join(netsnmp_mirror_socket *sock, int group)
 {
-    return mnl_socket_setsockopt(sock->mnl, NETLINK_ADD_MEMBERSHIP, &group,
-                                 sizeof(group)) < 0 ? -errno : 0;
+    return set_option(sock, NETLINK_ADD_MEMBERSHIP, group);
 }
 
 int
 netsnmp_mirror_socket_hear_all_namespaces(netsnmp_mirror_socket *sock)
 {
-    int             on = 1;
-
-    return mnl_socket_setsockopt(sock->mnl, ABI_NETLINK_LISTEN_ALL_NSID, &on,
-                                 sizeof(on)) < 0 ? -errno : 0;
+    return set_option(sock, ABI_NETLINK_LISTEN_ALL_NSID, 1);
 }
 
 int
@@ -178,10 +180,7 @@ netsnmp_mirror_socket_next_origin(netsnmp_mirror_socket *sock, int32_t *nsid)
 int
 netsnmp_mirror_socket_strict(netsnmp_mirror_socket *sock)
 {
-    int             on = 1;
-
-    return mnl_socket_setsockopt(sock->mnl, ABI_NETLINK_GET_STRICT_CHK, &on,
-                                 sizeof(on)) == 0;
+    return set_option(sock, ABI_NETLINK_GET_STRICT_CHK, 1) == 0;
 }
 
 void
@@ -194,19 +193,13 @@ netsnmp_mirror_socket_limit(netsnmp_mirror_socket *sock, size_t size)
 static int
 receive(netsnmp_mirror_socket *sock, void *datagram, int flags)
 {
-    struct sockaddr_nl sender;
-    struct iovec    space;
-    struct msghdr   header;
+    struct sockaddr_nl sender = { .nl_pid = 0 };
+    struct iovec    space = { datagram, sock->limit };
+    struct msghdr   header = {
+        .msg_name = &sender, .msg_namelen = sizeof(sender), .msg_iov = &space, .msg_iovlen = 1
+    };
     ssize_t         size;
 
-    space.iov_base = datagram;
-    space.iov_len = sock->limit;
-    memset(&sender, 0, sizeof(sender));
-    memset(&header, 0, sizeof(header));
-    header.msg_name = &sender;
-    header.msg_namelen = sizeof(sender);
-    header.msg_iov = &space;
-    header.msg_iovlen = 1;
     do
         size = recvmsg(netsnmp_mirror_socket_fd(sock), &header, flags);
     while (size < 0 && errno == EINTR);
@@ -242,18 +235,6 @@ netsnmp_mirror_socket_events(netsnmp_mirror_socket *sock,
 {
     return netsnmp_mirror_take_events(sock->buffer, receive(sock, sock->buffer, MSG_DONTWAIT),
                                       take, context);
-}
-
-static int
-send_request(netsnmp_mirror_socket *sock, netsnmp_mirror_request *request)
-{
-    struct nlmsghdr *message = (struct nlmsghdr *) request;
-
-    message->nlmsg_seq = ++sock->sequence;
-    sock->interrupted = 0;
-    sock->rows_left = sock->place ? sock->place->row_limit : SIZE_MAX;
-    return mnl_socket_sendto(sock->mnl, message, message->nlmsg_len) < 0 ?
-        -errno : 0;
 }
 
 /* NLMSG_ERROR and NLMSG_DONE both begin with a negative errno value or 0. */
@@ -298,29 +279,29 @@ read_answer(netsnmp_mirror_socket *sock, netsnmp_mirror_message_fn *take,
     return 1;
 }
 
-/* A socket runs one dump at a time, so one that was given up must end. */
-static void
-discard_rest(netsnmp_mirror_socket *sock)
-{
-    while (receive(sock, sock->buffer, MSG_DONTWAIT) >= 0)
-        continue;
-}
-
 int
 netsnmp_mirror_socket_query(netsnmp_mirror_socket *sock,
                             netsnmp_mirror_request *request,
                             netsnmp_mirror_message_fn *take, void *context)
 {
-    int             rc = send_request(sock, request);
+    struct nlmsghdr *message = (struct nlmsghdr *) request;
+    int             rc;
 
-    if (rc < 0)
-        return rc;
+    message->nlmsg_seq = ++sock->sequence;
+    sock->interrupted = 0;
+    sock->rows_left = sock->place ? sock->place->row_limit : SIZE_MAX;
+    if (mnl_socket_sendto(sock->mnl, message, message->nlmsg_len) < 0)
+        return -errno;
     do
         rc = read_answer(sock, take, context);
     while (rc > 0);
-    /* The rest is what the limit saves us from; such a socket serves one job. */
-    if (rc < 0 && rc != -NETSNMP_MIRROR_TOO_MANY_ROWS)
-        discard_rest(sock);
+    /*
+     * A socket runs one dump at a time, so one that was given up must end.  But that is
+     * what the limit on rows saves us from, and such a socket serves one job.
+     */
+    while (rc < 0 && rc != -NETSNMP_MIRROR_TOO_MANY_ROWS &&
+           receive(sock, sock->buffer, MSG_DONTWAIT) >= 0)
+        continue;
     return rc;
 }
 
@@ -348,10 +329,8 @@ int
 netsnmp_mirror_ethtool(netsnmp_mirror_socket *sock, const char *name,
                        void *command)
 {
-    struct ifreq    request;
+    struct ifreq    request = { .ifr_data = command };
 
-    memset(&request, 0, sizeof(request));
     memcpy(request.ifr_name, name, sizeof(request.ifr_name));
-    request.ifr_data = command;
     return netsnmp_mirror_link_ioctl(sock, SIOCETHTOOL, &request);
 }

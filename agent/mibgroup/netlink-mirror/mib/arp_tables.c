@@ -27,9 +27,6 @@ enum { TYPE_DYNAMIC = 3, TYPE_STATIC };
 /* /proc/net/arp has room for no more of a hardware address. */
 #define STOCK_HARDWARE_BYTES 9
 
-static const oid at_entry[] = { SNMP_OID_MIB2, 3, 1, 1 };
-static const oid media_entry[] = { SNMP_OID_MIB2, 4, 22, 1 };
-
 static int
 is_shown(const netsnmp_mirror_query *query, const netsnmp_mirror_neighbour *neighbour)
 {
@@ -139,8 +136,7 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_at_table = {
     .name = "mibII/at",
-    .entry = at_entry,
-    .entry_length = OID_LENGTH(at_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 3, 1, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IFINDEX, COLUMN_NETADDRESS),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_NEIGHBOURS),
     .seek = seek_at,
@@ -149,8 +145,7 @@ const netsnmp_mirror_table netsnmp_mirror_at_table = {
 
 const netsnmp_mirror_table netsnmp_mirror_net_to_media_table = {
     .name = "mibII/ipmedia",
-    .entry = media_entry,
-    .entry_length = OID_LENGTH(media_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 4, 22, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IFINDEX, COLUMN_TYPE),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_NEIGHBOURS),
     .seek = seek_media,

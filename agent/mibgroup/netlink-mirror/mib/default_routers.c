@@ -46,28 +46,26 @@ typedef struct routers {
     int             has_nexthops, nexthop_compat_mode;
 } routers;
 
-static const oid entry[] = { SNMP_OID_MIB2, 4, 37, 1 };
-
 static void
-each_default_route(routers *self, uint8_t family,
-                   void (*visit)(routers *self, const netsnmp_mirror_path *path))
+each_default_route(routers *self, void (*visit)(routers *self, const netsnmp_mirror_path *path))
 {
-    const netsnmp_mirror_route_key start = { .family = family };
+    const netsnmp_mirror_routes *routes = self->follower.netns->routes;
+    netsnmp_mirror_route_key start = { .family = NETSNMP_MIRROR_IPV4 };
     netsnmp_mirror_route_cursor cursor;
     int             tree, more;
 
-    for (tree = NETSNMP_MIRROR_MAIN_TABLE; tree <= NETSNMP_MIRROR_OTHER_TABLES; tree++)
-        for (more = netsnmp_mirror_routes_seek(self->follower.netns->routes, tree, &start,
-                                               &cursor);
-             more && cursor.key.prefix_length == 0;
-             more = netsnmp_mirror_routes_next(&cursor))
-            visit(self, cursor.path);
+    for (; start.family <= NETSNMP_MIRROR_IPV6; start.family++)
+        for (tree = NETSNMP_MIRROR_MAIN_TABLE; tree <= NETSNMP_MIRROR_OTHER_TABLES; tree++)
+            for (more = netsnmp_mirror_routes_seek(routes, tree, &start, &cursor);
+                 more && cursor.key.prefix_length == 0; more = netsnmp_mirror_routes_next(&cursor))
+                visit(self, cursor.path);
 }
 
 static void
-note_protocol(routers *self, const netsnmp_mirror_path *path)
+note_needs(routers *self, const netsnmp_mirror_path *path)
 {
-    if (path->expires)
+    self->has_nexthops |= path->nexthop_id != 0;
+    if (path->expires && path->family == NETSNMP_MIRROR_IPV6)
         self->protocol = self->protocol < 0 || self->protocol == path->protocol ?
             path->protocol : RTPROT_UNSPEC;
 }
@@ -162,29 +160,6 @@ read_compat_mode(const netsnmp_mirror_reader *reader, void **contents)
     return mode ? 0 : -ENOMEM;
 }
 
-static void
-note_nexthop(routers *self, const netsnmp_mirror_path *path)
-{
-    self->has_nexthops |= path->nexthop_id != 0;
-}
-
-/* Returns 0 if the query waits or has failed. */
-static int
-learn_compat_mode(netsnmp_mirror_query *query, routers *self)
-{
-    static const netsnmp_mirror_reader reader = { "nexthop_compat_mode", read_compat_mode, free, 0 };
-    const long     *mode;
-
-    self->has_nexthops = 0;
-    each_default_route(self, NETSNMP_MIRROR_IPV4, note_nexthop);
-    each_default_route(self, NETSNMP_MIRROR_IPV6, note_nexthop);
-    if (!self->has_nexthops)
-        return 1;
-    mode = netsnmp_mirror_snapshot(query, &reader, NETSNMP_MIRROR_SECONDS(1));
-    self->nexthop_compat_mode = mode && *mode;
-    return mode != NULL;
-}
-
 static const netsnmp_btree *
 lifetimes_of(netsnmp_mirror_query *query, routers *self, uint8_t protocol)
 {
@@ -202,36 +177,37 @@ lifetimes_of(netsnmp_mirror_query *query, routers *self, uint8_t protocol)
 static void
 gather(netsnmp_mirror_query *query, routers *self)
 {
-    netsnmp_btree  *fresh;
+    static const netsnmp_mirror_reader reader = { "nexthop_compat_mode", read_compat_mode, free, 0 };
+    const long     *mode;
     uint64_t        ended;
 
     self->protocol = -1;
-    each_default_route(self, NETSNMP_MIRROR_IPV6, note_protocol);
+    self->has_nexthops = 0;
+    each_default_route(self, note_needs);
     self->lifetimes = self->protocol < 0 ? NULL :
         lifetimes_of(query, self, (uint8_t) self->protocol);
-    fresh = !learn_compat_mode(query, self) || query->wait_until ? NULL :
-        netsnmp_btree_create(sizeof(router), offsetof(router, link_key) + 4);
-    if (!fresh)
+    mode = self->has_nexthops ?
+        netsnmp_mirror_snapshot(query, &reader, NETSNMP_MIRROR_SECONDS(1)) : NULL;
+    if (query->wait_until || (self->has_nexthops && !mode))
         return;
-    netsnmp_btree_free(self->rows);
-    self->rows = fresh;
-    each_default_route(self, NETSNMP_MIRROR_IPV4, add_route);
-    each_default_route(self, NETSNMP_MIRROR_IPV6, add_route);
+    self->nexthop_compat_mode = mode && *mode;
+    netsnmp_btree_clear(self->rows);
+    each_default_route(self, add_route);
     ended = netsnmp_mirror_now();
     /* However many VRFs there are, gathering takes a tenth of a walk. */
     self->good_until = ended + SNMP_MAX(MIN_ROWS_AGE, 10 * (ended - query->now));
 }
 
 static void
-free_rows(void *follower)
+free_readers(void *follower)
 {
-    netsnmp_btree_free(((routers *) follower)->rows);
     free(((routers *) follower)->readers);
 }
 
 static const netsnmp_mirror_follower_type routers_type = {
     .size = sizeof(routers),
-    .close = free_rows
+    .trees = { { offsetof(routers, rows), sizeof(router), offsetof(router, link_key) + 4 } },
+    .close = free_readers
 };
 
 static const void *
@@ -246,9 +222,6 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 
     if (query->now > self->good_until)
         gather(query, self);
-    if (!self->rows)
-        return NULL;
-
     memset(&key, 0, sizeof(key));
     if (netsnmp_mirror_inet_key(from, 0, &key.family, key.address)) {
         link_at = 2 + NETSNMP_MIRROR_ADDRESS_SIZE(key.family);
@@ -280,8 +253,7 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_default_router_table = {
     .name = "ipDefaultRouterTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 4, 37, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_LIFETIME, COLUMN_PREFERENCE),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES),
     .rows = &routers_type,

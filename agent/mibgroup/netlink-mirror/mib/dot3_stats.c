@@ -32,23 +32,6 @@ enum { STATUS_UNKNOWN = 1, STATUS_HALF_DUPLEX, STATUS_FULL_DUPLEX };
      COLUMN(INTERNALMACTRANSMITERRORS) | COLUMN(CARRIERSENSEERRORS) | \
      COLUMN(FRAMETOOLONGS) | COLUMN(INTERNALMACRECEIVEERRORS))
 
-static const oid entry[] = { SNMP_OID_MIB2, 10, 7, 2, 1 };
-
-static const void *
-found_link(const netsnmp_mirror_link *link, netsnmp_mirror_index *found)
-{
-    found->length = 0;
-    if (link)
-        netsnmp_mirror_index_add(found, link->if_index);
-    return link;
-}
-
-static int
-set_counter(netsnmp_variable_list *var, uint32_t count)
-{
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, count);
-}
-
 /*
  * Until 5.9.4
  */
@@ -59,16 +42,15 @@ struct ethtool_row {
 };
 
 static const void *
-seek_ethtool_link(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-                  netsnmp_mirror_index *found)
+seek_ethtool_link(netsnmp_mirror_query *query, uint32_t *if_index)
 {
     struct ethtool_row row;
-    uint32_t        least;
 
-    if (!netsnmp_mirror_index_least(from, &least))
+    row.link = netsnmp_mirror_ethtool_link_from(query, *if_index, &row.unknown);
+    if (!row.link)
         return NULL;
-    row.link = netsnmp_mirror_ethtool_link_from(query, least, &row.unknown);
-    return found_link(row.link, found) ? NETSNMP_MIRROR_KEEP_ROW(query, row) : NULL;
+    *if_index = row.link->if_index;
+    return NETSNMP_MIRROR_KEEP_ROW(query, row);
 }
 
 static uint64_t
@@ -110,7 +92,7 @@ get_ethtool_column(netsnmp_mirror_query *query, const void *row, oid column,
         return get_duplex(query, link, var);
     from_driver = netsnmp_mirror_driver_count(query, link, column);
     if (from_driver)
-        return set_counter(var, *from_driver);
+        return netsnmp_mirror_set_counter(var, *from_driver);
     if (!(NETSNMP_MIRROR_COLUMN(column) & COMMON_COLUMNS))
         return SNMP_NOSUCHINSTANCE;
 
@@ -119,17 +101,17 @@ get_ethtool_column(netsnmp_mirror_query *query, const void *row, oid column,
         return failure;
     switch (column) {
     case COLUMN_FCSERRORS:
-        return set_counter(var, errors->rx_crc_errors);
+        return netsnmp_mirror_set_counter(var, errors->rx_crc_errors);
     case COLUMN_DEFERREDTRANSMISSIONS:
-        return set_counter(var, errors->tx_dropped);
+        return netsnmp_mirror_set_counter(var, errors->tx_dropped);
     case COLUMN_INTERNALMACTRANSMITERRORS:
-        return set_counter(var, errors->tx_fifo_errors);
+        return netsnmp_mirror_set_counter(var, errors->tx_fifo_errors);
     case COLUMN_CARRIERSENSEERRORS:
-        return set_counter(var, errors->tx_carrier_errors);
+        return netsnmp_mirror_set_counter(var, errors->tx_carrier_errors);
     case COLUMN_FRAMETOOLONGS:
-        return set_counter(var, errors->rx_frame_errors);
+        return netsnmp_mirror_set_counter(var, errors->rx_frame_errors);
     case COLUMN_INTERNALMACRECEIVEERRORS:
-        return set_counter(var, errors->rx_fifo_errors);
+        return netsnmp_mirror_set_counter(var, errors->rx_fifo_errors);
     }
     return SNMP_NOSUCHINSTANCE;
 }
@@ -139,21 +121,13 @@ get_ethtool_column(netsnmp_mirror_query *query, const void *row, oid column,
  */
 
 static const void *
-seek_any_link(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-              netsnmp_mirror_index *found)
+seek_any_link(netsnmp_mirror_query *query, uint32_t *if_index)
 {
-    uint32_t        least;
+    const netsnmp_mirror_link *link = netsnmp_mirror_kept_link_from(query->netns, *if_index);
 
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
-    return found_link(netsnmp_mirror_kept_link_from(query->netns, least), found);
-}
-
-static uint64_t
-empty_netlink_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-    return ~(COMMON_COLUMNS | COLUMN(SINGLECOLLISIONFRAMES));
+    if (link)
+        *if_index = link->if_index;
+    return link;
 }
 
 static int
@@ -171,41 +145,39 @@ get_netlink_column(netsnmp_mirror_query *query, const void *row, oid column,
         return failure;
     switch (column) {
     case COLUMN_FCSERRORS:
-        return set_counter(var, errors->rx_errors);
+        return netsnmp_mirror_set_counter(var, errors->rx_errors);
     case COLUMN_SINGLECOLLISIONFRAMES:
-        return set_counter(var, errors->tx_aborted_errors);
+        return netsnmp_mirror_set_counter(var, errors->tx_aborted_errors);
     case COLUMN_DEFERREDTRANSMISSIONS:
-        return set_counter(var, errors->tx_errors);
+        return netsnmp_mirror_set_counter(var, errors->tx_errors);
     case COLUMN_INTERNALMACTRANSMITERRORS:
-        return set_counter(var, errors->tx_dropped);
+        return netsnmp_mirror_set_counter(var, errors->tx_dropped);
     case COLUMN_CARRIERSENSEERRORS:
-        return set_counter(var, errors->tx_carrier_errors);
+        return netsnmp_mirror_set_counter(var, errors->tx_carrier_errors);
     case COLUMN_FRAMETOOLONGS:
-        return set_counter(var, errors->multicast);
+        return netsnmp_mirror_set_counter(var, errors->multicast);
     case COLUMN_INTERNALMACRECEIVEERRORS:
-        return set_counter(var, errors->rx_dropped + errors->rx_missed_errors);
+        return netsnmp_mirror_set_counter(var, errors->rx_dropped + errors->rx_missed_errors);
     }
     return SNMP_NOSUCHINSTANCE;
 }
 
 const netsnmp_mirror_table netsnmp_mirror_dot3_from_ethtool = {
     .name = "dot3StatsTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 10, 7, 2, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_LAST),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
-    .seek = seek_ethtool_link,
+    .seek_number = seek_ethtool_link,
     .get_column = get_ethtool_column,
     .empty_columns = empty_ethtool_columns
 };
 
 const netsnmp_mirror_table netsnmp_mirror_dot3_from_netlink = {
     .name = "dot3StatsTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 10, 7, 2, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INDEX, COLUMN_LAST),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
-    .seek = seek_any_link,
+    .seek_number = seek_any_link,
     .get_column = get_netlink_column,
-    .empty_columns = empty_netlink_columns
+    .holes = ~(COMMON_COLUMNS | COLUMN(SINGLECOLLISIONFRAMES))
 };

@@ -10,16 +10,7 @@
 #include "../index/if_rows.h"
 #include "tables.h"
 
-static const oid if_entry[] = { SNMP_OID_MIB2, 2, 2, 1 };
-static const oid if_x_entry[] = { SNMP_OID_MIB2, 31, 1, 1, 1 };
-
 #define COUNTERS netsnmp_mirror_if_counters(query, row)
-
-static int
-set_counter(netsnmp_variable_list *var, uint64_t value)
-{
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER, value);
-}
 
 static int
 set_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row, uint64_t unit,
@@ -29,7 +20,7 @@ set_speed(netsnmp_mirror_query *query, const netsnmp_mirror_if_row *row, uint64_
 
     if (!netsnmp_mirror_if_speed(query, row, &speed))
         return SNMP_ERR_GENERR;
-    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, SNMP_MIN(speed / unit, UINT32_MAX));
+    return netsnmp_mirror_set_gauge(var, SNMP_MIN(speed / unit, UINT32_MAX));
 }
 
 static uint64_t
@@ -70,28 +61,28 @@ get_if_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IFLASTCHANGE:
         return netsnmp_mirror_set_unsigned(var, ASN_TIMETICKS, row->last_change);
     case COLUMN_IFINOCTETS:
-        return set_counter(var, COUNTERS->in_octets);
+        return netsnmp_mirror_set_counter(var, COUNTERS->in_octets);
     case COLUMN_IFINUCASTPKTS:
-        return set_counter(var, in_unicasts(COUNTERS));
+        return netsnmp_mirror_set_counter(var, in_unicasts(COUNTERS));
     case COLUMN_IFINNUCASTPKTS:
-        return set_counter(var, COUNTERS->in_multicasts);
+        return netsnmp_mirror_set_counter(var, COUNTERS->in_multicasts);
     case COLUMN_IFINDISCARDS:
-        return set_counter(var, COUNTERS->in_discards);
+        return netsnmp_mirror_set_counter(var, COUNTERS->in_discards);
     case COLUMN_IFINERRORS:
-        return set_counter(var, COUNTERS->in_errors);
+        return netsnmp_mirror_set_counter(var, COUNTERS->in_errors);
     case COLUMN_IFOUTOCTETS:
-        return set_counter(var, COUNTERS->out_octets);
+        return netsnmp_mirror_set_counter(var, COUNTERS->out_octets);
     case COLUMN_IFOUTUCASTPKTS:
-        return set_counter(var, COUNTERS->out_packets);
+        return netsnmp_mirror_set_counter(var, COUNTERS->out_packets);
     case COLUMN_IFOUTDISCARDS:
-        return set_counter(var, COUNTERS->out_discards);
+        return netsnmp_mirror_set_counter(var, COUNTERS->out_discards);
     case COLUMN_IFOUTERRORS:
-        return set_counter(var, COUNTERS->out_errors);
+        return netsnmp_mirror_set_counter(var, COUNTERS->out_errors);
     case COLUMN_IFINUNKNOWNPROTOS:     /* Linux does not count these */
     case COLUMN_IFOUTNUCASTPKTS:
-        return set_counter(var, 0);
+        return netsnmp_mirror_set_counter(var, 0);
     case COLUMN_IFOUTQLEN:
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, 0);
+        return netsnmp_mirror_set_gauge(var, 0);
     case COLUMN_IFSPECIFIC:
         return netsnmp_mirror_set_null_oid(var);
     default:
@@ -126,7 +117,7 @@ get_if_x_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IFNAME:
         return netsnmp_mirror_set_text(var, row->link->name);
     case COLUMN_IFINMULTICASTPKTS:
-        return set_counter(var, COUNTERS->in_multicasts);
+        return netsnmp_mirror_set_counter(var, COUNTERS->in_multicasts);
     case COLUMN_IFHCINOCTETS:
         return netsnmp_mirror_set_counter64(var, COUNTERS->in_octets);
     case COLUMN_IFHCINUCASTPKTS:
@@ -140,7 +131,7 @@ get_if_x_column(netsnmp_mirror_query *query, const void *data, oid column,
     case COLUMN_IFINBROADCASTPKTS:     /* Linux does not count these */
     case COLUMN_IFOUTMULTICASTPKTS:
     case COLUMN_IFOUTBROADCASTPKTS:
-        return set_counter(var, 0);
+        return netsnmp_mirror_set_counter(var, 0);
     case COLUMN_IFHCINBROADCASTPKTS:
     case COLUMN_IFHCOUTMULTICASTPKTS:
     case COLUMN_IFHCOUTBROADCASTPKTS:
@@ -175,23 +166,21 @@ empty_if_x_columns(netsnmp_mirror_query *query)
 
 const netsnmp_mirror_table netsnmp_mirror_if_table = {
     .name = "ifTable",
-    .entry = if_entry,
-    .entry_length = OID_LENGTH(if_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 2, 2, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IFINDEX, COLUMN_IFSPECIFIC),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
     .rows = &netsnmp_mirror_if_rows,
-    .seek = netsnmp_mirror_seek_if_row,
+    .seek_number = netsnmp_mirror_seek_if_row,
     .get_column = get_if_column
 };
 
 const netsnmp_mirror_table netsnmp_mirror_if_x_table = {
     .name = "ifXTable",
-    .entry = if_x_entry,
-    .entry_length = OID_LENGTH(if_x_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 31, 1, 1, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IFNAME, COLUMN_IFCOUNTERDISCONTINUITYTIME),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
     .rows = &netsnmp_mirror_if_rows,
-    .seek = netsnmp_mirror_seek_if_row,
+    .seek_number = netsnmp_mirror_seek_if_row,
     .get_column = get_if_x_column,
     .empty_columns = empty_if_x_columns
 };

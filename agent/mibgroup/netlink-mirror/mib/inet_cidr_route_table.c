@@ -10,9 +10,6 @@
 
 #define COLUMN_INETCIDRROUTENUMBER 6
 
-static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 24, 7, 1 };
-static const oid ip_forward[] = { 1, 3, 6, 1, 2, 1, 4, 24 };
-
 /*
  * Stock's IPv4 policy is 0.0, or 0.0.ifIndex without a gateway.  Its IPv6 one
  * is the row's number in a load, which any change renumbers; ours is
@@ -118,7 +115,7 @@ get_column(netsnmp_mirror_query *query, const void *data, oid column,
         return netsnmp_mirror_set_integer(var, row->protocol);
     case COLUMN_INETCIDRROUTEAGE:
     case COLUMN_INETCIDRROUTENEXTHOPAS:
-        return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, 0);
+        return netsnmp_mirror_set_gauge(var, 0);
     case COLUMN_INETCIDRROUTEMETRIC1:
         return netsnmp_mirror_set_integer(var, (int32_t) row->path->metric);
     case COLUMN_INETCIDRROUTESTATUS:
@@ -130,8 +127,7 @@ get_column(netsnmp_mirror_query *query, const void *data, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_inet_cidr_route_table = {
     .name = "inetCidrRouteTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 24, 7, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_INETCIDRROUTEIFINDEX,
                                       COLUMN_INETCIDRROUTESTATUS),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES),
@@ -143,17 +139,13 @@ static int
 get_number(netsnmp_mirror_query *query, const void *row, oid column,
            netsnmp_variable_list *var)
 {
-    long            count = netsnmp_mirror_count_routes(query, &view);
-
     (void) row, (void) column;
-    return count < 0 ? SNMP_ERR_GENERR :
-        netsnmp_mirror_set_unsigned(var, ASN_GAUGE, (uint64_t) count);
+    return netsnmp_mirror_get_route_count(query, &view, var);
 }
 
 const netsnmp_mirror_table netsnmp_mirror_inet_cidr_route_number = {
     .name = "route number",
-    .entry = ip_forward,
-    .entry_length = OID_LENGTH(ip_forward),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 24),
     .columns = NETSNMP_MIRROR_COLUMN(COLUMN_INETCIDRROUTENUMBER),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES),
     .seek = netsnmp_mirror_seek_scalar,

@@ -14,8 +14,6 @@ enum {
     COLUMN_IPADENTREASMMAXSIZE
 };
 
-static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 20, 1 };
-
 /* Of equal addresses the first, in the kernel's order, makes the row. */
 struct sorted {
     uint8_t         local[4];
@@ -33,7 +31,7 @@ typedef struct sorted_addresses {
 static void
 list(sorted_addresses *self, const netsnmp_mirror_address *address, int present)
 {
-    struct sorted   key, *kept;
+    struct sorted   key = { .address = address };
 
     if (address->family != NETSNMP_MIRROR_IPV4)
         return;
@@ -42,9 +40,7 @@ list(sorted_addresses *self, const netsnmp_mirror_address *address, int present)
     netsnmp_mirror_put32(key.rank, address->rank);
     if (!present || netsnmp_mirror_excludes(self->follower.netns, address->if_index))
         netsnmp_btree_remove(self->tree, &key);
-    else if ((kept = netsnmp_btree_insert(self->tree, &key, NULL)) != NULL)
-        kept->address = address;
-    else
+    else if (!netsnmp_btree_put(self->tree, &key))
         netsnmp_mirror_out_of_memory(self->follower.netns);
 }
 
@@ -57,40 +53,11 @@ address_changed(void *self, const void *before, void *after)
         list(self, after, 1);
 }
 
-static void
-link_changed(void *follower, const void *before, void *after)
-{
-    netsnmp_mirror_replay_if_crossed(follower, before, after, address_changed);
-}
-
-static void
-refresh(void *follower)
-{
-    netsnmp_mirror_replay(&((netsnmp_mirror_follower *) follower)->netns->addresses,
-                          address_changed, follower);
-}
-
-static int
-open_tree(void *follower)
-{
-    sorted_addresses *self = follower;
-
-    self->tree = netsnmp_btree_create(sizeof(struct sorted), KEY_SIZE);
-    return self->tree ? 0 : -1;
-}
-
-static void
-close_tree(void *follower)
-{
-    netsnmp_btree_free(((sorted_addresses *) follower)->tree);
-}
-
 static const netsnmp_mirror_follower_type sorted_type = {
     .size = sizeof(sorted_addresses),
-    .open = open_tree,
-    .close = close_tree,
-    .refresh = refresh,
-    .link_changed = link_changed,
+    .trees = { { offsetof(sorted_addresses, tree), sizeof(struct sorted), KEY_SIZE } },
+    .refresh = netsnmp_mirror_replay_addresses,
+    .link_changed = netsnmp_mirror_replay_if_crossed,
     .address_changed = address_changed
 };
 
@@ -134,33 +101,19 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
         return netsnmp_mirror_set_ip_address(var, mask);
     case COLUMN_IPADENTBCASTADDR:
         return netsnmp_mirror_set_integer(var, address->broadcast[3] & 1);
-#ifndef NETSNMP_NO_DUMMY_VALUES
-    case COLUMN_IPADENTREASMMAXSIZE:
-        return netsnmp_mirror_set_integer(var, -1);
-#endif
     default:
-        return SNMP_NOSUCHINSTANCE;
+        return netsnmp_mirror_set_integer(var, -1);
     }
 }
 
-#ifdef NETSNMP_NO_DUMMY_VALUES
-static uint64_t
-empty_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-    return NETSNMP_MIRROR_COLUMN(COLUMN_IPADENTREASMMAXSIZE);
-}
-#endif
-
 const netsnmp_mirror_table netsnmp_mirror_ip_addr_table = {
     .name = "mibII/ipaddr",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 20, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IPADENTADDR,
                                       COLUMN_IPADENTREASMMAXSIZE),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES),
 #ifdef NETSNMP_NO_DUMMY_VALUES
-    .empty_columns = empty_columns,
+    .holes = NETSNMP_MIRROR_COLUMN(COLUMN_IPADENTREASMMAXSIZE),
 #endif
     .rows = &sorted_type,
     .seek = seek,

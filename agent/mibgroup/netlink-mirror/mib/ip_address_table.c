@@ -15,9 +15,6 @@
 #include "../index/address_rows.h"
 #include "tables.h"
 
-static const oid address_entry[] = { 1, 3, 6, 1, 2, 1, 4, 34, 1 };
-static const oid prefix_entry[] = { 1, 3, 6, 1, 2, 1, 4, 32, 1 };
-
 /* The flags that /proc/net/if_inet6 has room for, which stock goes by. */
 static unsigned
 old_flags(const netsnmp_mirror_address *address)
@@ -86,10 +83,11 @@ storage_type(const netsnmp_mirror_address *address)
 static int
 set_prefix_pointer(netsnmp_variable_list *var, const netsnmp_mirror_address_row *row)
 {
+    const netsnmp_mirror_table *prefixes = &netsnmp_mirror_ip_address_prefix_table;
     netsnmp_mirror_index pointer;
 
-    pointer.length = OID_LENGTH(prefix_entry);
-    memcpy(pointer.id, prefix_entry, sizeof(prefix_entry));
+    pointer.length = prefixes->entry_length;
+    memcpy(pointer.id, prefixes->entry, pointer.length * sizeof(oid));
     netsnmp_mirror_index_add(&pointer, COLUMN_IPADDRESSPREFIXORIGIN);
     netsnmp_mirror_add_prefix_index(&pointer, row);
     return netsnmp_mirror_set_oid(var, pointer.id, pointer.length);
@@ -132,8 +130,7 @@ get_address_column(netsnmp_mirror_query *query, const void *data, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_ip_address_table = {
     .name = "ipAddressTable",
-    .entry = address_entry,
-    .entry_length = OID_LENGTH(address_entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 34, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IPADDRESSIFINDEX,
                                       COLUMN_IPADDRESSSTORAGETYPE),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES),
@@ -146,8 +143,7 @@ static int
 set_lifetime(netsnmp_variable_list *var, const netsnmp_mirror_address *address,
              uint32_t lifetime)
 {
-    uint32_t        elapsed = (uint32_t)
-        (netsnmp_mirror_now() / NETSNMP_MIRROR_MS(1000)) - address->read_at;
+    uint32_t        elapsed = netsnmp_mirror_seconds() - address->read_at;
 
     if (address->family == NETSNMP_MIRROR_IPV4)
         lifetime = NETSNMP_MIRROR_FOREVER;
@@ -217,8 +213,7 @@ get_prefix_column(netsnmp_mirror_query *query, const void *data, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_ip_address_prefix_table = {
     .name = "ipAddressPrefixTable",
-    .entry = prefix_entry,
-    .entry_length = OID_LENGTH(prefix_entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 32, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IPADDRESSPREFIXORIGIN,
                                       COLUMN_IPADDRESSPREFIXADVVALIDLIFETIME),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ADDRESSES),

@@ -11,9 +11,6 @@
 
 #define COLUMN_IPCIDRROUTENUMBER 3
 
-static const oid ip_forward[] = { 1, 3, 6, 1, 2, 1, 4, 24 };
-static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 24, 4, 1 };
-
 static uint8_t
 tos(const netsnmp_mirror_route_row *row)
 {
@@ -81,8 +78,6 @@ get_column(netsnmp_mirror_query *query, const void *data, oid column,
         return netsnmp_mirror_set_integer(var,
             row->protocol > IANAIPROUTEPROTOCOL_CISCOEIGRP ?
             IANAIPROUTEPROTOCOL_OTHER : row->protocol);
-    case COLUMN_IPCIDRROUTEAGE:
-        return SNMP_NOSUCHINSTANCE;
     case COLUMN_IPCIDRROUTEINFO:
         return netsnmp_mirror_set_null_oid(var);
     case COLUMN_IPCIDRROUTENEXTHOPAS:
@@ -96,40 +91,28 @@ get_column(netsnmp_mirror_query *query, const void *data, oid column,
     }
 }
 
-static uint64_t
-empty_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-    return NETSNMP_MIRROR_COLUMN(COLUMN_IPCIDRROUTEAGE);
-}
-
 const netsnmp_mirror_table netsnmp_mirror_ip_cidr_route_table = {
     .name = "ipCidrRouteTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 24, 4, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IPCIDRROUTEDEST,
                                       COLUMN_IPCIDRROUTESTATUS),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES),
     .seek = seek,
     .get_column = get_column,
-    .empty_columns = empty_columns
+    .holes = NETSNMP_MIRROR_COLUMN(COLUMN_IPCIDRROUTEAGE)
 };
 
 static int
 get_number(netsnmp_mirror_query *query, const void *row, oid column,
            netsnmp_variable_list *var)
 {
-    long            count = netsnmp_mirror_count_routes(query, &view);
-
     (void) row, (void) column;
-    return count < 0 ? SNMP_ERR_GENERR :
-        netsnmp_mirror_set_unsigned(var, ASN_GAUGE, (uint64_t) count);
+    return netsnmp_mirror_get_route_count(query, &view, var);
 }
 
 const netsnmp_mirror_table netsnmp_mirror_ip_cidr_route_number = {
     .name = "ipCidrRouteNumber",
-    .entry = ip_forward,
-    .entry_length = OID_LENGTH(ip_forward),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 24),
     .columns = NETSNMP_MIRROR_COLUMN(COLUMN_IPCIDRROUTENUMBER),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES),
     .seek = netsnmp_mirror_seek_scalar,

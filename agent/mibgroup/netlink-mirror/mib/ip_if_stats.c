@@ -14,7 +14,6 @@
 
 #include "../index/if_kept.h"
 #include "../index/if_rows.h"
-#include "../index/link_samples.h"
 #include "../kernel/ipv6_counters.h"
 #include "tables.h"
 
@@ -28,13 +27,6 @@
      COLUMN(HCOUTFORWDATAGRAMS) | COLUMN(HCOUTTRANSMITS) | \
      COLUMN(HCOUTOCTETS) | COLUMN(HCINMCASTPKTS) | COLUMN(HCINMCASTOCTETS) | \
      COLUMN(HCOUTMCASTPKTS) | COLUMN(HCOUTMCASTOCTETS))
-/* The MIB skips a number, and IPv6 has no broadcasts. */
-#define EMPTY_COLUMNS \
-    (NETSNMP_MIRROR_COLUMN(22) | \
-     NETSNMP_MIRROR_COLUMNS(COLUMN_IPIFSTATSINBCASTPKTS, \
-                            COLUMN_IPIFSTATSHCOUTBCASTPKTS))
-
-static const oid entry[] = { IPIFSTATSTABLE_OID, 1 };
 
 /* The module can be loaded later, but never unloaded. */
 typedef struct ipv6_probe {
@@ -78,13 +70,6 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
             break;
     }
     return link;
-}
-
-static uint64_t
-empty_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-    return EMPTY_COLUMNS;
 }
 
 /* The sums are stock's, which follow the case diagram of RFC 4293. */
@@ -140,8 +125,6 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
     const netsnmp_mirror_if_row *interface;
     int             failure;
 
-    if (NETSNMP_MIRROR_COLUMN(column) & EMPTY_COLUMNS)
-        return SNMP_NOSUCHINSTANCE;
     counters = netsnmp_mirror_link_sample(query, &netsnmp_mirror_snmp6_files, link, &failure);
     if (!counters)
         return failure;
@@ -161,18 +144,18 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
     if (NETSNMP_MIRROR_COLUMN(column) & WIDE_COLUMNS)
         return netsnmp_mirror_set_counter64(var,
                                             count_of(counters->of, column - 1));
-    return netsnmp_mirror_set_unsigned(var, ASN_COUNTER,
-                                       count_of(counters->of, column));
+    return netsnmp_mirror_set_counter(var, count_of(counters->of, column));
 }
 
 const netsnmp_mirror_table netsnmp_mirror_ip_if_stats_table = {
     .name = "ipIfStatsTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(IPIFSTATSTABLE_OID, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(IPIFSTATSTABLE_MIN_COL, IPIFSTATSTABLE_MAX_COL),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
     .rows = &probe_type,
     .seek = seek,
     .get_column = get_column,
-    .empty_columns = empty_columns
+    /* The MIB skips a number, and IPv6 has no broadcasts. */
+    .holes = NETSNMP_MIRROR_COLUMN(22) |
+        NETSNMP_MIRROR_COLUMNS(COLUMN_IPIFSTATSINBCASTPKTS, COLUMN_IPIFSTATSHCOUTBCASTPKTS)
 };

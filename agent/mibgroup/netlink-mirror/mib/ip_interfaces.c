@@ -30,27 +30,19 @@ enum { IPV4_RETRANSMIT, IPV6_RETRANSMIT, IPV6_REACHABLE, IPV6_FORWARDS, SYSCTLS 
 
 #define LARGEST_DATAGRAM 65535
 
-static const oid ipv4_entry[] = { SNMP_OID_MIB2, 4, 28, 1 };
-static const oid ipv6_entry[] = { SNMP_OID_MIB2, 4, 30, 1 };
-
 static const void *
-seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
-     netsnmp_mirror_index *found)
+seek(netsnmp_mirror_query *query, uint32_t *if_index)
 {
-    const netsnmp_mirror_link *link = netsnmp_mirror_seek_addressed(query, from, found);
-    const netsnmp_mirror_if_row *row;
-    netsnmp_mirror_index next;
+    const netsnmp_mirror_link *link;
 
-    while (link) {
-        row = netsnmp_mirror_if_row_from(netsnmp_mirror_interfaces_of(query->netns),
-                                         link->if_index, NULL);
+    while ((link = netsnmp_mirror_seek_addressed(query, if_index)) != NULL) {
+        const netsnmp_mirror_if_row *row =
+            netsnmp_mirror_if_row_from(netsnmp_mirror_interfaces_of(query->netns), *if_index, NULL);
+
         if (!row || row->link == link)
             return row;
         /* Skip all the links that ifTable hides. */
-        next.length = 0;
-        netsnmp_mirror_index_add(&next, SNMP_MAX(netsnmp_mirror_get32(row->key),
-                                                 link->if_index + 1));
-        link = netsnmp_mirror_seek_addressed(query, &next, found);
+        *if_index = SNMP_MAX(netsnmp_mirror_get32(row->key), *if_index + 1);
     }
     return NULL;
 }
@@ -174,32 +166,23 @@ get_ipv6_column(netsnmp_mirror_query *query, const void *any_row, oid column,
     return SNMP_NOSUCHINSTANCE;
 }
 
-static uint64_t
-empty_ipv6_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-    return NETSNMP_MIRROR_COLUMN(V6_UNUSED);
-}
-
 const netsnmp_mirror_table netsnmp_mirror_ipv4_interface_table = {
     .name = "ipv4InterfaceTable",
-    .entry = ipv4_entry,
-    .entry_length = OID_LENGTH(ipv4_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 4, 28, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(V4_REASMMAXSIZE, V4_RETRANSMITTIME),
     .needs = NETSNMP_MIRROR_ADDRESSED_LINKS_NEED,
     .rows = &netsnmp_mirror_ipv4_links,
-    .seek = seek,
+    .seek_number = seek,
     .get_column = get_ipv4_column
 };
 
 const netsnmp_mirror_table netsnmp_mirror_ipv6_interface_table = {
     .name = "ipv6InterfaceTable",
-    .entry = ipv6_entry,
-    .entry_length = OID_LENGTH(ipv6_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 4, 30, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(V6_REASMMAXSIZE, V6_FORWARDING),
     .needs = NETSNMP_MIRROR_ADDRESSED_LINKS_NEED,
     .rows = &netsnmp_mirror_ipv6_links,
-    .seek = seek,
+    .seek_number = seek,
     .get_column = get_ipv6_column,
-    .empty_columns = empty_ipv6_columns
+    .holes = NETSNMP_MIRROR_COLUMN(V6_UNUSED)
 };

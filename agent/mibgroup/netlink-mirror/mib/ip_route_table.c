@@ -24,8 +24,6 @@ enum {
     COLUMN_IPROUTEINFO
 };
 
-static const oid entry[] = { 1, 3, 6, 1, 2, 1, 4, 21, 1 };
-
 static void
 make_index(const netsnmp_mirror_route_row *row, netsnmp_mirror_index *index)
 {
@@ -50,19 +48,6 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
     return netsnmp_mirror_seek_route(query, &view, &start, from, found);
 }
 
-static uint64_t
-empty_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-#ifdef NETSNMP_NO_DUMMY_VALUES
-    return NETSNMP_MIRROR_COLUMNS(COLUMN_IPROUTEMETRIC2, COLUMN_IPROUTEMETRIC4) |
-        NETSNMP_MIRROR_COLUMN(COLUMN_IPROUTEAGE) |
-        NETSNMP_MIRROR_COLUMN(COLUMN_IPROUTEMETRIC5);
-#else
-    return 0;
-#endif
-}
-
 static int
 get_column(netsnmp_mirror_query *query, const void *data, oid column,
            netsnmp_variable_list *var)
@@ -72,8 +57,7 @@ get_column(netsnmp_mirror_query *query, const void *data, oid column,
         row->type == INETCIDRROUTETYPE_REMOTE;
     uint8_t         mask[4];
 
-    if (empty_columns(query) & NETSNMP_MIRROR_COLUMN(column))
-        return SNMP_NOSUCHINSTANCE;
+    (void) query;
     switch (column) {
     case COLUMN_IPROUTEDEST:
         return netsnmp_mirror_set_ip_address(var, row->key.destination);
@@ -107,11 +91,13 @@ get_column(netsnmp_mirror_query *query, const void *data, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_ip_route_table = {
     .name = "mibII/iproute",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 4, 21, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_IPROUTEDEST, COLUMN_IPROUTEINFO),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_ROUTES),
     .seek = seek,
     .get_column = get_column,
-    .empty_columns = empty_columns
+#ifdef NETSNMP_NO_DUMMY_VALUES
+    .holes = NETSNMP_MIRROR_COLUMNS(COLUMN_IPROUTEMETRIC2, COLUMN_IPROUTEMETRIC4) |
+        NETSNMP_MIRROR_COLUMN(COLUMN_IPROUTEAGE) | NETSNMP_MIRROR_COLUMN(COLUMN_IPROUTEMETRIC5)
+#endif
 };

@@ -28,18 +28,6 @@ enum { STATUS_UP = 1, STATUS_DOWN };
 #define SCALAR_INTERFACES 3
 #define STATS_COLUMNS NETSNMP_MIRROR_COLUMNS(1, 20)
 
-static const oid group[] = { SNMP_OID_MIB2, 55, 1 };
-static const oid if_entry[] = { SNMP_OID_MIB2, 55, 1, 5, 1 };
-static const oid stats_entry[] = { SNMP_OID_MIB2, 55, 1, 6, 1 };
-
-static uint64_t
-empty_columns(netsnmp_mirror_query *query)
-{
-    (void) query;
-    return NETSNMP_MIRROR_COLUMNS(COLUMN_REASMMAXSIZE, COLUMN_IDENTIFIERLENGTH) |
-        NETSNMP_MIRROR_COLUMN(COLUMN_LASTCHANGE);
-}
-
 static int
 get_column(netsnmp_mirror_query *query, const void *row, oid column,
            netsnmp_variable_list *var)
@@ -49,7 +37,7 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
     (void) query;
     switch (column) {
     case COLUMN_DESCR:
-        return netsnmp_mirror_set_string(var, link->name, strlen(link->name));
+        return netsnmp_mirror_set_text(var, link->name);
     case COLUMN_LOWERLAYER:
         return netsnmp_mirror_set_null_oid(var);
     case COLUMN_EFFECTIVEMTU:
@@ -73,13 +61,13 @@ get_count(netsnmp_mirror_query *query, const void *row, oid column,
           netsnmp_variable_list *var)
 {
     const netsnmp_mirror_addressed_links *rows = query->rows;
-    size_t          count = netsnmp_mirror_link_set_size(&rows->links);
+    size_t          count = netsnmp_btree_size(rows->links);
 
     (void) row;
     (void) column;
     if (count == 0)
         return SNMP_NOSUCHINSTANCE;
-    return netsnmp_mirror_set_unsigned(var, ASN_GAUGE, count);
+    return netsnmp_mirror_set_gauge(var, count);
 }
 
 static const void *
@@ -92,8 +80,7 @@ seek_nothing(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
 
 const netsnmp_mirror_table netsnmp_mirror_ipv6_if_number = {
     .name = "mibII/ipv6",
-    .entry = group,
-    .entry_length = OID_LENGTH(group),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 55, 1),
     .columns = NETSNMP_MIRROR_COLUMN(SCALAR_INTERFACES),
     .needs = NETSNMP_MIRROR_ADDRESSED_LINKS_NEED,
     .rows = &netsnmp_mirror_ipv6_links,
@@ -103,20 +90,19 @@ const netsnmp_mirror_table netsnmp_mirror_ipv6_if_number = {
 
 const netsnmp_mirror_table netsnmp_mirror_ipv6_if_table = {
     .name = "mibII/ipv6",
-    .entry = if_entry,
-    .entry_length = OID_LENGTH(if_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 55, 1, 5, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_DESCR, COLUMN_LASTCHANGE),
     .needs = NETSNMP_MIRROR_ADDRESSED_LINKS_NEED,
     .rows = &netsnmp_mirror_ipv6_links,
-    .seek = netsnmp_mirror_seek_addressed,
+    .seek_number = netsnmp_mirror_seek_addressed,
     .get_column = get_column,
-    .empty_columns = empty_columns
+    .holes = NETSNMP_MIRROR_COLUMNS(COLUMN_REASMMAXSIZE, COLUMN_IDENTIFIERLENGTH) |
+        NETSNMP_MIRROR_COLUMN(COLUMN_LASTCHANGE)
 };
 
 const netsnmp_mirror_table netsnmp_mirror_ipv6_if_stats_table = {
     .name = "mibII/ipv6",
-    .entry = stats_entry,
-    .entry_length = OID_LENGTH(stats_entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 55, 1, 6, 1),
     .columns = STATS_COLUMNS,
     .seek = seek_nothing
 };

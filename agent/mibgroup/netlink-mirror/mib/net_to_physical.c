@@ -13,8 +13,6 @@
 #include "../index/if_kept.h"
 #include "tables.h"
 
-static const oid entry[] = { INETNETTOMEDIATABLE_OID, 1 };
-
 static const void *
 seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
      netsnmp_mirror_index *found)
@@ -103,8 +101,7 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_net_to_physical_table = {
     .name = "inetNetToMediaTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(INETNETTOMEDIATABLE_OID, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(INETNETTOMEDIATABLE_MIN_COL, INETNETTOMEDIATABLE_MAX_COL),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_NEIGHBOURS),
     .seek = seek,

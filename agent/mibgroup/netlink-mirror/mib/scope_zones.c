@@ -8,8 +8,6 @@
 
 enum { COLUMN_LINKLOCAL = 2, COLUMN_SCOPE_D = 13 };
 
-static const oid entry[] = { SNMP_OID_MIB2, 4, 36, 1 };
-
 /* Linux has zones for the link-local scope alone. */
 static int
 get_column(netsnmp_mirror_query *query, const void *row, oid column,
@@ -25,11 +23,10 @@ get_column(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_scope_zone_table = {
     .name = "ipv6ScopeZoneIndexTable",
-    .entry = entry,
-    .entry_length = OID_LENGTH(entry),
+    NETSNMP_MIRROR_ENTRY(SNMP_OID_MIB2, 4, 36, 1),
     .columns = NETSNMP_MIRROR_COLUMNS(COLUMN_LINKLOCAL, COLUMN_SCOPE_D),
     .needs = NETSNMP_MIRROR_ADDRESSED_LINKS_NEED,
     .rows = &netsnmp_mirror_link_local_links,
-    .seek = netsnmp_mirror_seek_addressed,
+    .seek_number = netsnmp_mirror_seek_addressed,
     .get_column = get_column
 };

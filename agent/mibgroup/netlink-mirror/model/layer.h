@@ -1,7 +1,6 @@
 /* For configure: the files of this layer, and the layers below. */
 config_require(netlink-mirror/base/layer);
 
-config_require(netlink-mirror/model/batch);
 config_require(netlink-mirror/model/objects);
 config_require(netlink-mirror/model/paths);
 config_require(netlink-mirror/model/records);

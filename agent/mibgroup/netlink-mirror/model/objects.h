@@ -8,8 +8,6 @@
 #ifndef NETSNMP_MIRROR_OBJECTS_H
 #define NETSNMP_MIRROR_OBJECTS_H
 
-#include <net-snmp/library/btree.h>
-
 #include "records.h"
 
 #pragma GCC visibility push(hidden)

@@ -14,7 +14,6 @@ struct shared {
     uint32_t        references;
     uint32_t        dead;
     uint32_t        least_word; /* that a destination has begun with */
-    struct shared  *next_dead, *previous_dead;
 };
 
 /* A record of either tree; all of it is the key. */
@@ -85,12 +84,12 @@ link_dependency(const netsnmp_mirror_path *path)
 }
 
 static int
-each_entry(netsnmp_mirror_paths *paths, struct shared *shared, entry_fn *visit)
+each_dependency(netsnmp_mirror_paths *paths, struct shared *shared, entry_fn *visit)
 {
     const netsnmp_mirror_path *path = path_of(shared);
     const netsnmp_mirror_hop *hop = NETSNMP_MIRROR_HOPS(path);
     netsnmp_btree  *tree = paths->by_dependency;
-    int             rc = visit(paths->by_digest, shared->digest, shared);
+    int             rc = 0;
     unsigned        i;
 
     for (i = 0; i < path->hop_count; i++, hop++) {
@@ -110,12 +109,22 @@ each_entry(netsnmp_mirror_paths *paths, struct shared *shared, entry_fn *visit)
     return rc;
 }
 
+/* Nothing finds it from now on but by its digest. */
 static void
 retire(netsnmp_mirror_paths *paths, struct shared *shared)
 {
-    each_entry(paths, shared, withdraw);
+    each_dependency(paths, shared, withdraw);
     if (paths->last == path_of(shared))
         paths->last = NULL;
+}
+
+static void
+free_shared(netsnmp_mirror_paths *paths, struct shared *shared)
+{
+    retire(paths, shared);
+    withdraw(paths->by_digest, shared->digest, shared);
+    paths->dead -= shared->dead;
+    free(shared);
 }
 
 int
@@ -138,12 +147,6 @@ netsnmp_mirror_paths_close(netsnmp_mirror_paths *paths)
 
     for (; entry; entry = netsnmp_btree_next(&cursor))
         free(entry->shared);
-    while (paths->dead) {
-        struct shared  *shared = shared_of(paths->dead);
-
-        paths->dead = shared->next_dead ? path_of(shared->next_dead) : NULL;
-        free(shared);
-    }
     netsnmp_btree_free(paths->by_digest);
     netsnmp_btree_free(paths->by_dependency);
 }
@@ -166,7 +169,7 @@ find_or_add(netsnmp_mirror_paths *paths, const netsnmp_mirror_path *like)
     struct shared  *shared;
 
     for (; entry && entry->subject == digest; entry = netsnmp_btree_next(&cursor))
-        if (netsnmp_mirror_paths_equal(path_of(entry->shared), like))
+        if (!entry->shared->dead && netsnmp_mirror_paths_equal(path_of(entry->shared), like))
             return entry->shared;
 
     shared = calloc(1, sizeof(*shared) + size);
@@ -175,10 +178,9 @@ find_or_add(netsnmp_mirror_paths *paths, const netsnmp_mirror_path *like)
     shared->digest = digest;
     shared->least_word = UINT32_MAX;
     memcpy(path_of(shared), like, size);
-    if (each_entry(paths, shared, enter) == 0)
+    if (enter(paths->by_digest, digest, shared) == 0 && each_dependency(paths, shared, enter) == 0)
         return shared;
-    retire(paths, shared);
-    free(shared);
+    free_shared(paths, shared);
     return NULL;
 }
 
@@ -203,19 +205,8 @@ void
 netsnmp_mirror_paths_release(netsnmp_mirror_paths *paths,
                              const netsnmp_mirror_path *path)
 {
-    struct shared  *shared = shared_of(path);
-
-    if (--shared->references)
-        return;
-    if (!shared->dead)
-        retire(paths, shared);
-    if (shared->next_dead)
-        shared->next_dead->previous_dead = shared->previous_dead;
-    if (shared->previous_dead)
-        shared->previous_dead->next_dead = shared->next_dead;
-    if (paths->dead == path)
-        paths->dead = shared->next_dead ? path_of(shared->next_dead) : NULL;
-    free(shared);
+    if (--shared_of(path)->references == 0)
+        free_shared(paths, shared_of(path));
 }
 
 int
@@ -240,11 +231,7 @@ netsnmp_mirror_paths_kill(netsnmp_mirror_paths *paths, int dependency, uint32_t 
         shared->dead = 1;
         if (shared->least_word < *from)
             *from = shared->least_word;
-        if (paths->dead) {
-            shared->next_dead = shared_of(paths->dead);
-            shared->next_dead->previous_dead = shared;
-        }
-        paths->dead = path_of(shared);
+        paths->dead++;
     }
 }
 

@@ -5,8 +5,6 @@
 #ifndef NETSNMP_MIRROR_PATHS_H
 #define NETSNMP_MIRROR_PATHS_H
 
-#include <net-snmp/library/btree.h>
-
 #include "records.h"
 
 #pragma GCC visibility push(hidden)
@@ -26,7 +24,7 @@ typedef struct netsnmp_mirror_paths {
     netsnmp_btree  *by_digest;
     netsnmp_btree  *by_dependency;
     const netsnmp_mirror_path *last;
-    const netsnmp_mirror_path *dead;    /* a list of those still held */
+    size_t          dead;       /* and still held; only by_digest has those */
     /* By family - 1: the least first word of their destinations, or NEVER. */
     uint64_t        dead_from[2];
 } netsnmp_mirror_paths;

@@ -14,6 +14,7 @@
 #include <endian.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <net-snmp/library/btree.h>
 
@@ -243,9 +244,9 @@ netsnmp_mirror_number_from(const netsnmp_btree *tree, uint32_t least)
     return key ? netsnmp_mirror_get32(key) : 0;
 }
 
-/* A key of two numbers. */
-#define NETSNMP_MIRROR_PAIR_SIZE 8
-#define NETSNMP_MIRROR_PAIR(first, second) (&(uint64_t) { htobe64((uint64_t) (first) << 32 | (second)) })
+/* A key of two numbers, in 8 bytes. */
+#define NETSNMP_MIRROR_PAIR(first, second) \
+    (&(uint64_t) { htobe64((uint64_t) (first) << 32 | (second)) })
 
 /* In a tree of such keys: the least partner of first that is above after, or 0. */
 static inline uint32_t
@@ -255,6 +256,10 @@ netsnmp_mirror_next_partner(const netsnmp_btree *tree, uint32_t first, uint32_t 
 
     return pair && netsnmp_mirror_get32(pair) == first ? netsnmp_mirror_get32(pair + 4) : 0;
 }
+
+/* Of an array, such as an address that is not set. */
+#define NETSNMP_MIRROR_IS_ZERO(array) \
+    (!memcmp(array, (const char[sizeof(array)]) { 0 }, sizeof(array)))
 
 /* Where the parts of an object end.  A forwarding entry is all facts. */
 typedef struct netsnmp_mirror_layout {

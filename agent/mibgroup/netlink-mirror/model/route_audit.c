@@ -22,7 +22,7 @@ netsnmp_mirror_touch_prefix(netsnmp_btree *touched, const netsnmp_mirror_route *
 {
     netsnmp_mirror_route_key key;
 
-    memset(&key, 0, sizeof(key));
+    memset(&key, 0, sizeof(key));       /* its padding is part of the key */
     memcpy(key.destination, news->destination, sizeof(key.destination));
     key.prefix_length = (uint8_t) news->prefix_length;
     key.family = news->path.family;

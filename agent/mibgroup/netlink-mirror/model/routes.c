@@ -241,22 +241,13 @@ netsnmp_mirror_routes_erase(netsnmp_mirror_routes *routes,
     netsnmp_mirror_paths_release(&routes->paths, route->path);
 }
 
-static netsnmp_mirror_nexthop *
-nexthop_in(const netsnmp_btree *tree, uint32_t id)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, id);
-    return netsnmp_btree_find(tree, key);
-}
-
 static const netsnmp_mirror_path *
 nexthop_path(const netsnmp_mirror_routes *routes, uint32_t id)
 {
-    const netsnmp_mirror_nexthop *nexthop = nexthop_in(routes->nexthops, id);
+    const netsnmp_mirror_nexthop *nexthop = netsnmp_mirror_record_of(routes->nexthops, id);
 
     if (!nexthop)
-        nexthop = nexthop_in(routes->deleted_nexthops, id);
+        nexthop = netsnmp_mirror_record_of(routes->deleted_nexthops, id);
     return nexthop ? nexthop->path : NULL;
 }
 
@@ -267,12 +258,10 @@ put_nexthop(netsnmp_mirror_routes *routes, netsnmp_btree *tree,
     const netsnmp_mirror_path *path =
         netsnmp_mirror_paths_hold(&routes->paths, definition, 0);
     netsnmp_mirror_nexthop *nexthop;
-    uint8_t         key[4];
 
     if (!path)
         return -ENOMEM;
-    netsnmp_mirror_put32(key, path->nexthop_id);
-    nexthop = netsnmp_btree_insert(tree, key, NULL);
+    nexthop = netsnmp_btree_insert(tree, NETSNMP_MIRROR_KEY32(path->nexthop_id), NULL);
     if (!nexthop || nexthop->path)
         netsnmp_mirror_paths_release(&routes->paths, nexthop ? nexthop->path : path);
     if (nexthop)
@@ -304,7 +293,7 @@ netsnmp_mirror_nexthop_put(netsnmp_mirror_routes *routes,
 
     if ((!old || !netsnmp_mirror_paths_equal(old, definition)) &&
         (netsnmp_mirror_nexthop_in_use(routes, id) ||
-         nexthop_in(routes->deleted_nexthops, id)))
+         netsnmp_mirror_record_of(routes->deleted_nexthops, id)))
         tell(routes, NULL, 0);
     return put_nexthop(routes, routes->nexthops, definition);
 }
@@ -312,7 +301,7 @@ netsnmp_mirror_nexthop_put(netsnmp_mirror_routes *routes,
 int
 netsnmp_mirror_nexthop_remove(netsnmp_mirror_routes *routes, uint32_t id)
 {
-    const netsnmp_mirror_nexthop *nexthop = nexthop_in(routes->nexthops, id);
+    const netsnmp_mirror_nexthop *nexthop = netsnmp_mirror_record_of(routes->nexthops, id);
     int             rc = 0;
 
     if (nexthop && netsnmp_mirror_nexthop_in_use(routes, id))

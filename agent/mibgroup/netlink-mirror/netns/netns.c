@@ -25,10 +25,7 @@ netsnmp_mirror_objects_of(netsnmp_mirror_netns *netns, int store)
 const netsnmp_mirror_link *
 netsnmp_mirror_link_at(const netsnmp_mirror_netns *netns, uint32_t if_index)
 {
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, if_index);
-    return netsnmp_mirror_find(&netns->links, key);
+    return netsnmp_mirror_find(&netns->links, NETSNMP_MIRROR_KEY32(if_index));
 }
 
 uint32_t
@@ -421,12 +418,11 @@ netsnmp_mirror_netns_free(netsnmp_mirror_netns *netns)
         netns->followers = follower->next;
         free_follower(follower, 1);
     }
-    for (store = 0; store < NETSNMP_MIRROR_STORES; store++)
+    for (store = 0; store < NETSNMP_MIRROR_STORES; store++) {
         netsnmp_mirror_sync_close(&netns->syncs[store]);
-    netsnmp_mirror_objects_close(&netns->links);
-    netsnmp_mirror_objects_close(&netns->addresses);
-    netsnmp_mirror_objects_close(&netns->neighbours);
-    netsnmp_mirror_objects_close(&netns->fdb);
+        if (store != NETSNMP_MIRROR_ROUTES)
+            netsnmp_mirror_objects_close(netsnmp_mirror_objects_of(netns, store));
+    }
     netsnmp_mirror_routes_free(netns->routes);
     netsnmp_mirror_timer_cancel(netns->loop, &netns->settle_timer);
     netsnmp_mirror_timer_cancel(netns->loop, &netns->purge_timer);

@@ -9,11 +9,11 @@
 #ifndef NETSNMP_MIRROR_NETNS_H
 #define NETSNMP_MIRROR_NETNS_H
 
+#include "../base/array.h"
 #include "../base/limiter.h"
 #include "../base/loop.h"
 #include "../kernel/dump.h"
 #include "../kernel/subscription.h"
-#include "../model/batch.h"
 #include "../model/objects.h"
 #include "../model/route_audit.h"
 #include "settings.h"
@@ -127,7 +127,8 @@ typedef struct netsnmp_mirror_sync {
     enum netsnmp_mirror_reason reason;
     uint64_t        began;
     netsnmp_mirror_job job;
-    netsnmp_mirror_batch meanwhile;     /* events to replay on it */
+    netsnmp_mirror_array meanwhile;     /* the bytes of the events to replay on it */
+    size_t          replayed;
     int             disturbed, incomplete;
     int             abandoned;  /* the store is no longer followed */
     int             merging;    /* its channel waits meanwhile */

@@ -85,8 +85,8 @@ keep_one(void *follower, int rc)
         return rc;
     if (!self->singles)
         self->singles = netsnmp_mirror_samples_new(self->source);
-    return !self->singles || netsnmp_mirror_samples_put(self->singles, &self->asked, self->answer,
-                                                        self->one.job.began) < 0 ? -ENOMEM : 0;
+    return !self->singles ? -ENOMEM :
+        netsnmp_mirror_samples_put(self->singles, &self->asked, self->answer, self->one.job.began);
 }
 
 static void

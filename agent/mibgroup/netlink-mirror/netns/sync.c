@@ -13,6 +13,7 @@
 
 #include <errno.h>
 
+#include "../base/reader.h"
 #include "netns.h"
 
 #define MAX_EVENT_BYTES ((size_t) 64 * 1024 * 1024)
@@ -105,9 +106,13 @@ netsnmp_mirror_sync_event(netsnmp_mirror_sync *sync, const netsnmp_mirror_event 
     if (event->flags & NETSNMP_MIRROR_HOPS_LOST)
         netsnmp_mirror_limit_reached(sync->netns, NETSNMP_MIRROR_TOO_MANY_HOPS);
     if (sync->dump) {
+        void           *kept = sync->meanwhile.count > MAX_EVENT_BYTES ? NULL :
+            netsnmp_mirror_array_extend(&sync->meanwhile, 1, event->size);
+
+        if (kept)
+            memcpy(kept, event, event->size);
+        sync->incomplete |= !kept;
         sync->disturbed |= netsnmp_mirror_disturbs_dump(event);
-        sync->incomplete |= sync->meanwhile.used > MAX_EVENT_BYTES ||
-            netsnmp_mirror_batch_add(&sync->meanwhile, event) < 0;
     }
     if (sync->loaded && netsnmp_mirror_apply(sync->netns, event) < 0)
         fail(sync, "cannot keep", ENOMEM);
@@ -117,8 +122,10 @@ static void
 end_dump(netsnmp_mirror_sync *sync, size_t rows)
 {
     netsnmp_mirror_discard(sync->netns, rows, netsnmp_mirror_dump_free, sync->dump);
-    netsnmp_mirror_batch_free(&sync->meanwhile);
+    free(sync->meanwhile.records);
     netsnmp_btree_free(sync->touched);
+    sync->meanwhile = (netsnmp_mirror_array) { 0 };
+    sync->replayed = 0;
     sync->dump = NULL;
     sync->touched = NULL;
     sync->merging = sync->repairing = sync->incomplete = sync->abandoned = 0;
@@ -133,11 +140,13 @@ end_dump(netsnmp_mirror_sync *sync, size_t rows)
 static int
 replay_one(netsnmp_mirror_sync *sync)
 {
-    const netsnmp_mirror_event *event = netsnmp_mirror_batch_take(&sync->meanwhile);
+    const netsnmp_mirror_event *event;
 
-    if (!event)
+    if (sync->replayed == sync->meanwhile.count)
         return sync->store == NETSNMP_MIRROR_ROUTES &&
             netsnmp_mirror_routes_purge(sync->dump->contents, 1024);
+    event = (void *) ((char *) sync->meanwhile.records + sync->replayed);
+    sync->replayed += event->size;
     /* Replaying a replacement is ambiguous where a prefix has several routes. */
     if (netsnmp_mirror_dump_apply(sync->dump, event) < 0 ||
         (sync->touched && event->type == NETSNMP_MIRROR_ROUTE_EVENT &&
@@ -204,7 +213,7 @@ static void
 plan_next(netsnmp_mirror_sync *sync, uint64_t now)
 {
     int             inexact = sync->disturbed ||
-        (sync->store == NETSNMP_MIRROR_ROUTES && sync->meanwhile.used);
+        (sync->store == NETSNMP_MIRROR_ROUTES && sync->meanwhile.count);
     uint64_t        period = AUDIT_PERIOD_PER_CPU * sync->dump->cpu;
 
     if (sync->netns->place) {
@@ -294,7 +303,6 @@ begin_merge(netsnmp_mirror_sync *sync)
         sync->netns->stable && sync->store == NETSNMP_MIRROR_LINKS && !sync->netns->place;
     sync->repairing = !is_resync(sync->reason);
     sync->merge = (netsnmp_mirror_merge) { .dump = dump->contents, .may_skip = may_skip };
-    memset(&sync->audit, 0, sizeof(sync->audit));
     netsnmp_mirror_timer_set(sync->netns->loop, &sync->timer, 0);
     if (sync->store != NETSNMP_MIRROR_ROUTES)
         return;
@@ -310,12 +318,10 @@ begin_merge(netsnmp_mirror_sync *sync)
                                              NETSNMP_MIRROR_PREFIX_KEY_SIZE);
         sync->incomplete |= !sync->touched;
     }
-    sync->audit.dump = dump->contents;
-    sync->audit.touched = sync->touched;
-    sync->audit.may_skip = may_skip;
-    sync->audit.cut_families = dump->cut_families;
-    sync->audit.lacks_ipv6 = dump->lacks_ipv6;
-    sync->audit.context = sync;
+    sync->audit = (netsnmp_mirror_route_audit) {
+        .dump = dump->contents, .touched = sync->touched, .may_skip = may_skip,
+        .cut_families = dump->cut_families, .lacks_ipv6 = dump->lacks_ipv6, .context = sync
+    };
     if (sync->repairing && !netsnmp_btree_size(sync->netns->routes->suspects))
         sync->audit.differs = netsnmp_mirror_route_repaired;
 }
@@ -496,12 +502,6 @@ netsnmp_mirror_await_audits(netsnmp_mirror_netns *netns, unsigned stores, uint64
     return until;
 }
 
-static void
-free_tree(void *tree)
-{
-    netsnmp_btree_free(tree);
-}
-
 void
 netsnmp_mirror_forget_fdb(netsnmp_mirror_netns *netns)
 {
@@ -512,7 +512,8 @@ netsnmp_mirror_forget_fdb(netsnmp_mirror_netns *netns)
     if (!sync->status.followed ||
         netsnmp_mirror_objects_open(&empty, sync->store, netns->fdb.watcher, sync) < 0)
         return;
-    netsnmp_mirror_discard(netns, netsnmp_mirror_count(&netns->fdb), free_tree, netns->fdb.tree);
+    netsnmp_mirror_discard(netns, netsnmp_mirror_count(&netns->fdb), netsnmp_mirror_free_tree,
+                           netns->fdb.tree);
     netns->fdb = empty;
     sync->status.followed = sync->loaded = sync->error = 0;
     sync->wanted = NETSNMP_MIRROR_NO_REASON;
@@ -550,6 +551,6 @@ netsnmp_mirror_sync_close(netsnmp_mirror_sync *sync)
 {
     netsnmp_mirror_timer_cancel(sync->netns->loop, &sync->timer);
     netsnmp_mirror_dump_free(sync->dump);
-    netsnmp_mirror_batch_free(&sync->meanwhile);
+    free(sync->meanwhile.records);
     netsnmp_btree_free(sync->touched);
 }

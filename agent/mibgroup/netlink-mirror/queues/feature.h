@@ -1,4 +1,3 @@
 /* netlinkQueues: the drops and backlog of each link's qdiscs. */
 config_require(netlink-mirror);
 config_require(netlink-mirror/queues/read/qdiscs);
-config_require(netlink-mirror/queues/table);

@@ -9,9 +9,8 @@
 long
 netsnmp_mirror_loan_value(const netsnmp_mirror_loan *loan, oid column)
 {
-    netsnmp_variable_list var;
+    netsnmp_variable_list var = { .type = ASN_NULL };
 
-    memset(&var, 0, sizeof(var));
     return loan->table->get_column(loan->query, loan->row, column, &var) == 0 ?
         *var.val.integer : 0;
 }
@@ -320,12 +319,13 @@ netsnmp_mirror_is_registered(const netsnmp_mirror_table *table)
 const netsnmp_subtree *
 netsnmp_mirror_stranger_in(const netsnmp_mirror_table *table)
 {
-    const netsnmp_subtree *range = netsnmp_subtree_find_first("");
+    const netsnmp_subtree *range =
+        netsnmp_mirror_is_registered(table) ? NULL : netsnmp_subtree_find_first("");
 
     while (range && !(range->reginfo && range->reginfo->rootoid_len + 1 >= table->entry_length &&
                       overlaps(range->reginfo, table)))
         range = range->next;
-    return netsnmp_mirror_is_registered(table) ? NULL : range;
+    return range;
 }
 
 static int

@@ -5,22 +5,8 @@
 
 #include "netlink-mirror/module.h"
 
-/* A subagent registers column by column, and again each time that it connects. */
-static struct reported {
-    const netsnmp_mirror_table *table;
-    struct reported *next;
-} *reported;
-
-/* The link to the table's entry in that list, or the list's end. */
-static struct reported **
-place_of(const netsnmp_mirror_table *table)
-{
-    struct reported **place = &reported;
-
-    while (*place && (*place)->table != table)
-        place = &(*place)->next;
-    return place;
-}
+/* A set of tables.  A subagent registers column by column, and again each time that it connects. */
+static netsnmp_btree *reported;
 
 static void
 report(const netsnmp_mirror_table *table, const netsnmp_subtree *shadow)
@@ -44,17 +30,14 @@ static void
 inspect(const netsnmp_mirror_table *table)
 {
     const netsnmp_subtree *shadow = netsnmp_mirror_shadow_of(table);
-    struct reported **place = place_of(table), *entry = *place;
+    int             is_new;
 
-    if (shadow && !entry) {
+    if (shadow && !reported)
+        reported = netsnmp_btree_create(sizeof(void *), sizeof(void *));
+    if (!shadow && reported)
+        netsnmp_btree_remove(reported, &table);
+    if (shadow && (!reported || !netsnmp_btree_insert(reported, &table, &is_new) || is_new))
         report(table, shadow);
-        *place = calloc(1, sizeof(**place));
-        if (*place)
-            (*place)->table = table;
-    } else if (!shadow && entry) {
-        *place = entry->next;
-        free(entry);
-    }
 }
 
 static void
@@ -84,7 +67,7 @@ after_registration(int major, int minor, void *server, void *client)
         if (served->netns &&
             snmp_oidtree_compare(made->name, made->namelen, served->table->entry,
                                  served->table->entry_length) == 0 &&
-            !*place_of(served->table))
+            !(reported && netsnmp_btree_find(reported, &served->table)))
             inspect(served->table);
     return 0;
 }

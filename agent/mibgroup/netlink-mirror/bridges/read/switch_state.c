@@ -73,7 +73,6 @@ static void
 parse_bond(const netsnmp_mirror_attributes *data, const netsnmp_mirror_attributes *link,
            void *record)
 {
-    static const uint8_t unset[6];
     netsnmp_mirror_bond *bond = record;
     netsnmp_mirror_attributes active;
 
@@ -81,7 +80,7 @@ parse_bond(const netsnmp_mirror_attributes *data, const netsnmp_mirror_attribute
         netsnmp_mirror_attribute_u8(data->of[ABI_IFLA_BOND_MODE]) == ABI_BOND_MODE_8023AD;
     TAKE(data, ABI_IFLA_BOND_AD_ACTOR_SYS_PRIO, bond->system_priority);
     bond->has_system = TAKE(data, ABI_IFLA_BOND_AD_ACTOR_SYSTEM, bond->system) != 0;
-    if (memcmp(bond->system, unset, sizeof(unset)) == 0)
+    if (NETSNMP_MIRROR_IS_ZERO(bond->system))
         TAKE(link, IFLA_ADDRESS, bond->system);
     netsnmp_mirror_split_nest(data->of[ABI_IFLA_BOND_AD_INFO], &active);
     TAKE(&active, ABI_IFLA_BOND_AD_INFO_AGGREGATOR, bond->aggregator);
@@ -133,12 +132,10 @@ take_link(const struct nlmsghdr *message, void *context)
         netsnmp_mirror_split_message(message, sizeof(*header), &link);
     char            kind[NETSNMP_MIRROR_NAME_SIZE];
     uint32_t        if_index = header ? netsnmp_mirror_job_if_index(header->ifi_index) : 0;
-    uint8_t         key[4];
     size_t          i;
 
     if (!if_index)
         return 0;
-    netsnmp_mirror_put32(key, if_index);
     netsnmp_mirror_split_nest(link.of[IFLA_LINKINFO], &info);
     for (i = 0; i < sizeof(roles) / sizeof(roles[0]); i++) {
         void           *record;
@@ -146,7 +143,7 @@ take_link(const struct nlmsghdr *message, void *context)
         netsnmp_mirror_attribute_text(info.of[roles[i].kind_type], kind, sizeof(kind));
         if (strcmp(kind, roles[i].kind) != 0 || !info.of[roles[i].data_type])
             continue;
-        record = netsnmp_btree_insert(roles[i].tree, key, NULL);
+        record = netsnmp_btree_insert(roles[i].tree, NETSNMP_MIRROR_KEY32(if_index), NULL);
         if (!record)
             return -ENOMEM;
         netsnmp_mirror_split_nest(info.of[roles[i].data_type], &data);
@@ -213,7 +210,6 @@ take_vlan_list(netsnmp_mirror_switch_state *state, const struct nlattr *list,
 
     for (; item && RTA_OK(item, left); item = RTA_NEXT(item, left)) {
         struct abi_bridge_vlan_info info;
-        netsnmp_mirror_vlan_range *kept;
 
         netsnmp_mirror_attribute_copy((const void *) item, &info, sizeof(info));
         if (item->rta_type != ABI_IFLA_BRIDGE_VLAN_INFO || !info.vid ||
@@ -227,10 +223,8 @@ take_vlan_list(netsnmp_mirror_switch_state *state, const struct nlattr *list,
             *pvid = info.vid;
         range->untagged = (info.flags & ABI_BRIDGE_VLAN_INFO_UNTAGGED) != 0;
         netsnmp_mirror_put32(range->last, info.vid);
-        kept = netsnmp_btree_insert(state->vlan_ranges, range, NULL);
-        if (!kept)
+        if (!netsnmp_btree_put(state->vlan_ranges, range))
             return -ENOMEM;
-        *kept = *range;
         range->first = 0;
     }
     return 0;

@@ -3,4 +3,3 @@ config_require(netlink-mirror/links/interfaces/feature);
 config_require(netlink-mirror/links/aliases/hooks);
 config_require(netlink-mirror/links/aliases/saved_line);
 config_require(netlink-mirror/links/aliases/saved_links);
-config_require(netlink-mirror/links/aliases/saved_rows);

@@ -56,10 +56,9 @@ only_row_with_address(const netsnmp_mirror_identity *identity)
 static ifTable_rowreq_ctx *
 free_row_of(const netsnmp_mirror_identity *identity)
 {
-    static const uint8_t none[sizeof(identity->address)];
     ifTable_rowreq_ctx *row = row_at(if_nametoindex(identity->name));
 
-    if (memcmp(identity->address, none, sizeof(none)) != 0 && !(row && has_address(row, identity)))
+    if (!NETSNMP_MIRROR_IS_ZERO(identity->address) && !(row && has_address(row, identity)))
         row = identity->own_address ? only_row_with_address(identity) : NULL;
     return row && !netsnmp_mirror_has_saved_row((oid) row->tbl_idx.ifIndex) ? row : NULL;
 }
@@ -94,31 +93,22 @@ look_for_link(struct line *line)
         put_values(row, &line->link.values);
 }
 
-void
-netsnmp_mirror_read_saved_link(const char *text)
+int
+netsnmp_mirror_read_saved_link(const char *text, uint32_t if_index, netsnmp_mirror_saved_link *link)
 {
-    netsnmp_mirror_saved_link link = { .absent_since = 0 };
-    uint32_t        if_index;
-    const char     *fault = netsnmp_mirror_parse_saved_line(text, &if_index, &link);
-    ifTable_rowreq_ctx *row;
-    struct line    *line;
+    ifTable_rowreq_ctx *row = row_at(if_index);
 
-    if (fault) {
-        netsnmp_config_error("this ifXTable line is ignored: %s", fault);
-    } else if (!link.identity.name[0]) {
-        if ((row = row_at(if_index)) == NULL)
-            return;
+    /* Not at a SIGHUP, when the file is older than the rows. */
+    if (link->identity.name[0])
+        return netsnmp_ds_get_boolean(NETSNMP_DS_LIBRARY_ID, NETSNMP_DS_LIB_HAVE_READ_CONFIG) ||
+            netsnmp_btree_put(lines, &(struct line) { *link, 0 }) ? 0 : -1;
+    if (row) {
         /* As in stock, a column that the line lacks keeps its value. */
-        get_values(row, &link.values);
-        netsnmp_mirror_parse_saved_line(text, &if_index, &link);
-        put_values(row, &link.values);
-    } else if (!netsnmp_ds_get_boolean(NETSNMP_DS_LIBRARY_ID, NETSNMP_DS_LIB_HAVE_READ_CONFIG)) {
-        /* Not at a SIGHUP, when the file is older than the rows. */
-        if ((line = netsnmp_btree_insert(lines, &link.identity, NULL)) != NULL)
-            line->link = link;
-        else
-            netsnmp_config_error("this ifXTable line is ignored: out of memory");
+        get_values(row, &link->values);
+        netsnmp_mirror_parse_saved_line(text, &if_index, link);
+        put_values(row, &link->values);
     }
+    return 0;
 }
 
 void
@@ -157,7 +147,7 @@ write_line(const struct line *line)
     const ifTable_rowreq_ctx *row = row_at(line->if_index);
     char            text[NETSNMP_MIRROR_SAVED_LINE_SIZE];
 
-    if (!link.values.alias_length && !link.values.trap_enable)
+    if (!netsnmp_mirror_is_set(&link.values))
         return;
     if (row)
         strlcpy(link.identity.name, row->data.ifentry->name, sizeof(link.identity.name));

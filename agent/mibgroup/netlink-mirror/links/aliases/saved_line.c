@@ -28,7 +28,6 @@ netsnmp_mirror_format_saved_line(char line[NETSNMP_MIRROR_SAVED_LINE_SIZE], uint
                                  const netsnmp_mirror_saved_link *link)
 {
     const netsnmp_mirror_identity *identity = &link->identity;
-    static const uint8_t none[sizeof(identity->address)];
     char           *at = line;
 
     at += sprintf(at, "ifXTable .%u", if_index ? if_index : LOOPBACK_INDEX);
@@ -36,9 +35,9 @@ netsnmp_mirror_format_saved_line(char line[NETSNMP_MIRROR_SAVED_LINE_SIZE], uint
     at = put_string(stpcpy(at, " $"), "name", identity->name, strlen(identity->name));
     if (identity->kind[0])
         at = put_string(at, "kind", identity->kind, strlen(identity->kind));
-    if (memcmp(identity->address, none, sizeof(none)) != 0)
+    if (!NETSNMP_MIRROR_IS_ZERO(identity->address))
         at = put_string(at, identity->own_address ? "mac" : "sharedmac", identity->address,
-                        sizeof(none));
+                        sizeof(identity->address));
     if (link->absent_since)
         at += sprintf(at, " absent:%lld", (long long) link->absent_since);
     if (!if_index || link->values.alias_length > STOCK_ALIAS_LENGTH)

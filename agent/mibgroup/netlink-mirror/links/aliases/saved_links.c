@@ -30,12 +30,6 @@ struct hardware {
     uint8_t         key[4];
 };
 
-static int
-is_set(const netsnmp_mirror_set_values *values)
-{
-    return values->alias_length || values->trap_enable;
-}
-
 static void
 complain(saved *self, int error)
 {
@@ -51,9 +45,7 @@ complain(saved *self, int error)
 static int
 is_hardware(const netsnmp_mirror_link *link)
 {
-    static const uint8_t none[sizeof(link->hardware_address)];
-
-    return !link->kind[0] && memcmp(link->hardware_address, none, sizeof(none)) != 0;
+    return !link->kind[0] && !NETSNMP_MIRROR_IS_ZERO(link->hardware_address);
 }
 
 static void
@@ -65,10 +57,7 @@ list_hardware(saved *self, const netsnmp_mirror_link *link, int present)
         return;
     memcpy(entry.address, link->hardware_address, sizeof(entry.address));
     memcpy(entry.key, link->key, sizeof(entry.key));
-    if (!present)
-        netsnmp_btree_remove(self->hardware, &entry);
-    else if (!netsnmp_btree_insert(self->hardware, &entry, NULL))
-        netsnmp_mirror_out_of_memory(self->follower.netns);
+    netsnmp_mirror_include(self, self->hardware, &entry, present);
 }
 
 static int
@@ -128,20 +117,11 @@ absent_as(const saved *self, const netsnmp_mirror_link *link)
  * Links that are there
  */
 
-static struct held *
-held_for(const saved *self, uint32_t if_index)
-{
-    uint8_t         key[4];
-
-    netsnmp_mirror_put32(key, if_index);
-    return netsnmp_btree_find(self->held, key);
-}
-
 void
 netsnmp_mirror_saved_get(const saved *self, uint32_t if_index, netsnmp_mirror_set_values *values)
 {
     const netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_at(self->interfaces, if_index);
-    const struct held *held = held_for(self, if_index);
+    const struct held *held = netsnmp_mirror_record_of(self->held, if_index);
 
     memset(values, 0, sizeof(*values));
     if (held) {
@@ -170,7 +150,8 @@ netsnmp_mirror_saved_put(saved *self, uint32_t if_index, const netsnmp_mirror_se
     netsnmp_mirror_set_values present;
 
     netsnmp_mirror_saved_get(self, if_index, &present);
-    return link && (is_set(values) || is_set(&present)) ? hold(self, link, values) : 0;
+    return link && (netsnmp_mirror_is_set(values) || netsnmp_mirror_is_set(&present)) ?
+        hold(self, link, values) : 0;
 }
 
 void
@@ -182,14 +163,14 @@ netsnmp_mirror_saved_hold(saved *self, const netsnmp_mirror_if_row *row)
     if (row->fading || !row->extra)
         return;
     netsnmp_mirror_saved_get(self, row->link->if_index, &values);
-    if (is_set(&values) && hold(self, row->link, &values) < 0)
+    if (netsnmp_mirror_is_set(&values) && hold(self, row->link, &values) < 0)
         complain(self, ENOMEM);
 }
 
 static void
 move_into_row(saved *self, uint32_t if_index)
 {
-    struct held    *held = held_for(self, if_index);
+    struct held    *held = netsnmp_mirror_record_of(self->held, if_index);
     netsnmp_mirror_if_row *row = held ? netsnmp_mirror_if_row_at(self->interfaces, if_index) : NULL;
 
     if (!row)
@@ -212,7 +193,8 @@ claim(saved *self, const netsnmp_mirror_link *link)
     netsnmp_mirror_saved_get(self, link->if_index, &present);
     /* The next ppp0 after one that was seen to go is another link, unless it gets its index. */
     if ((!absent->deleted || is_hardware(link) || self->follower.netns->stable) &&
-        (!self->restored || !is_set(&present)) && hold(self, link, &absent->link.values) < 0)
+        (!self->restored || !netsnmp_mirror_is_set(&present)) &&
+        hold(self, link, &absent->link.values) < 0)
         complain(self, ENOMEM);
     else
         netsnmp_btree_remove(self->absent, absent);
@@ -271,7 +253,7 @@ remember_deleted(saved *self, const netsnmp_mirror_link *link)
 
     netsnmp_mirror_saved_get(self, link->if_index, &deleted.values);
     netsnmp_btree_remove(self->held, link->key);
-    if (!is_set(&deleted.values))
+    if (!netsnmp_mirror_is_set(&deleted.values))
         return;
     netsnmp_mirror_identify(self, link, &deleted.identity);
     if (netsnmp_btree_size(self->absent) >= MAX_DELETED)
@@ -339,26 +321,17 @@ open_saved(void *follower)
     saved          *self = follower;
 
     self->interfaces = netsnmp_mirror_follow(self->follower.netns, &netsnmp_mirror_if_rows, NULL);
-    self->absent = netsnmp_btree_create(sizeof(struct absent), IDENTITY_KEY_SIZE);
-    self->held = netsnmp_btree_create(sizeof(struct held), 4);
-    self->hardware = netsnmp_btree_create(sizeof(struct hardware), sizeof(struct hardware));
-    return self->interfaces && self->absent && self->held && self->hardware ? 0 : -1;
-}
-
-static void
-close_saved(void *follower)
-{
-    saved          *self = follower;
-
-    netsnmp_btree_free(self->absent);
-    netsnmp_btree_free(self->held);
-    netsnmp_btree_free(self->hardware);
+    return self->interfaces ? 0 : -1;
 }
 
 const netsnmp_mirror_follower_type netsnmp_mirror_saved_links = {
     .size = sizeof(saved),
+    .trees = {
+        { offsetof(saved, absent), sizeof(struct absent), IDENTITY_KEY_SIZE },
+        { offsetof(saved, held), sizeof(struct held), 4 },
+        { offsetof(saved, hardware), sizeof(struct hardware), sizeof(struct hardware) }
+    },
     .open = open_saved,
-    .close = close_saved,
     .refresh = refresh,
     .link_changed = link_changed
 };

@@ -15,6 +15,7 @@ typedef struct netsnmp_mirror_set_values {
     uint8_t         alias_length;
     uint8_t         trap_enable;
 } netsnmp_mirror_set_values;
+#define netsnmp_mirror_is_set(values) ((values)->alias_length || (values)->trap_enable)
 
 /* Texts are padded with zeros. */
 typedef struct netsnmp_mirror_identity {

@@ -11,56 +11,16 @@
 
 #define COLUMN_IFSTACKSTATUS 3
 #define COLUMN_IFSTACKLASTCHANGE 6
-#define PAIR_SIZE 8
-
-static const oid stack_entry[] = { 1, 3, 6, 1, 2, 1, 31, 1, 2, 1 };
-static const oid if_mib_objects[] = { 1, 3, 6, 1, 2, 1, 31, 1 };
 
 typedef struct stack {
     netsnmp_mirror_follower follower;
-    /* Sets of pairs of indexes; NULL unless netlinkDetail asks for the stack. */
+    /* Sets of pairs of indexes; empty unless netlinkDetail asks for the stack. */
     netsnmp_btree  *rows;       /* higher, lower */
     netsnmp_btree  *inverse;    /* lower, higher; none with a 0 */
     netsnmp_btree  *named_by;   /* a master or parent, the link that names it */
     uint32_t        last_change;
     int             built;
 } stack;
-
-/* Returns whether the set changed. */
-static int
-set_pair(stack *self, netsnmp_btree *set, uint32_t first, uint32_t second, int present)
-{
-    uint8_t         key[PAIR_SIZE];
-    int             created = 0;
-
-    netsnmp_mirror_put32(key, first);
-    netsnmp_mirror_put32(key + 4, second);
-    if (!present)
-        return netsnmp_btree_remove(set, key);
-    if (!netsnmp_btree_insert(set, key, &created))
-        netsnmp_mirror_out_of_memory(self->follower.netns);
-    return created;
-}
-
-static const uint8_t *
-pair_from(const netsnmp_btree *set, uint32_t first, uint32_t second)
-{
-    uint8_t         key[PAIR_SIZE];
-
-    netsnmp_mirror_put32(key, first);
-    netsnmp_mirror_put32(key + 4, second);
-    return netsnmp_btree_seek(set, key, NULL);
-}
-
-/* The least partner of first that is above after, or 0. */
-static uint32_t
-next_partner(const netsnmp_btree *set, uint32_t first, uint32_t after)
-{
-    const uint8_t  *pair = pair_from(set, first, after + 1);
-
-    return pair && netsnmp_mirror_get32(pair) == first ?
-        netsnmp_mirror_get32(pair + 4) : 0;
-}
 
 static const netsnmp_mirror_link *
 shown(stack *self, uint32_t if_index)
@@ -73,7 +33,8 @@ shown(stack *self, uint32_t if_index)
 static void
 set_row(stack *self, uint32_t higher, uint32_t lower, int present)
 {
-    if (set_pair(self, self->rows, higher, lower, present) && self->built)
+    if (netsnmp_mirror_include(self, self->rows, NETSNMP_MIRROR_PAIR(higher, lower), present) &&
+        self->built)
         self->last_change =
             netsnmp_mirror_stamp(self->follower.netns, NETSNMP_MIRROR_LINKS);
 }
@@ -83,8 +44,8 @@ settle_ends(stack *self, uint32_t if_index)
 {
     int             present = shown(self, if_index) != NULL;
 
-    set_row(self, 0, if_index, present && !next_partner(self->inverse, if_index, 0));
-    set_row(self, if_index, 0, present && !next_partner(self->rows, if_index, 0));
+    set_row(self, 0, if_index, present && !netsnmp_mirror_next_partner(self->inverse, if_index, 0));
+    set_row(self, if_index, 0, present && !netsnmp_mirror_next_partner(self->rows, if_index, 0));
 }
 
 static void
@@ -95,7 +56,7 @@ settle_layers(stack *self, uint32_t higher, uint32_t lower)
         (below->master == higher || netsnmp_mirror_lower_link(above) == lower);
 
     set_row(self, higher, lower, present);
-    set_pair(self, self->inverse, lower, higher, present);
+    netsnmp_mirror_include(self, self->inverse, NETSNMP_MIRROR_PAIR(lower, higher), present);
 }
 
 static void
@@ -115,7 +76,8 @@ note_names(stack *self, const netsnmp_mirror_link *link, int present)
     for (i = 0; i < sizeof(named) / sizeof(named[0]); i++) {
         if (!named[i])
             continue;
-        set_pair(self, self->named_by, named[i], link->if_index, present);
+        netsnmp_mirror_include(self, self->named_by, NETSNMP_MIRROR_PAIR(named[i], link->if_index),
+                               present);
         settle_pair(self, link->if_index, named[i]);
     }
 }
@@ -128,53 +90,40 @@ link_changed(void *follower, const void *old, void *new)
     uint32_t        if_index = after ? after->if_index : before->if_index;
     uint32_t        other = 0;
 
-    if (!self->named_by)
+    if (!NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, STACK))
         return;
     if (before)
         note_names(self, before, 0);
     if (after)
         note_names(self, after, 1);
     if (!before || !after || before->hidden != after->hidden)
-        while ((other = next_partner(self->named_by, if_index, other)) != 0)
+        while ((other = netsnmp_mirror_next_partner(self->named_by, if_index, other)) != 0)
             settle_pair(self, if_index, other);
     settle_ends(self, if_index);
-}
-
-static void
-free_sets(void *follower)
-{
-    stack          *self = follower;
-
-    netsnmp_btree_free(self->rows);
-    netsnmp_btree_free(self->inverse);
-    netsnmp_btree_free(self->named_by);
-    self->rows = self->inverse = self->named_by = NULL;
 }
 
 static void
 refresh(void *follower)
 {
     stack          *self = follower;
-    netsnmp_mirror_netns *netns = self->follower.netns;
 
-    if (!NETSNMP_MIRROR_SHOWS(netns->settings, STACK) || !self->named_by)
-        free_sets(self);
-    if (NETSNMP_MIRROR_SHOWS(netns->settings, STACK) && !self->named_by) {
-        self->rows = netsnmp_btree_create(PAIR_SIZE, PAIR_SIZE);
-        self->inverse = netsnmp_btree_create(PAIR_SIZE, PAIR_SIZE);
-        if (self->rows && self->inverse)
-            self->named_by = netsnmp_btree_create(PAIR_SIZE, PAIR_SIZE);
-        if (!self->named_by)
-            netsnmp_mirror_out_of_memory(netns);
+    if (NETSNMP_MIRROR_SHOWS(self->follower.netns->settings, STACK)) {
+        netsnmp_mirror_replay_links(self);
+    } else {
+        netsnmp_btree_clear(self->rows);
+        netsnmp_btree_clear(self->inverse);
+        netsnmp_btree_clear(self->named_by);
     }
-    if (self->named_by)
-        netsnmp_mirror_replay(&netns->links, link_changed, self);
     self->built = 1;
 }
 
 static const netsnmp_mirror_follower_type stack_type = {
     .size = sizeof(stack),
-    .close = free_sets,
+    .trees = {
+        { offsetof(stack, rows), 8, 8 },
+        { offsetof(stack, inverse), 8, 8 },
+        { offsetof(stack, named_by), 8, 8 }
+    },
     .refresh = refresh,
     .link_changed = link_changed
 };
@@ -191,9 +140,9 @@ seek(netsnmp_mirror_query *query, const netsnmp_mirror_index *from,
         least = (uint64_t) from->id[0] << 32;
     if (from->length > 1)
         least |= (uint32_t) from->id[1];
-    if (!self->named_by || (from->length > 2 && ++least == 0))
+    if (from->length > 2 && ++least == 0)
         return NULL;
-    pair = pair_from(self->rows, (uint32_t) (least >> 32), (uint32_t) least);
+    pair = netsnmp_btree_seek(self->rows, &(uint64_t) { htobe64(least) }, NULL);
     if (pair) {
         found->length = 2;
         found->id[0] = netsnmp_mirror_get32(pair);
@@ -221,8 +170,7 @@ get_last_change(netsnmp_mirror_query *query, const void *row, oid column,
 
 const netsnmp_mirror_table netsnmp_mirror_if_stack_table = {
     .name = "ifStackTable",
-    .entry = stack_entry,
-    .entry_length = OID_LENGTH(stack_entry),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 31, 1, 2, 1),
     .columns = NETSNMP_MIRROR_COLUMN(COLUMN_IFSTACKSTATUS),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
     .rows = &stack_type,
@@ -232,8 +180,7 @@ const netsnmp_mirror_table netsnmp_mirror_if_stack_table = {
 
 const netsnmp_mirror_table netsnmp_mirror_if_stack_last_change = {
     .name = "ifStackLastChange",
-    .entry = if_mib_objects,
-    .entry_length = OID_LENGTH(if_mib_objects),
+    NETSNMP_MIRROR_ENTRY(1, 3, 6, 1, 2, 1, 31, 1),
     .columns = NETSNMP_MIRROR_COLUMN(COLUMN_IFSTACKLASTCHANGE),
     .needs = NETSNMP_MIRROR_BIT(NETSNMP_MIRROR_LINKS),
     .rows = &stack_type,

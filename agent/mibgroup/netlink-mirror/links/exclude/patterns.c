@@ -70,7 +70,7 @@ const char     *
 netsnmp_mirror_patterns_add(netsnmp_mirror_patterns *patterns, int is_kind, const char *text,
                             size_t length)
 {
-    struct netsnmp_mirror_pattern pattern = { .is_kind = is_kind }, *items;
+    struct netsnmp_mirror_pattern pattern = { .is_kind = is_kind }, *kept;
     const char     *fault;
 
     if (length == 0 || length >= sizeof(pattern.text))
@@ -79,11 +79,9 @@ netsnmp_mirror_patterns_add(netsnmp_mirror_patterns *patterns, int is_kind, cons
     fault = is_kind ? fault_of_kind(pattern.text) : fault_of_pattern(pattern.text);
     if (fault)
         return fault;
-    items = realloc(patterns->items, (patterns->count + 1) * sizeof(*items));
-    if (!items)
+    if ((kept = netsnmp_mirror_array_add(patterns, sizeof(*kept))) == NULL)
         return "out of memory";
-    patterns->items = items;
-    items[patterns->count++] = pattern;
+    *kept = pattern;
     return NULL;
 }
 
@@ -91,21 +89,19 @@ int
 netsnmp_mirror_patterns_match(const netsnmp_mirror_patterns *patterns,
                               const netsnmp_mirror_link *link)
 {
+    const struct netsnmp_mirror_pattern *list = patterns->records;
     size_t          i;
 
-    for (i = 0; i < patterns->count; i++) {
-        const struct netsnmp_mirror_pattern *pattern = &patterns->items[i];
-
-        if ((pattern->is_kind ? strcasecmp(pattern->text, link->kind) :
-             fnmatch(pattern->text, link->name, 0)) == 0)
+    for (i = 0; i < patterns->count; i++)
+        if ((list[i].is_kind ? strcasecmp(list[i].text, link->kind) :
+             fnmatch(list[i].text, link->name, 0)) == 0)
             return 1;
-    }
     return 0;
 }
 
 void
 netsnmp_mirror_patterns_free(netsnmp_mirror_patterns *patterns)
 {
-    free(patterns->items);
-    *patterns = (netsnmp_mirror_patterns) { NULL, 0 };
+    free(patterns->records);
+    *patterns = (netsnmp_mirror_patterns) { 0 };
 }

@@ -2,15 +2,13 @@
 #ifndef NETSNMP_MIRROR_IF_PATTERNS_H
 #define NETSNMP_MIRROR_IF_PATTERNS_H
 
+#include "netlink-mirror/base/array.h"
 #include "netlink-mirror/model/records.h"
 
 #pragma GCC visibility push(hidden)
 
 /* All zero is an empty list.  Lowering the count takes the last ones back. */
-typedef struct netsnmp_mirror_patterns {
-    struct netsnmp_mirror_pattern *items;
-    size_t          count;
-} netsnmp_mirror_patterns;
+typedef netsnmp_mirror_array netsnmp_mirror_patterns;
 
 /* Adds a kind or a shell pattern for names.  Returns NULL, or why it cannot. */
 const char     *netsnmp_mirror_patterns_add(netsnmp_mirror_patterns *patterns, int is_kind,

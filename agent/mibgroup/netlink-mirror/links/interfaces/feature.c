@@ -6,6 +6,9 @@
 #include "hooks.h"
 #include "stock_rows.h"
 
+/* NULL unless the mirror has taken ifTable over. */
+static netsnmp_mirror_stock_rows *rows;
+
 /* Stock's parser leaves no sign that the line was there. */
 static void
 parse_fadeout(const char *token, char *line)
@@ -25,7 +28,7 @@ static int
 begin_saving(int major, int minor, void *server, void *client)
 {
     (void) major, (void) minor, (void) server, (void) client;
-    netsnmp_mirror_interfaces_saving(netsnmp_mirror_instance(), 1);
+    rows->saving = 1;
     return 0;
 }
 
@@ -33,7 +36,8 @@ static int
 end_saving(int major, int minor, void *server, void *client)
 {
     (void) major, (void) minor, (void) server, (void) client;
-    netsnmp_mirror_interfaces_saving(netsnmp_mirror_instance(), 0);
+    rows->saving = 0;
+    netsnmp_mirror_sweep_stock_rows(rows);
     return 0;
 }
 
@@ -48,6 +52,7 @@ netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fadeout, const int *r
         netsnmp_mirror_take_interfaces(netsnmp_mirror_instance(), cache) : NULL;
     if (!container)
         return NULL;
+    rows = container->container_data;
     netsnmp_mirror_serve(&netsnmp_mirror_if_table, &netsnmp_mirror_stock_interfaces);
     netsnmp_mirror_serve(&netsnmp_mirror_if_x_table, &netsnmp_mirror_stock_interfaces);
     netsnmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_STORE_DATA, begin_saving,
@@ -57,11 +62,12 @@ netsnmp_mirror_serve_interfaces(netsnmp_cache *cache, int *fadeout, const int *r
     return container;
 }
 
+/* The persistent file is about to be read again. */
 static void
 before_reload(void)
 {
-    if (netsnmp_mirror_instance())
-        netsnmp_mirror_interfaces_reconfigure(netsnmp_mirror_instance());
+    if (rows)
+        rows->restoring = 1;
 }
 
 const netsnmp_mirror_feature netsnmp_mirror_interfaces_feature = {

@@ -201,20 +201,19 @@ keep_what_was_set(stock_rows *self, netsnmp_mirror_if_row *row, const ifTable_da
 #endif
 }
 
-/* Takes back what was lent, and frees what nobody holds. */
-static void
-sweep(void *follower)
+void
+netsnmp_mirror_sweep_stock_rows(void *follower)
 {
     stock_rows     *self = follower;
     size_t          freed = 0;
-    uint8_t         key[4] = { 0 };
+    uint32_t        if_index = 0;
     made_row       *made;
 
     while (!self->sets && !self->restoring &&
-           (made = netsnmp_btree_seek(self->made, key, NULL)) != NULL) {
-        uint32_t        if_index = netsnmp_mirror_get32(made->key);
-        netsnmp_mirror_if_row *row = netsnmp_mirror_if_row_at(self->interfaces, if_index);
+           (made = netsnmp_btree_seek(self->made, NETSNMP_MIRROR_KEY32(if_index), NULL)) != NULL) {
+        netsnmp_mirror_if_row *row = netsnmp_btree_find(self->interfaces->rows, made->key);
 
+        if_index = netsnmp_mirror_get32(made->key) + 1;
         if (row && made->lent && !made->orphaned)
             keep_what_was_set(self, row, &made->stock->data);
         made->lent = made->orphaned = 0;
@@ -222,7 +221,6 @@ sweep(void *follower)
             free_made(self, made);
             freed++;
         }
-        netsnmp_mirror_put32(key, if_index + 1);
     }
     netsnmp_mirror_discard(self->follower.netns, freed, NULL, NULL);
 }
@@ -230,7 +228,7 @@ sweep(void *follower)
 void
 netsnmp_mirror_stock_rows_free(stock_rows *self)
 {
-    while (self->made && netsnmp_btree_size(self->made))
+    while (netsnmp_btree_size(self->made))
         free_made(self, netsnmp_btree_seek(self->made, NULL, NULL));
 }
 
@@ -267,13 +265,11 @@ static void
 row_removed(void *follower, uint32_t if_index)
 {
     stock_rows     *self = follower;
-    uint8_t         key[4];
     made_row       *made;
 
     if (self->saved)
         self->saver->hold(self->saved, netsnmp_mirror_if_row_at(self->interfaces, if_index));
-    netsnmp_mirror_put32(key, if_index);
-    made = netsnmp_btree_find(self->made, key);
+    made = netsnmp_mirror_record_of(self->made, if_index);
     if (made) {
         made->orphaned = made->lent;
         netsnmp_mirror_timer_set(self->follower.netns->loop, &self->sweep_timer,
@@ -298,7 +294,7 @@ end_set(netsnmp_mirror_netns *netns)
     stock_rows     *self = stock_rows_of(netns);
 
     if (self && --self->sets == 0)
-        sweep(self);
+        netsnmp_mirror_sweep_stock_rows(self);
 }
 
 static void
@@ -321,18 +317,13 @@ link_is_gone(const void *row, oid column)
 static void
 finish_restoring(netsnmp_mirror_netns *netns, void *rows)
 {
-    (void) rows;
-    stock_rows_of(netns)->restoring = 0;
-    sweep(stock_rows_of(netns));
-    if (stock_rows_of(netns)->saved)
-        stock_rows_of(netns)->saver->restore(stock_rows_of(netns)->saved);
-}
+    stock_rows     *self = stock_rows_of(netns);
 
-void
-netsnmp_mirror_interfaces_reconfigure(netsnmp_mirror_netns *netns)
-{
-    if (stock_rows_of(netns))
-        stock_rows_of(netns)->restoring = 1;
+    (void) rows;
+    self->restoring = 0;
+    netsnmp_mirror_sweep_stock_rows(self);
+    if (self->saved)
+        self->saver->restore(self->saved);
 }
 
 const netsnmp_mirror_stock_module netsnmp_mirror_stock_interfaces = {
@@ -381,17 +372,6 @@ load_cache(netsnmp_cache *cache, void *container)
     return 0;
 }
 
-void
-netsnmp_mirror_interfaces_saving(netsnmp_mirror_netns *netns, int saving)
-{
-    stock_rows     *self = stock_rows_of(netns);
-
-    if (self)
-        self->saving = saving;
-    if (self && !saving)
-        sweep(self);
-}
-
 static int
 open_rows(void *follower)
 {
@@ -400,11 +380,9 @@ open_rows(void *follower)
     };
     stock_rows     *self = follower;
 
-    self->sweep_timer = NETSNMP_MIRROR_TIMER(sweep, self);
-    self->made = netsnmp_btree_create(sizeof(made_row), 4);
     /* Now, since the persistent file restores only rows that exist. */
     self->interfaces = netsnmp_mirror_follow(self->follower.netns, &netsnmp_mirror_if_rows, NULL);
-    if (!self->made || !self->interfaces)
+    if (!self->interfaces)
         return -1;
     self->interfaces->listener = &listener;
     self->interfaces->context = self;
@@ -415,15 +393,13 @@ open_rows(void *follower)
 static void
 close_rows(void *follower)
 {
-    stock_rows     *self = follower;
-
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->sweep_timer);
-    netsnmp_mirror_stock_rows_free(self);
-    netsnmp_btree_free(self->made);
+    netsnmp_mirror_stock_rows_free(follower);
 }
 
 static const netsnmp_mirror_follower_type stock_rows_type = {
     .size = sizeof(stock_rows),
+    .trees = { { offsetof(stock_rows, made), sizeof(made_row), 4 } },
+    .timers = { { offsetof(stock_rows, sweep_timer), netsnmp_mirror_sweep_stock_rows } },
     .open = open_rows,
     .close = close_rows
 };

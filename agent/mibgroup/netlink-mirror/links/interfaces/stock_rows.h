@@ -39,10 +39,8 @@ netsnmp_mirror_stock_rows *netsnmp_mirror_stock_rows_of(const netsnmp_mirror_net
 /* Takes over ifTable's cache, and returns the container to use, or NULL. */
 netsnmp_container *netsnmp_mirror_take_interfaces(netsnmp_mirror_netns *netns,
                                                   netsnmp_cache *cache);
-/* The configuration, and with it the persistent file, is about to be read. */
-void            netsnmp_mirror_interfaces_reconfigure(netsnmp_mirror_netns *netns);
-/* That file is about to be written, or has been. */
-void            netsnmp_mirror_interfaces_saving(netsnmp_mirror_netns *netns, int saving);
+/* Takes back what was lent, and frees what nobody holds. */
+void            netsnmp_mirror_sweep_stock_rows(void *self);
 
 /* For container.c.  NULL if there is no such row, or no memory for it. */
 void           *netsnmp_mirror_stock_row(netsnmp_mirror_stock_rows *self,

@@ -134,29 +134,10 @@ drop_oldest_deleted(line *self)
                             "a deleted link", ENOBUFS);
 }
 
-static int
-open_line(void *follower)
-{
-    line           *self = follower;
-
-    self->timer = NETSNMP_MIRROR_TIMER(send_due, self);
-    self->waiting = netsnmp_btree_create(sizeof(struct waiter), sizeof(uint32_t));
-    return self->waiting ? 0 : -1;
-}
-
-static void
-close_line(void *follower)
-{
-    line           *self = follower;
-
-    netsnmp_mirror_timer_cancel(self->follower.netns->loop, &self->timer);
-    netsnmp_btree_free(self->waiting);
-}
-
 static const netsnmp_mirror_follower_type line_type = {
     .size = sizeof(line),
-    .open = open_line,
-    .close = close_line
+    .trees = { { offsetof(line, waiting), sizeof(struct waiter), sizeof(uint32_t) } },
+    .timers = { { offsetof(line, timer), send_due } }
 };
 
 void

@@ -24,7 +24,7 @@ take_qdisc(const struct nlmsghdr *message, void *tree)
 {
     netsnmp_mirror_attributes found, statistics;
     const struct tcmsg *header = netsnmp_mirror_split_message(message, sizeof(*header), &found);
-    netsnmp_mirror_qdisc qdisc, *kept;
+    netsnmp_mirror_qdisc qdisc;
     struct gnet_stats_queue queue;
 
     if (!header || message->nlmsg_type != RTM_NEWQDISC ||
@@ -43,12 +43,7 @@ take_qdisc(const struct nlmsghdr *message, void *tree)
     qdisc.overlimits = queue.overlimits;
     qdisc.backlog_octets = queue.backlog;
     qdisc.backlog_packets = queue.qlen;
-
-    kept = netsnmp_btree_insert(tree, &qdisc, NULL);
-    if (!kept)
-        return -ENOMEM;
-    *kept = qdisc;
-    return 0;
+    return netsnmp_btree_put(tree, &qdisc) ? 0 : -ENOMEM;
 }
 
 static int
