@@ -14,8 +14,8 @@ snmpTrapOID = Oid(".1.3.6.1.6.3.1.1.4.1.0")
 snmpTraps = Oid(".1.3.6.1.6.3.1.1.5")
 LINK_DOWN, LINK_UP = snmpTraps(3), snmpTraps(4)
 
-# One line a notification: kind, SNMPv1's enterprise and types, then the varbinds between tabs.
-FORMAT = r"received\t%P\t%N\t%w\t%q\t%v\n"
+# One line a notification: kind, SNMPv1's address, enterprise and types, then the varbinds.
+FORMAT = r"received\t%P\t%a\t%N\t%w\t%q\t%v\n"
 RECEIVE_BUFFER = 8 << 20
 ENTERPRISE_SPECIFIC = 6
 
@@ -25,6 +25,7 @@ class Notification(NamedTuple):
     envelope: str
     trap: Oid
     varbinds: list[Varbind]
+    agent_address: str
 
     @property
     def link(self) -> int:
@@ -37,12 +38,12 @@ class Notification(NamedTuple):
 
 
 def _parse(line: str) -> Notification:
-    _, envelope, enterprise, generic, specific, *texts = line.split("\t")
+    _, envelope, address, enterprise, generic, specific, *texts = line.split("\t")
     varbinds = parse_varbinds("\n".join(texts))
     named = (value.value for oid, value in varbinds if oid == snmpTrapOID)
     is_specific = int(generic) == ENTERPRISE_SPECIFIC
     in_v1 = Oid(enterprise)(0, specific) if is_specific else snmpTraps(int(generic) + 1)
-    return Notification(envelope, next(named, in_v1), varbinds)
+    return Notification(envelope, next(named, in_v1), varbinds, address)
 
 
 class Receiver(Server):

@@ -567,7 +567,8 @@ ioctl(int fd, unsigned long request, ...)
     va_start(arguments, request);
     argument = va_arg(arguments, struct ifreq *);
     va_end(arguments);
-    if (request == SIOCETHTOOL || request == SIOCGMIIPHY || request == SIOCGMIIREG)
+    if (request == SIOCETHTOOL || request == SIOCGMIIPHY || request == SIOCGMIIREG ||
+        request == SIOCGIFCONF)
         hold(HOLD_RTNL);
     if (request == SIOCETHTOOL && strikes(OLD_HARDWARE))
         return fail(EOPNOTSUPP);

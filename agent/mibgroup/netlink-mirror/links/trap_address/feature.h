@@ -1,0 +1,2 @@
+/* The host's address in an SNMPv1 trap. */
+config_require(netlink-mirror);
