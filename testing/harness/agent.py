@@ -190,8 +190,10 @@ class Agent(Client):
 
     def memory(self, field: str = "VmRSS") -> int:
         """A size from /proc/PID/status, in bytes."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.split(f"{field}:")[1].split()[0]) * 1024
+        return int(self._status_field(field)) * 1024
+
+    def _status_field(self, field: str) -> str:
+        return Path(f"/proc/{self.pid}/status").read_text().split(f"{field}:")[1].split()[0]
 
     def configure(self, config: str) -> None:
         text = self._access + textwrap.dedent(config) + "\n"
@@ -208,6 +210,12 @@ class Agent(Client):
         restarts = len(RESTARTED.findall(self.log))
         self.send_signal(signal.SIGHUP)
         self._wait_for_log(RESTARTED, restarts + 1, DEADLINE)
+        # That line comes first. The signal stays blocked until the configuration has been read.
+        for _ in attempts():
+            self.check()
+            if not int(self._status_field("SigBlk"), 16) & 1 << (signal.SIGHUP - 1):
+                return
+        raise AgentError(self._describe("did not finish its reload"))
 
     def _wait_for_log(self, line: re.Pattern[str], count: int, timeout: float) -> None:
         for _ in attempts(timeout):
