@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -15,6 +16,12 @@ from .run import Failure, locked, say, shown
 from .settings import Settings
 
 PRIVATE = f"/usr/lib/{NAME}"
+
+# The libraries are private, so nothing interposes on them, and calls within each can be inlined.
+_SPEED_FLAGS = {
+    "CFLAGS": "-flto=auto -fno-semantic-interposition -fno-plt",
+    "LDFLAGS": "-Wl,-Bsymbolic-functions",
+}
 
 _OWN_FILES = {
     "packaging/snmpd-dense.sh": f"usr/sbin/{NAME}",
@@ -52,9 +59,13 @@ class _AgentBuild(Build):
         shutil.copyfile(self.directory / "man/snmpd.conf.5", manual)
 
     def _make_in(self, part: str, what: str, *arguments: str) -> None:
-        self.make(
-            f"{what}-{part}", "-C", part, f"libdir={PRIVATE}", f"sbindir={PRIVATE}", *arguments
+        places = (f"libdir={PRIVATE}", f"sbindir={PRIVATE}")
+        makefile = (self.directory / "Makefile").read_text()
+        flags = (
+            " ".join([f"{name}=", *re.findall(rf"(?m)^{name}\s*=(.*)", makefile), more])
+            for name, more in _SPEED_FLAGS.items()
         )
+        self.make(f"{what}-{part}", "-C", part, *places, *flags, *arguments)
 
 
 def find_base(settings: Settings, dsc: str, srpm: str) -> Base:
