@@ -43,12 +43,15 @@ WAYS = {
     "IPv6": Way(family=socket.AF_INET6),
 }
 FEATURES = """\
-netlinkDetail full allTables
+netlinkDetail full allTables memory fileSystems
 netlinkDisks all
 netlinkLinkTraps yes
 netlinkQueues yes
 netlinkConntrack yes
 netlinkBridges yes
+netlinkPressure yes
+netlinkOwners yes
+netlinkStableIndexes yes
 """
 CONTEXTS = "netlinkNamespaces named\nnetlinkVrfs yes\nnetlinkContextProcesses yes\n"
 
