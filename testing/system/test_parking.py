@@ -265,6 +265,12 @@ class TestASample:
 
 
 class TestASet:
+    def test_that_destroys_a_route_lists_no_others(self, host, manager, shim):
+        assert manager.value(HOST_ROUTE_STATUS) == 1
+        with held_routes(shim):
+            assert manager.answer(manager.send(put(HOST_ROUTE_STATUS, DESTROY))).status == NO_ERROR
+        assert "203.0.113.7" not in host.run("ip", "route")
+
     def test_overtakes_a_parked_read_of_anything_else(self, manager, shim):
         with held_routes(shim):
             parked = manager.park(get(mib.ifAlias(UP0), NEXT_HOP))

@@ -253,6 +253,11 @@ EXACT = {
         route(NET, "192.0.2.2", DESTROY),
         f"route del {NET} nhid 1",
     ),
+    "route with a source, on a link that it need not reach": (
+        f"route add {NET} via 203.0.113.9 dev up0 onlink src 192.0.2.1\nroute append {VIA}",
+        route(NET, "203.0.113.9", DESTROY),
+        f"route del {NET} via 203.0.113.9",
+    ),
     "route with two hops": (
         f"route add {NET} nexthop via 192.0.2.2 nexthop via 192.0.2.3\nroute append {VIA}",
         route(NET, "192.0.2.2", DESTROY),

@@ -1,7 +1,7 @@
 /*
  * The kernel takes whatever a deletion leaves unsaid as a wildcard, and a row
  * says too little: it has no TOS, scope or source. So the row's route is looked
- * up, and the kernel's own description of it is sent back.
+ * up first, and then named in full.
  */
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
@@ -22,13 +22,14 @@
 typedef struct {
     struct nlmsghdr header;
     struct rtmsg    route;
-    char            attributes[4 * RTA_SPACE(sizeof(uint32_t))];
+    char            attributes[5 * RTA_SPACE(sizeof(uint32_t))];
 } route_request;
 
 typedef struct {
-    uint32_t        if_index;
-    uint32_t        gateway;
-} route_hop;
+    const netsnmp_route_entry *entry;
+    netsnmp_route_visitor *visit;
+    void           *context;
+} route_filter;
 
 typedef struct {
     const netsnmp_route_entry *entry;
@@ -37,6 +38,8 @@ typedef struct {
     /* The TOS of the last route with this prefix and metric, by its scope. */
     short           passed_tos[RT_SCOPE_NOWHERE + 1];
 } route_search;
+
+netsnmp_route_source netsnmp_netlink_route_source;
 
 static uint32_t
 word_at(const void *bytes)
@@ -115,105 +118,118 @@ netsnmp_netlink_route_undo_create(const netsnmp_route_entry *entry)
 }
 
 static int
-has_prefix(struct nlmsghdr *message, const netsnmp_route_entry *entry)
+filter_route(struct nlmsghdr *message, void *context)
 {
-    const struct rtmsg *route = NLMSG_DATA(message);
+    const route_filter *filter = context;
+    const struct rtmsg *header = NLMSG_DATA(message);
+    struct rtnexthop *first;
+    netsnmp_kernel_route route;
 
-    return route->rtm_table == RT_TABLE_MAIN && !(route->rtm_flags & RTM_F_CLONED) &&
-        route->rtm_dst_len == entry->rt_pfx_len &&
-        word_at(attribute(message, RTA_DST)) == word_at(entry->rt_dest);
-}
-
-/* The one that a row shows. */
-static route_hop
-first_hop(struct nlmsghdr *message)
-{
-    struct rtnexthop *first = netsnmp_rtnl_attribute(message, sizeof(struct rtmsg),
-                                                     RTA_MULTIPATH, sizeof(*first));
-    route_hop       hop;
-
-    hop.if_index = word_at(attribute(message, RTA_OIF));
-    hop.gateway = word_at(attribute(message, RTA_GATEWAY));
+    if (header->rtm_table != RT_TABLE_MAIN || (header->rtm_flags & RTM_F_CLONED) ||
+        header->rtm_dst_len != filter->entry->rt_pfx_len ||
+        word_at(attribute(message, RTA_DST)) != word_at(filter->entry->rt_dest))
+        return 0;
+    first = netsnmp_rtnl_attribute(message, sizeof(*header), RTA_MULTIPATH, sizeof(*first));
+    route.metric = word_at(attribute(message, RTA_PRIORITY));
+    route.if_index = word_at(attribute(message, RTA_OIF));
+    route.gateway = word_at(attribute(message, RTA_GATEWAY));
+    route.source = word_at(attribute(message, RTA_PREFSRC));
+    route.nexthop_id = word_at(attribute(message, NEXTHOP_ID));
+    route.tos = header->rtm_tos;
+    route.scope = header->rtm_scope;
+    route.type = header->rtm_type;
+    route.protocol = header->rtm_protocol;
+    route.outgrows_row = first || attribute(message, FOREIGN_GATEWAY);
     if (first) {
         struct rtattr  *detail = RTNH_DATA(first);
 
-        hop.if_index = first->rtnh_ifindex;
+        route.if_index = first->rtnh_ifindex;
         if (first->rtnh_len > sizeof(*first) && detail->rta_type == RTA_GATEWAY)
-            hop.gateway = word_at(RTA_DATA(detail));
+            route.gateway = word_at(RTA_DATA(detail));
     }
-    return hop;
+    return filter->visit(&route, filter->context);
 }
 
+/* Unless if_index is 0, the routes that do not use that link may be left out. */
 static int
-send_back(struct nlmsghdr *message)
+visit_prefix(const netsnmp_route_entry *entry, uint32_t if_index,
+             netsnmp_route_visitor *visit, void *context)
 {
-    struct rtmsg   *route = NLMSG_DATA(message);
-    struct rtattr  *detail = RTM_RTA(route);
-    int             left = (int) RTM_PAYLOAD(message);
+    const netsnmp_route_source *source = &netsnmp_netlink_route_source;
+    route_request   request;
+    route_filter    filter;
 
-    /* A route on a nexthop object is dumped with its hop, but refused with it. */
-    if (attribute(message, NEXTHOP_ID)) {
-        route->rtm_type = RTN_UNSPEC;
-        for (; RTA_OK(detail, left); detail = RTA_NEXT(detail, left))
-            if (detail->rta_type != RTA_DST && detail->rta_type != RTA_PRIORITY &&
-                detail->rta_type != NEXTHOP_ID)
-                detail->rta_type = RTA_UNSPEC;
-    }
-    message->nlmsg_type = RTM_DELROUTE;
-    message->nlmsg_flags = 0;
-    return netsnmp_rtnl_change(message);
+    if (source->list && source->list(source->context, entry, visit, context))
+        return 0;
+    filter.entry = entry;
+    filter.visit = visit;
+    filter.context = context;
+    start_request(&request, RTM_GETROUTE, if_index);
+    return netsnmp_rtnl_dump(&request.header, filter_route, &filter);
 }
 
 static int
-visit_first(struct nlmsghdr *message, void *context)
+send_deletion(const netsnmp_route_entry *entry, const netsnmp_kernel_route *route)
+{
+    route_request   request;
+
+    /* A route on a nexthop object is listed with its hop and type, but refused with them. */
+    start_request(&request, RTM_DELROUTE, route->nexthop_id ? 0 : route->if_index);
+    request.route.rtm_dst_len = entry->rt_pfx_len;
+    request.route.rtm_tos = route->tos;
+    request.route.rtm_scope = route->scope;
+    request.route.rtm_protocol = route->protocol;
+    request.route.rtm_type = route->nexthop_id ? RTN_UNSPEC : route->type;
+    netsnmp_rtnl_append(&request.header, RTA_DST, entry->rt_dest, 4);
+    netsnmp_rtnl_append(&request.header, RTA_PRIORITY, &route->metric, 4);
+    netsnmp_rtnl_append(&request.header, RTA_PREFSRC, &route->source, 4);
+    if (route->nexthop_id)
+        netsnmp_rtnl_append(&request.header, NEXTHOP_ID, &route->nexthop_id, 4);
+    else if (route->gateway)
+        netsnmp_rtnl_append(&request.header, RTA_GATEWAY, &route->gateway, 4);
+    return netsnmp_rtnl_change(&request.header);
+}
+
+static int
+visit_first(const netsnmp_kernel_route *route, void *context)
 {
     netsnmp_route_entry *entry = context;
-    route_hop       hop = first_hop(message);
 
-    if (!has_prefix(message, entry) || hop.gateway != word_at(entry->rt_nexthop) ||
-        (!hop.gateway && hop.if_index != entry->if_index))
+    if (route->gateway != word_at(entry->rt_nexthop) ||
+        (!route->gateway && route->if_index != entry->if_index))
         return 0;
-    entry->if_index = hop.if_index;
-    entry->rt_metric1 = (int32_t) word_at(attribute(message, RTA_PRIORITY));
+    entry->if_index = route->if_index;
+    entry->rt_metric1 = (int32_t) route->metric;
     return 1;
 }
 
 void
 netsnmp_netlink_route_choose_first(netsnmp_route_entry *entry)
 {
-    route_request   request;
-
-    if (entry->rt_dest_len != 4)
-        return;
-    start_request(&request, RTM_GETROUTE,
-                  word_at(entry->rt_nexthop) ? 0 : entry->if_index);
-    netsnmp_rtnl_dump(&request.header, visit_first, entry);
+    if (entry->rt_dest_len == 4)
+        visit_prefix(entry, word_at(entry->rt_nexthop) ? 0 : entry->if_index,
+                     visit_first, entry);
 }
 
 static int
-visit_route(struct nlmsghdr *message, void *context)
+visit_route(const netsnmp_kernel_route *route, void *context)
 {
     route_search   *search = context;
     const netsnmp_route_entry *entry = search->entry;
-    const struct rtmsg *route = NLMSG_DATA(message);
-    route_hop       hop = first_hop(message);
-    int             behind_another;
 
-    if (!has_prefix(message, entry) ||
-        word_at(attribute(message, RTA_PRIORITY)) != (uint32_t) entry->rt_metric1)
+    if (route->metric != (uint32_t) entry->rt_metric1)
         return 0;
-    if (hop.gateway != word_at(entry->rt_nexthop) || hop.if_index != entry->if_index) {
-        search->passed_tos[route->rtm_scope] = route->rtm_tos;
+    if (route->gateway != word_at(entry->rt_nexthop) || route->if_index != entry->if_index) {
+        if (!entry->if_index || route->if_index == entry->if_index)
+            search->passed_tos[route->scope] = route->tos;
         return 0;
     }
-    /* "No gateway" cannot be said, so the earlier route might be the one to go. */
-    behind_another = !hop.gateway &&
-        search->passed_tos[route->rtm_scope] == route->rtm_tos;
-    if (behind_another || attribute(message, RTA_MULTIPATH) ||
-        attribute(message, FOREIGN_GATEWAY))
+    /* "No gateway" cannot be said, so an earlier route might be the one to go. */
+    if (route->outgrows_row ||
+        (!route->gateway && search->passed_tos[route->scope] == route->tos))
         search->error = ENOTUNIQ;
     else
-        search->error = search->delete_it ? send_back(message) : 0;
+        search->error = search->delete_it ? send_deletion(entry, route) : 0;
     return 1;
 }
 
@@ -221,15 +237,13 @@ static int
 find_route(const netsnmp_route_entry *entry, int delete_it)
 {
     route_search    search;
-    route_request   request;
     int             error;
 
     search.entry = entry;
     search.delete_it = delete_it;
     search.error = ESRCH;
     memset(search.passed_tos, -1, sizeof(search.passed_tos));
-    start_request(&request, RTM_GETROUTE, entry->if_index);
-    error = netsnmp_rtnl_dump(&request.header, visit_route, &search);
+    error = visit_prefix(entry, entry->if_index, visit_route, &search);
     return error ? error : search.error;
 }
 

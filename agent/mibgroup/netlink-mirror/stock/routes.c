@@ -6,6 +6,7 @@
 
 #include <linux/rtnetlink.h>
 
+#include "../base/array.h"
 #include "../index/route_rows.h"
 #include "modules.h"
 
@@ -70,7 +71,93 @@ is_in_other_table(const void *row, oid column)
     return key->family == NETSNMP_MIRROR_IPV4 && key->table != RT_TABLE_MAIN;
 }
 
+#ifdef USING_IP_FORWARD_MIB_DATA_ACCESS_ROUTE_NETLINK_MODULE
+#include "ip-forward-mib/data_access/route_netlink.h"
+
+typedef struct placed_route {
+    netsnmp_kernel_route route;
+    uint32_t        position;
+} placed_route;
+
+static int
+in_kernel_order(const void *first, const void *second)
+{
+    const placed_route *one = first, *other = second;
+
+    if (one->route.tos != other->route.tos)
+        return other->route.tos - one->route.tos;
+    if (one->route.metric != other->route.metric)
+        return one->route.metric < other->route.metric ? -1 : 1;
+    return one->position < other->position ? -1 : 1;
+}
+
+/* Returns 0 when out of memory. */
+static int
+add_route(netsnmp_mirror_array *routes, const netsnmp_mirror_netns *netns,
+          const netsnmp_mirror_route_cursor *at)
+{
+    const netsnmp_mirror_path *path = at->path;
+    int             type;
+    const netsnmp_mirror_hop *hop = netsnmp_mirror_routes_hop(netns->routes, path, 0, &type);
+    placed_route   *placed = hop ? netsnmp_mirror_array_add(routes, sizeof(*placed)) : NULL;
+
+    if (!placed)
+        return !hop;
+    placed->position = at->key.position;
+    placed->route = (netsnmp_kernel_route) {
+        .metric = path->metric, .source = path->preferred_source, .nexthop_id = path->nexthop_id,
+        .if_index = netsnmp_mirror_kernel_index(netns, hop->if_index),
+        .tos = path->tos, .scope = path->scope, .type = path->type, .protocol = path->protocol,
+        .outgrows_row = hop->gateway_family == NETSNMP_MIRROR_IPV6 ||
+            netsnmp_mirror_routes_hop(netns->routes, path, 1, &type)
+    };
+    if (hop->gateway_family == NETSNMP_MIRROR_IPV4)
+        memcpy(&placed->route.gateway, hop->gateway, 4);
+    return 1;
+}
+
+/* A deletion must not rest on a store that has lost events. */
+static int
+list_routes(void *instance, const netsnmp_route_entry *entry, netsnmp_route_visitor *visit,
+            void *context)
+{
+    netsnmp_mirror_netns *netns = instance;
+    netsnmp_mirror_route_key key = { .prefix_length = entry->rt_pfx_len,
+                                     .family = NETSNMP_MIRROR_IPV4, .table = RT_TABLE_MAIN };
+    netsnmp_mirror_array routes = { 0 };
+    netsnmp_mirror_route_cursor at;
+    netsnmp_mirror_status status;
+    size_t          i;
+    int             more;
+
+    netsnmp_mirror_catch_up(netns);
+    netsnmp_mirror_get_status(netns, NETSNMP_MIRROR_ROUTES, &status);
+    if (!status.in_sync)
+        return 0;
+    memcpy(key.destination, entry->rt_dest, 4);
+    more = netsnmp_mirror_first_with_prefix(netns->routes, &key, 0, &at);
+    while (more && add_route(&routes, netns, &at))
+        more = netsnmp_mirror_next_with_prefix(&at);
+    netsnmp_mirror_array_sort(&routes, sizeof(placed_route), in_kernel_order);
+    for (i = 0; !more && i < routes.count; i++)
+        if (visit(&((placed_route *) routes.records)[i].route, context))
+            break;
+    free(routes.records);
+    return !more;
+}
+
+static void
+stand_in_for_dumps(netsnmp_mirror_netns *netns, void *rows)
+{
+    (void) rows;
+    netsnmp_netlink_route_source = (netsnmp_route_source) { list_routes, netns };
+}
+#else
+#define stand_in_for_dumps NULL
+#endif
+
 const netsnmp_mirror_stock_module netsnmp_mirror_stock_inet_cidr_routes = {
+    .start = stand_in_for_dumps,
     .lend = lend_inet_cidr,
     .refuses = is_in_other_table,
     .if_index_column = COLUMN_INETCIDRROUTEIFINDEX
