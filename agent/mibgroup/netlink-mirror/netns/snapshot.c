@@ -7,6 +7,8 @@
 #define LONGEST_WALK NETSNMP_MIRROR_SECONDS(30)
 #define LONGEST_WALK_PAUSE NETSNMP_MIRROR_SECONDS(5)
 #define SUPPLEMENT_AGE NETSNMP_MIRROR_SECONDS(1)
+/* What was read this quickly is freed for less than it costs to wake a worker. */
+#define QUICK_READING NETSNMP_MIRROR_MS(2)
 
 typedef struct snapshot {
     netsnmp_mirror_follower follower;
@@ -21,7 +23,8 @@ typedef struct snapshot {
 static void
 discard(snapshot *self, void **contents)
 {
-    if (self->supplements)
+    if (self->supplements ||
+        (contents == &self->contents && self->fetch.arrived - self->fetch.began < QUICK_READING))
         self->free(*contents);
     else if (*contents)
         netsnmp_mirror_workers_discard(self->follower.netns->loop->workers, self->free, *contents);
