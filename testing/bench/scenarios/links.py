@@ -211,9 +211,13 @@ def cycle(lab: Lab) -> Result:
     result = Result(f"{2 * half:,} links with fresh names made and deleted, `interface_fadeout 1`")
     with Subject(lab.empty, config="interface_fadeout 1") as agent:
         memory = [agent.memory()]
-        for first in (0, half):
-            _cycle_links(lab, agent, range(first, first + half))
-            memory.append(agent.memory())
+        for start in (0, half):
+            readings = []
+            for first in range(start, start + half, half // 10):
+                _cycle_links(lab, agent, range(first, first + half // 10))
+                readings.append(agent.memory())
+            # The heap's size wanders by 2% either way.
+            memory.append(statistics.median_low(readings[5:]))
     result.table({"Memory at start": "B", "Half way": "B", "At the end": "B"}).add(*memory)
     result.expect(Target("Memory added by the second half", memory[2] / memory[1] - 1, "%", 0.01))
     return result

@@ -34,7 +34,8 @@ def _least_of(cost: Callable[[], float]) -> float:
 
 def _walk(agent: Subject, root: Oid, least: int) -> float:
     """It ends with the last value, since a step past it would have the next figures read."""
-    tally, cpu = agent.cost(Script([walk(root, repetitions=min(least, 25), limit=least)]))
+    repetitions = max(count for count in range(1, 26) if least % count == 0)
+    tally, cpu = agent.cost(Script([walk(root, repetitions=repetitions, limit=least)]))
     if tally.sound().values < least:
         raise BenchError(f"{root} has only {tally.values} values")
     return cpu

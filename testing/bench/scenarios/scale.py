@@ -100,6 +100,13 @@ def _memory_when_polled(host: DenseHost) -> int:
         return agent.memory()
 
 
+def _poll_after_pause_cpu(agent: Subject) -> float:
+    """Its first request starts an audit of the links, which may outlast that request."""
+    before = agent.cpu_seconds()
+    agent.run(Script([get(mib.ifDescr(1))], rate=2, repeat=True), 2).sound()
+    return agent.cpu_seconds() - before
+
+
 def _counter_get_cpu(agents: list[Subject], seconds: float) -> list[float]:
     """Each GET comes over 3 s after the last for its link, so none finds a cached counter."""
     gets = Script(
@@ -115,11 +122,13 @@ def largest(lab: Lab) -> Result:
     result = Result(f"{host.shape}, idle for {lab.size.watch:.0f} s")
     with Subject(host) as agent, Subject(lab.empty) as baseline:
         idle, idle_empty = idle_cpu([agent, baseline], lab.size.watch)
+        _, audit = (_poll_after_pause_cpu(each) for each in (baseline, agent))
         counter, counter_empty = _counter_get_cpu([agent, baseline], lab.size.seconds / 6)
     empty, full = _memory_when_polled(lab.empty), _memory_when_polled(host)
     # The lab restores them, should the host be wanted again.
     host.remove_addresses()
     links_only = _memory_when_polled(host)
+    result.table({"CPU for the audit that begins a poll": "s"}).add(audit)
     result.expect(
         idle_as_on_empty_host("Idle CPU", idle, idle_empty),
         Target(
