@@ -1,7 +1,7 @@
 #include <net-snmp/net-snmp-config.h>
 #include <net-snmp/net-snmp-includes.h>
 
-#include "route_gaps.h"
+#include "route_rows.h"
 
 #define PREFIX_SIZE offsetof(netsnmp_mirror_route_key, family)
 /* Routes that come and go split gaps without end. */

@@ -7,7 +7,7 @@
 #include "ip-forward-mib/inetCidrRouteTable/inetCidrRouteTable_constants.h"
 
 #include "if_kept.h"
-#include "route_gaps.h"
+#include "route_rows.h"
 
 #define LOOPBACK_INDEX 1
 

@@ -67,6 +67,26 @@ int             netsnmp_mirror_route_row_at(const netsnmp_mirror_netns *netns,
 const uint8_t  *netsnmp_mirror_ipv4_next_hop(const netsnmp_mirror_route_row *row);
 
 /*
+ * route_gaps.c: long runs of routes that make no row, such as a full table over an excluded
+ * link.  A seek that has passed over one leaves a note, by which later ones skip it.
+ */
+
+/* Shorter ones are not worth a note. */
+#define NETSNMP_MIRROR_LONG_GAP 64
+
+/*
+ * Every route of the tree is hidden whose prefix lies after the first key's and before
+ * the second's.  A NULL for that is the tree's end.
+ */
+void            netsnmp_mirror_note_gap(netsnmp_mirror_netns *netns, int tree,
+                                        const netsnmp_mirror_route_key *after,
+                                        const netsnmp_mirror_route_key *before);
+
+/* Moves to the next route, or past the gap that this one is in.  Returns 0 at the end. */
+int             netsnmp_mirror_skip_gap(const netsnmp_mirror_netns *netns,
+                                        netsnmp_mirror_route_cursor *route);
+
+/*
  * route_counts.c: a get_column's result, with the number of the view's rows.  The first
  * request has them all counted; then each change is counted as it comes.
  */
