@@ -10,18 +10,18 @@ enum { BRIDGES = 2, PORTS = 4, VLANS = 3, ADDRESSES = 200 };
 #define DOT1D_TABLE (&netsnmp_mirror_fdb_tables[0])
 #define DOT1Q_TABLE (&netsnmp_mirror_fdb_tables[2])
 
-/* Bridges have the indexes from 1, and their ports those from 10, 20 and so on. */
+/* Bridges have the indexes from 1.  Their ports have those from 10 and 40970, which share slots. */
 static int
 port_index(int bridge, int port)
 {
-    return 10 * (bridge + 1) + port;
+    return 40960 * bridge + 10 + port;
 }
 
 /* Ports are numbered as they come. */
 static int
 port_number(int if_index)
 {
-    return (if_index / 10 - 1) * (PORTS - 1) + if_index % 10;
+    return if_index / 40960 * (PORTS - 1) + if_index % 10;
 }
 
 /* Each bridge's first port is hidden. */

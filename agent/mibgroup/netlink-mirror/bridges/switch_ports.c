@@ -6,6 +6,7 @@
 #include "switch_ports.h"
 
 #define STATE_MAX_AGE NETSNMP_MIRROR_SECONDS(1)
+#define SLOT_OF(self, if_index) ((self)->slots[(if_index) % NETSNMP_MIRROR_PORT_SLOTS])
 
 /* The master's next port after the link with this index, or NULL. */
 static netsnmp_mirror_port *
@@ -31,6 +32,7 @@ give_number(netsnmp_mirror_switch *self, netsnmp_mirror_port *port)
                                 NETSNMP_MIRROR_PAIR(number, port->if_index), 1))
         return;
     port->number = number;
+    SLOT_OF(self, port->if_index) = *port;
     self->last_number = SNMP_MAX(self->last_number, number);
     netsnmp_btree_remove(self->free_numbers, NETSNMP_MIRROR_KEY32(number));
 }
@@ -42,7 +44,7 @@ take_number(netsnmp_mirror_switch *self, netsnmp_mirror_port *port)
         return;
     netsnmp_btree_remove(self->by_number, NETSNMP_MIRROR_PAIR(port->number, port->if_index));
     netsnmp_mirror_include(self, self->free_numbers, NETSNMP_MIRROR_KEY32(port->number), 1);
-    port->number = 0;
+    port->number = SLOT_OF(self, port->if_index).number = 0;
 }
 
 static void
@@ -138,8 +140,10 @@ const netsnmp_mirror_follower_type netsnmp_mirror_switch_type = {
 const netsnmp_mirror_port *
 netsnmp_mirror_port_of(const netsnmp_mirror_switch *self, uint32_t master, uint32_t if_index)
 {
-    const netsnmp_mirror_port *port = netsnmp_mirror_record_of(self->ports, if_index);
+    const netsnmp_mirror_port *port = &SLOT_OF(self, if_index);
 
+    if (port->if_index != if_index || !port->number)
+        port = netsnmp_mirror_record_of(self->ports, if_index);
     return port && port->number && port->master == master ? port : NULL;
 }
 

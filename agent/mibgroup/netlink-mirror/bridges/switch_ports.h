@@ -14,6 +14,7 @@
 #pragma GCC visibility push(hidden)
 
 #define NETSNMP_MIRROR_MAX_PORT 65535
+#define NETSNMP_MIRROR_PORT_SLOTS 4096
 
 typedef struct netsnmp_mirror_port {
     uint8_t         key[4];     /* if_index */
@@ -32,6 +33,8 @@ typedef struct netsnmp_mirror_switch {
     netsnmp_btree  *free_numbers;
     uint32_t        last_number;
     uint64_t        changed_at;
+    /* Numbered ports by the remainder of their index.  A walk of the FDB meets them at random. */
+    netsnmp_mirror_port slots[NETSNMP_MIRROR_PORT_SLOTS];
 } netsnmp_mirror_switch;
 
 extern const netsnmp_mirror_follower_type netsnmp_mirror_switch_type;
