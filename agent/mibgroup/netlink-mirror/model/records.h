@@ -244,7 +244,8 @@ netsnmp_mirror_number_from(const netsnmp_btree *tree, uint32_t least)
     return key ? netsnmp_mirror_get32(key) : 0;
 }
 
-/* A key of two numbers, in 8 bytes. */
+/* A key of two numbers. */
+#define NETSNMP_MIRROR_PAIR_SIZE 8
 #define NETSNMP_MIRROR_PAIR(first, second) \
     (&(uint64_t) { htobe64((uint64_t) (first) << 32 | (second)) })
 

@@ -120,9 +120,9 @@ refresh(void *follower)
 static const netsnmp_mirror_follower_type stack_type = {
     .size = sizeof(stack),
     .trees = {
-        { offsetof(stack, rows), 8, 8 },
-        { offsetof(stack, inverse), 8, 8 },
-        { offsetof(stack, named_by), 8, 8 }
+        { offsetof(stack, rows), NETSNMP_MIRROR_PAIR_SIZE, NETSNMP_MIRROR_PAIR_SIZE },
+        { offsetof(stack, inverse), NETSNMP_MIRROR_PAIR_SIZE, NETSNMP_MIRROR_PAIR_SIZE },
+        { offsetof(stack, named_by), NETSNMP_MIRROR_PAIR_SIZE, NETSNMP_MIRROR_PAIR_SIZE }
     },
     .refresh = refresh,
     .link_changed = link_changed
