@@ -141,8 +141,8 @@ int             netsnmp_mirror_directory_await(netsnmp_mirror_directory *self,
 /* instances.c */
 
 /* What the two timers call. */
-void            netsnmp_mirror_expire_instances(void *self);
-void            netsnmp_mirror_bury_instances(void *self);
+void            netsnmp_mirror_expire_instances(void *follower);
+void            netsnmp_mirror_bury_instances(void *follower);
 
 void            netsnmp_mirror_instances_configure(netsnmp_mirror_directory *self);
 /* NULL while the context is in doubt, and when out of memory. */
