@@ -1,4 +1,8 @@
 /* What stock's host/hr_print.c and our hrDeviceTable call. */
+
+/* hr_print.c does not include it. */
+#include <net-snmp/agent/mib_module_config.h>
+
 #if defined(USING_NETLINK_MIRROR_HOST_PRINTERS_FEATURE_MODULE) && defined(HAVE_LPSTAT) && \
     !defined(HAVE_PRINTCAP) && !defined(HAVE_CGETNEXT)
 #define NETSNMP_MIRROR_RUNS_LPSTAT
