@@ -94,7 +94,7 @@ def everything(lab: Lab) -> Result:
                 worst["stock"] = cut_off(size.stock_start_limit)
                 table.add("stock", "Its first answer", "", worst["stock"], "", "")
         # Only now, since stock would not get past it.
-        mounts.add_fuse("hung", mood="stopped")
+        mounts.add_fuse("hung", mood="stopped", allow_other=True)
         worst["mirror"] = _poll(lab, host, "mirror", result)
     result.headline("Dense in everything", "Worst wait of a GET beside nine pollers", "s", worst)
     return result

@@ -61,7 +61,7 @@ def _replace(agent: Subject, mounts: Mounts, number: int, count: int) -> None:
 
 
 def _hang(agent: Subject, mounts: Mounts, result: Result) -> None:
-    mounts.add_fuse(*(f"hung{number}" for number in range(HUNG)), mood="stopped")
+    mounts.add_fuse(*(f"hung{number}" for number in range(HUNG)), mood="stopped", allow_other=True)
     shown = os.fsencode(mounts.path(f"hung{HUNG - 1}"))
     wait_until(lambda: shown in agent.column(STORAGE(1, 3)).values(), "the hung mounts")
     slowest = agent.run(Script([walk(STORAGE)] * 2)).sound().worst

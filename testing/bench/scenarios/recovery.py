@@ -138,8 +138,8 @@ def recovery(lab: Lab) -> Result:
         faulty = shim.Shim(shim.build(directory), directory)
         faulty.set("small-buffers")
         config = "netlinkRoutes always\ninterface_fadeout 0"
-        # Stock's diskio module crashes when memory runs out.
-        with Subject(host, config=config, env=faulty.env, args=["-I", "-diskio"]) as agent:
+        # Only its own user may be sure of the right to lower its limit on descriptors.
+        with Subject(host, config=config, env=faulty.env, user=None) as agent:
             _burst(faults := Faults(host, agent, faulty), result)
             _measure(faults, result)
     return result
