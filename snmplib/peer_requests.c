@@ -24,6 +24,7 @@ typedef struct peer {
     size_t          bytes_held;
     double          last_answer;
     int             is_discovering, is_closing;
+    int             half_of_report;
     /* A failure to send is told to the callback too, before the call returns. */
     const void     *sending;
     unsigned        depth;      /* of calls that use it, since callbacks send too */
@@ -37,6 +38,7 @@ typedef struct request {
     void           *magic;
     size_t          bytes;
     double          arrival;
+    int             half_of_report;
 } request;
 
 static const oid engine_id_object[] = { 1, 3, 6, 1, 6, 3, 10, 2, 1, 1, 0 };
@@ -123,6 +125,25 @@ expire_held(peer *self)
         fail_held(self, NETSNMP_CALLBACK_OP_TIMED_OUT, since);
 }
 
+/*
+ * A report comes both as a security error and as a message, in an order that differs between
+ * versions, and the request lasts until the second.  Returns the operation that stands for this
+ * call: none for the first, and the message for the second.
+ */
+static int
+join_halves(int *first_half, int operation, const netsnmp_pdu *pdu)
+{
+    int             earlier = *first_half;
+
+    *first_half = 0;
+    if (!pdu || pdu->command != SNMP_MSG_REPORT)
+        return operation;
+    if (earlier && earlier != operation)
+        return NETSNMP_CALLBACK_OP_RECEIVED_MESSAGE;
+    *first_half = operation;
+    return 0;
+}
+
 static int
 tell_sender(int operation, netsnmp_session *session, int number, netsnmp_pdu *pdu, void *magic)
 {
@@ -132,7 +153,11 @@ tell_sender(int operation, netsnmp_session *session, int number, netsnmp_pdu *pd
 
     if (self->sending == sent)
         return sent->callback(operation, session, number, pdu, sent->magic);
+    if ((operation = join_halves(&sent->half_of_report, operation, pdu)) == 0)
+        return 1;
     self->depth++;
+    if (pdu && pdu->command == SNMP_MSG_REPORT)
+        sent->callback(NETSNMP_CALLBACK_OP_SEC_ERROR, session, number, pdu, sent->magic);
     result = sent->callback(operation, session, number, pdu, sent->magic);
     if (operation == NETSNMP_CALLBACK_OP_RECEIVED_MESSAGE)
         self->last_answer = now();
@@ -172,10 +197,11 @@ lacks_engine_id(const netsnmp_session *session)
          session->securityModel == SNMP_SEC_MODEL_TSM);
 }
 
-/* The library has taken it from USM's report.  TSM's comes as a value (RFC 5343). */
+/* USM's comes in a report, and TSM's as a value (RFC 5343). */
 static void
-learn_engine_id(peer *self, const netsnmp_variable_list *var)
+learn_engine_id(peer *self, const netsnmp_pdu *pdu)
 {
+    const netsnmp_variable_list *var = pdu->variables;
     netsnmp_session *session = self->session;
     const struct snmp_secmod_def *model = find_sec_mod(session->securityModel);
 
@@ -186,6 +212,14 @@ learn_engine_id(peer *self, const netsnmp_variable_list *var)
                               var->val.string, var->val_len);
         snmpv3_clone_engineID(&session->securityEngineID, &session->securityEngineIDLen,
                               var->val.string, var->val_len);
+    }
+    /* Some versions of the library take it only after the callback. */
+    if (pdu->command == SNMP_MSG_REPORT && !session->securityEngineIDLen) {
+        snmpv3_clone_engineID(&session->securityEngineID, &session->securityEngineIDLen,
+                              pdu->securityEngineID, pdu->securityEngineIDLen);
+        if (!session->contextEngineIDLen)
+            snmpv3_clone_engineID(&session->contextEngineID, &session->contextEngineIDLen,
+                                  pdu->securityEngineID, pdu->securityEngineIDLen);
     }
     if (!session->securityEngineIDLen)
         return;
@@ -213,13 +247,13 @@ hear_of_discovery(int operation, netsnmp_session *session, int number, netsnmp_p
     peer           *self = magic;
 
     (void) number;
-    /* A report comes as a security error, and then as a message. */
-    if (self->sending == self || operation == NETSNMP_CALLBACK_OP_SEC_ERROR)
+    if (self->sending == self ||
+        (operation = join_halves(&self->half_of_report, operation, pdu)) == 0)
         return 1;
     self->depth++;
     self->is_discovering = operation == NETSNMP_CALLBACK_OP_RESEND;
     if (operation == NETSNMP_CALLBACK_OP_RECEIVED_MESSAGE)
-        learn_engine_id(self, pdu->variables);
+        learn_engine_id(self, pdu);
     if (!self->is_discovering && !self->is_closing && lacks_engine_id(session))
         report_silence(self);
     if (operation == NETSNMP_CALLBACK_OP_RESEND || operation == NETSNMP_CALLBACK_OP_TIMED_OUT)

@@ -82,6 +82,20 @@ class TestEngineDiscovery:
             agents.start(far, build=STOCK, args=["-I", "-smux"])
             assert [manager.values(number) for number in waiting] == [[7]] * 3
 
+    def test_reports_from_a_proxied_agent(self, host, agents):
+        """With the engine ID given, the first request has the wrong time and is sent again."""
+        address, engine = f"udp:{LOOPBACK}:{host.free_port()}", "0x80001f8804666172"
+        far = f"agentaddress {address}\nexactEngineID {engine}\n{V3_USER}\nrouser me\n"
+        agents.start(f"{far}override {PLAYPEN(1)} integer 7", build=STOCK, args=["-I", "-smux"])
+        agent = agents.start(
+            f"proxy {V3} -e {engine} -t 600 -r 1 {address} {PLAYPEN(1)}\n"
+            f"proxy {V3} -u nobody {PATIENT} {address} {PLAYPEN(2)}"
+        )
+        for _ in range(2):
+            assert agent.value(PLAYPEN(1)) == 7
+            with pytest.raises(SnmpError, match="genError"):
+                agent.value(PLAYPEN(2))
+
     def test_a_burst_of_informs_arrives_whole_at_a_late_receiver(
         self, host, agents, tmp_path, agentx
     ):
