@@ -113,8 +113,10 @@ static struct control {
     atomic_uint     strikes;
 } *controls[FAULT_COUNT];
 
-/* Set from when select() reports an SNMP request until it is next called. */
+/* Set from when select() reports an SNMP request until it is called after the answer. */
 static __thread int serving_request __attribute__((tls_model("initial-exec")));
+/* After a pause a request waits for an audit, and is answered in a later turn. */
+static __thread int owes_answer __attribute__((tls_model("initial-exec")));
 
 __attribute__((constructor)) static void
 map_controls(void)
@@ -616,11 +618,19 @@ select(int nfds, fd_set *readfds, fd_set *writefds, fd_set *exceptfds,
     if (setting(LATE_SIGNAL))
         raise((int) atomic_exchange(&controls[LATE_SIGNAL]->setting, 0));
     ready = REAL(select)(nfds, readfds, writefds, exceptfds, timeout);
-    serving_request = 0;
+    serving_request = owes_answer;
     for (fd = 0; ready > 0 && readfds && fd < nfds && fd < FD_SETSIZE; fd++)
         if (FD_ISSET(fd, readfds) && socket_option(fd, SO_DOMAIN) == AF_INET)
-            serving_request = 1;
+            serving_request = owes_answer = 1;
     return ready;
+}
+
+ssize_t
+sendmsg(int fd, const struct msghdr *message, int flags)
+{
+    if (owes_answer && socket_option(fd, SO_DOMAIN) == AF_INET)
+        owes_answer = 0;
+    return REAL(sendmsg)(fd, message, flags);
 }
 
 /* A sanitizer calls this in each new thread, and ends the program if it fails. */
