@@ -73,6 +73,7 @@ EXPECTED: dict[str, Rule] = {
 #: By their names in docs/other-trees.md.
 ON_OTHER_TREES: dict[str, Rule] = {
     "one-address": lambda judges, difference: judges.tree.one_address(difference),
+    "link-local-origin": lambda judges, difference: judges.tree.link_local_origin(difference),
     "unknown-speed": lambda judges, difference: judges.tree.unknown_speed(difference),
 }
 

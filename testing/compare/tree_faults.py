@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from harness import Value, mib
+from harness import Oid, Value, mib
 
 from .addresses import ROUTER_ADVERTISEMENT, UNICAST, AddressJudge
 from .evidence import Evidence
@@ -11,6 +11,13 @@ from .walks import Difference, index_of
 
 TEN_TERABITS = Value("Gauge32", 10**7)
 LINK_LOCAL = (2, 16, 0xFE, 0x80)
+
+
+def _is_link_local_origin(oid: Oid) -> bool:
+    return (
+        oid.within(mib.ipAddressPrefixOrigin)
+        and index_of(oid, mib.ipAddressPrefixTable)[1:5] == LINK_LOCAL
+    )
 
 
 class TreeJudge:
@@ -37,14 +44,15 @@ class TreeJudge:
         """Stock has only the first address of each link and family."""
         oid = difference.oid
         in_tables = oid.within(mib.ipAddressTable) or oid.within(mib.ipAddressPrefixTable)
-        if not in_tables or not self._lists_one_address:
+        return in_tables and self._lists_one_address and self._addresses.is_true(difference)
+
+    def link_local_origin(self, difference: Difference) -> bool:
+        """A row that stock lacks has the origin that stock gives every other link-local prefix."""
+        oid, stock, patched = difference
+        if stock is not None or not _is_link_local_origin(oid):
             return False
-        # Such a stock gives this origin to the link-local prefix, and so does the mirror.
-        return self._addresses.is_true(difference) or (
-            difference.patched == Value("INTEGER", ROUTER_ADVERTISEMENT)
-            and oid.within(mib.ipAddressPrefixOrigin)
-            and index_of(oid, mib.ipAddressPrefixTable)[1:5] == LINK_LOCAL
-        )
+        given = {value for at, value in self._evidence.stock.items() if _is_link_local_origin(at)}
+        return given == {patched} == {Value("INTEGER", ROUTER_ADVERTISEMENT)}
 
     def unknown_speed(self, difference: Difference) -> bool:
         """Stock takes its default of 10 Mbit/s for megabits."""

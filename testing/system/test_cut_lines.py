@@ -11,8 +11,11 @@ import pytest
 
 from harness import PATCHED, Oid
 from harness.agent import OPEN_ACCESS
+from system.tree_faults import frees_exec_lines_too_soon, stock_has
 
 PLAYPEN = ".1.3.6.1.4.1.8072.9999.8"
+#: From 5.10 on stock gives up on a file, with all that it includes, after 500 errors.
+LINES_IN_A_FILE = 200
 #: Where the lines leave rows: the SNMP framework, DISMAN, UCD-SNMP-MIB and `extend`.
 TABLES = ".1.3.6.1.6.3 .1.3.6.1.2.1.63 .1.3.6.1.2.1.88 .1.3.6.1.4.1.2021 .1.3.6.1.4.1.8072.1.3"
 #: These are read before a directive is looked up, so `snmpd -H` does not list them.
@@ -90,18 +93,27 @@ def test_every_directive_has_a_sample(known):
 
 
 def test_a_cut_line_gives_an_error_and_no_crash(agents, known, directory):
+    if stock_has(frees_exec_lines_too_soon):
+        known = known - {"exec", "execfix", "sh"}
     every = [cut for sample in SAMPLES if directive(sample) in known for cut in cuts(sample)]
     lines = [filled_in(cut.text, number, directory) for number, cut in enumerate(every)]
-    file = directory.parent / "cuts"
-    file.write_text("".join(f"{line}\n" for line in lines))
-    (file.parent / "snmpd.conf").write_text(
-        f"{OPEN_ACCESS}[snmp] mibfile {file.parent}/SAMPLE-MIB.txt\nincludeFile {file}\n"
-    )
+    top = directory.parent
+    (top / "snmpd.conf").write_text(f"{OPEN_ACCESS}[snmp] mibfile {top}/SAMPLE-MIB.txt\n")
+    path = [top]
+    for start in range(0, len(lines), LINES_IN_A_FILE):
+        file = top / f"cuts{start}"
+        file.write_text("".join(f"{line}\n" for line in lines[start : start + LINES_IN_A_FILE]))
+        path.append(top / f"from{start}")
+        path[-1].mkdir()
+        (path[-1] / "snmpd.conf").write_text(f"includeFile {file}\n")
     # Stock does not free every kind of row at exit.
-    agent = agents.start(env={"SNMPCONFPATH": str(file.parent), "LSAN_OPTIONS": "detect_leaks=0"})
+    agent = agents.start(
+        env={"SNMPCONFPATH": ":".join(map(str, path)), "LSAN_OPTIONS": "detect_leaks=0"}
+    )
 
-    errors = dict(re.findall(rf"{file}: line (\d+): Error: (.*)", agent.log))
-    outcomes = [(lines[at], cut.valid, errors.get(str(at + 1))) for at, cut in enumerate(every)]
+    said = re.findall(rf"{top}/cuts(\d+): line (\d+): Error: (.*)", agent.log)
+    errors = {int(start) + int(line) - 1: error for start, line, error in said}
+    outcomes = [(lines[at], cut.valid, errors.get(at)) for at, cut in enumerate(every)]
     assert [f"{line}: {error}" for line, valid, error in outcomes if valid and error] == []
     assert [line for line, valid, error in outcomes if not valid and not error] == []
 

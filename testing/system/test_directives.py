@@ -1,6 +1,5 @@
 """Our directives choose the mode, and stock's directives and options keep working."""
 
-import sys
 import time
 
 import pytest
@@ -9,17 +8,10 @@ from compare import walk
 from harness import ADDRESSES, LINKS, ROUTES, mib
 from system.changes import assert_follows
 from system.hosts import furnish, settle, veth
+from system.no_netlink import WITHOUT_NETLINK
 from system.pair import MODES, Pair, assert_none
 
 # What systemd's RestrictAddressFamilies does to a service that may not use netlink.
-WITHOUT_NETLINK = """
-import errno, os, seccomp, socket, sys
-rules = seccomp.SyscallFilter(seccomp.ALLOW)
-netlink = seccomp.Arg(0, seccomp.EQ, socket.AF_NETLINK)
-rules.add_rule(seccomp.ERRNO(errno.EAFNOSUPPORT), "socket", netlink)
-rules.load()
-os.execv(sys.argv[1], sys.argv[1:])
-"""
 DOWN = 2
 
 
@@ -51,8 +43,7 @@ def test_turning_it_off_logs_one_line(host, agents):
 
 def test_a_refused_socket_logs_one_line_and_gives_the_loaders(host, agents):
     furnish(host, "router")
-    wrapper = [sys.executable, "-c", WITHOUT_NETLINK]
-    pair = Pair(host, agents, "netlinkMirror yes", mode="loaders", wrapper=wrapper)
+    pair = Pair(host, agents, "netlinkMirror yes", mode="loaders", wrapper=WITHOUT_NETLINK)
     assert mode_of(pair.patched) == mib.LOADERS
     pair.assert_alike(
         [mib.ifTable, mib.ifXTable, mib.ipAddrTable, mib.ipAddressTable, mib.ipForward]

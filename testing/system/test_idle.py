@@ -23,6 +23,8 @@ def test_an_idle_agent_reads_no_table(host, agents, stock):
         full_loads(host, once_asked) as by_once_asked,
     ):
         time.sleep(LONGEST_STOCK_TIMER + 3)
-    assert {"/proc/net/dev", "/proc/diskstats", "SIOCGIFCONF", "RTM_GETADDR"} <= by_stock
+    assert {"/proc/diskstats", "RTM_GETADDR"} <= by_stock
+    # From 5.10 on stock dumps the links.
+    assert {"/proc/net/dev", "SIOCGIFCONF"} <= by_stock or "RTM_GETLINK" in by_stock
     assert by_never_asked == set()
     assert by_once_asked == set()

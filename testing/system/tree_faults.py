@@ -9,10 +9,13 @@ import re
 import tempfile
 from collections.abc import Callable
 
+from compare.addresses import inet_address
 from harness import STOCK, Agent, Host, Oid, SnmpError, mib
+from harness.agent import AgentError
 from harness.peers import SmuxPeer
 from system.hosts import furnish
 from system.manager import Manager, get
+from system.no_netlink import WITHOUT_NETLINK
 from system.pair import reload_table
 
 Probe = Callable[[Host], bool]
@@ -65,7 +68,10 @@ def repeats_first_row(host: Host) -> bool:
     return _is_refused(host, "", lambda stock: stock.walk(SCOPE_ZONES))
 
 
-@spoils("test_contexts.py::test_a_context_equals_stock_inside")
+@spoils(
+    "test_cases.py::test_a_labelled_address",
+    "test_contexts.py::test_a_context_equals_stock_inside",
+)
 def lacks_ip_statistics(host: Host) -> bool:
     """Stock has no ipSystemStatsTable on this kernel."""
     with Agent(host, build=STOCK) as stock:
@@ -185,7 +191,11 @@ def renumbers_disks(host: Host) -> bool:
         return (1,) in stock.column(DISK_INDEX)
 
 
-@spoils("test_scripts.py::test_a_read_outlasts_a_sighup[exec", "test_scripts.py::*a_sighup[sh]")
+@spoils(
+    "test_monitors.py::test_those_that_wait_hold_up_no_manager",
+    "test_scripts.py::test_a_read_outlasts_a_sighup[exec",
+    "test_scripts.py::*a_sighup[sh]",
+)
 def frees_exec_lines_too_soon(host: Host) -> bool:
     """Stock keeps the freed rows of extTable after a SIGHUP."""
 
@@ -221,5 +231,30 @@ def garbles_a_smux_request(host: Host) -> bool:
     try:
         peer.response(*request)
     except ValueError:
+        return True
+    return False
+
+
+@spoils("test_compare.py::test_getbulk_walks_equal_stock[shared_addresses-mirror")
+def keeps_the_first_owner(host: Host) -> bool:
+    """Stock lists an IPv6 address that two links share on the one that got it first."""
+    host.ip("""
+        tuntap add tun0 mode tun
+        tuntap add tun1 mode tun
+        addr add 2001:db8::1/64 dev tun0
+        addr add 2001:db8::1/64 dev tun1
+    """)
+    with Agent(host, build=STOCK) as stock:
+        owner = stock.value(mib.ipAddressIfIndex(inet_address("2001:db8::1")))
+    return bool(owner == host.index("tun0"))
+
+
+@spoils("test_directives.py::test_a_refused_socket_logs_one_line")
+def needs_netlink(host: Host) -> bool:
+    """Stock crashes if it gets no netlink socket."""
+    try:
+        with Agent(host, build=STOCK, wrapper=WITHOUT_NETLINK) as stock:
+            stock.walk(mib.ifTable)
+    except AgentError:
         return True
     return False
