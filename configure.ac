@@ -1,6 +1,6 @@
 dnl The driver's own configure. Net-SNMP's runs later, under make, with the flags given here.
 AC_PREREQ([2.69])
-AC_INIT([net-snmp-dense], [3.0.pre1])
+AC_INIT([net-snmp-dense], [3.0])
 AC_CONFIG_SRCDIR([tools/driver/__main__.py])
 AC_DISABLE_OPTION_CHECKING
 
