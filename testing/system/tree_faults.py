@@ -61,7 +61,12 @@ def _is_refused(host: Host, config: str, request: Callable[[Agent], object]) -> 
     return False
 
 
-@spoils("test_compare.py::*[names-", "test_compare.py::*[shared_addresses-")
+@spoils(
+    "test_compare.py::*[names-",
+    "test_compare.py::*[shared_addresses-",
+    "test_saves.py::test_what_an_interrupted_save_of_stock_left_is_mended[in-the-engine-id",
+    "test_saves.py::test_what_an_interrupted_save_of_stock_left_is_mended[whole",
+)
 def repeats_first_row(host: Host) -> bool:
     """Stock lets a duplicate of a table's first row in."""
     furnish(host, "shared_addresses")
