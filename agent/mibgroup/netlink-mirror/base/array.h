@@ -15,7 +15,7 @@ typedef struct netsnmp_mirror_array {
 static inline void *
 netsnmp_mirror_array_extend(netsnmp_mirror_array *array, size_t size, size_t count)
 {
-    if (array->room - array->count < count) {
+    if (!array->records || array->room - array->count < count) {
         size_t          room = array->room + array->room / 2 + 15 + count;
         void           *records = realloc(array->records, room * size);
 

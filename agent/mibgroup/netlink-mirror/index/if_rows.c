@@ -270,7 +270,7 @@ follow_name(interfaces *self, netsnmp_mirror_if_row *row)
 static void
 attach(interfaces *self, netsnmp_mirror_if_row *row, const netsnmp_mirror_link *link)
 {
-    if (row->fading) {
+    if (row->link) {
         stop_fading(self, row);
         memset(&row->counters, 0, sizeof(row->counters));
         row->discontinuity = stamp(self);

@@ -40,7 +40,7 @@ netsnmp_mirror_stock_rows *netsnmp_mirror_stock_rows_of(const netsnmp_mirror_net
 netsnmp_container *netsnmp_mirror_take_interfaces(netsnmp_mirror_netns *netns,
                                                   netsnmp_cache *cache);
 /* Takes back what was lent, and frees what nobody holds. */
-void            netsnmp_mirror_sweep_stock_rows(void *self);
+void            netsnmp_mirror_sweep_stock_rows(void *follower);
 
 /* For container.c.  NULL if there is no such row, or no memory for it. */
 void           *netsnmp_mirror_stock_row(netsnmp_mirror_stock_rows *self,
