@@ -41,7 +41,7 @@ $(FUZZ)/seeds: $(addprefix $(BUILD)/unit/test_,parse parse_route samples) \
 	@printf '%s' 'name cali* "tap[0-9]"' >$@/names
 	@printf '%s' 'kind veth' >$@/kinds
 	@printf '%s' '.2 14:2 18:"a" $$ name:0x652d kind:"tun" mac:0x525400000001 absent:9' >$@/saved
-	@for word in yes no demand stock full 1000000; do printf $$word >$@/$$word; done
+	@for word in yes no demand stock full memory 1000000; do printf $$word >$@/$$word; done
 
 .PHONY: check-fuzz
 check-fuzz: $(FUZZ_TARGETS:%=$(FUZZ)/%) $(FUZZ)/seeds

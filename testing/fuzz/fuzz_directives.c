@@ -86,7 +86,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     parse_routes("netlinkRoutes", line);
     assert(!settings->routes_always || strpbrk(line, "wW"));
     parse_as_every_directive(line);
-    assert(!settings->detail || strpbrk(line, "fFsS"));
+    assert(!settings->detail || strpbrk(line, "fFsS") || strcasestr(line, "memory"));
     assert(!NETSNMP_MIRROR_SHOWS(settings, ALL_TABLES) ||
            (NETSNMP_MIRROR_SHOWS(settings, ROUTES) && strcasestr(line, "allTables")));
     check_exclude(line);
