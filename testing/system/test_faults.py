@@ -31,6 +31,8 @@ CHANGES = """
     neigh del 192.0.2.8 dev up0
 """
 MOST_LOG_LINES, LINES_FOR_A_SUBJECT = 10, 3
+#: With a limiter each: the four stores, counters, speeds, threads and memory.
+SUBJECTS = 8
 #: Its timer uses what realloc() returns unchecked, and so crashes when memory is out, as in stock.
 WITHOUT_DISKIO = ["-I", "-diskio"]
 
@@ -198,7 +200,8 @@ def test_out_of_memory(host, start, shim, one_in):
     recovers(host, agent)
     repeats = Counter(agent.log_lines()[before:])
     # Stock's logger writes this in place of any line that it has no memory for.
-    assert repeats.pop("Could not format log-string", 0) <= MOST_LOG_LINES, agent.log
+    unformatted = repeats.pop("Could not format log-string", 0)
+    assert unformatted <= SUBJECTS * LINES_FOR_A_SUBJECT, agent.log
     assert max(repeats.values(), default=0) <= LINES_FOR_A_SUBJECT, agent.log
 
 
