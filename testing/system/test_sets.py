@@ -113,11 +113,10 @@ def test_a_set_reads_back_at_once_and_loads_nothing(host, agents, name):
     # The kernel drops routes silently with a link or an address, so those must be read again.
     routes_may_go = name in ("link down", "delete address")
     resync = {"RTM_GETROUTE", "RTM_GETNEXTHOP"} if routes_may_go else set()
-    # Stock's code lists the labels in use, to choose one for the new address.
-    labels = {"SIOCGIFCONF"} if name == "add address" else set()
-    # To change just one address or route, the agent lists those of its link.
+    # Stock's code lists the labels in use for a new address. A worker finds the address for traps.
+    labels = {"SIOCGIFCONF"} if routes_may_go or name == "add address" else set()
+    # To change just one address, the agent lists those of its link.
     lookup = {"RTM_GETADDR"} if "address" in name else set()
-    lookup |= {"RTM_GETROUTE"} if name == "delete host route" else set()
     assert loads - resync - labels - lookup - {"RTM_GETSTATS"} == set()
     agent.converges(LINKS, to=host.links)
     agent.converges(ADDRESSES, to=host.addresses)
