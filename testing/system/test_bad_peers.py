@@ -138,6 +138,8 @@ def test_only_so_many_managers_wait_for_a_peer(host, agents, dead, agentx, peer)
         numbers = [manager.send(asked) for _ in range(1030)]
         assert [manager.answer(number).status for number in numbers[1024:]] == [GEN_ERR] * 6
         assert len(manager.answers) == 6
+        # The manager's session is the newest, so the exit closes it before the peer's.
+        agent.stop()
 
 
 def test_a_proxy_lends_its_community_to_requests_that_wait(host, agents):
