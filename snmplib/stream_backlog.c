@@ -47,6 +47,7 @@ typedef struct backlog {
 
 static backlog *backlogs;
 static int      is_served;      /* by a main loop */
+static int      has_ended;      /* that loop, so what does not fit a socket is lost */
 
 static backlog *
 backlog_of(int sock)
@@ -100,9 +101,11 @@ static int
 forget_all(int major, int minor, void *server, void *client)
 {
     (void) major, (void) minor, (void) server, (void) client;
-    while (backlogs)
-        forget(backlogs);
+    /* Nothing may follow half a message. */
+    for (; backlogs; forget(backlogs))
+        shutdown(backlogs->sock, SHUT_WR);
     is_served = 0;
+    has_ended = 1;
     return 0;
 }
 
@@ -164,8 +167,15 @@ netsnmp_stream_send(int sock, const void *message, int size)
     backlog        *self = backlog_of(sock);
     int             sent = 0;
 
-    if (!is_served)
+    if (!is_served && !has_ended)
         return send_now(sock, message, size, 0);
+    if (!is_served) {
+        if (send_now(sock, message, size, MSG_DONTWAIT) == size)
+            return size;
+        shutdown(sock, SHUT_WR);
+        errno = EPIPE;
+        return -1;
+    }
     /* A caller that waits for the answer does not return to the main loop first. */
     if (self && !flush(self))
         self = NULL;
