@@ -1,6 +1,7 @@
 """Results as tables, which read as well in a terminal as in Markdown."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from .results import Cell, Result, Table, Target, Unit
 
@@ -12,7 +13,7 @@ RELATIONS = {"<=": "≤ ", ">=": "≥ ", "=": ""}
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else format(Decimal(f"{value:.3g}"), "f")
 
 
 def quantity(value: Cell, unit: Unit) -> str:
