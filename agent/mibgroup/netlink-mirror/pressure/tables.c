@@ -17,31 +17,25 @@ static const oid files_group[] = { OBJECTS, 3 };
 static const oid stall_entry[] = { OBJECTS, 4, 1 };
 
 static const void *
-seek_in(const netsnmp_mirror_reader *reader, netsnmp_mirror_query *query,
-        const netsnmp_mirror_index *from, netsnmp_mirror_index *found)
+seek_in(const netsnmp_mirror_reader *reader, netsnmp_mirror_query *query, uint32_t *number)
 {
     const netsnmp_mirror_array *rows;
     const netsnmp_mirror_figures *row;
-    uint32_t        least;
 
-    if (!netsnmp_mirror_index_least(from, &least))
-        return NULL;
     /* Or a GETNEXT that is repeated would get one reading for as long as a walk may last. */
     query->mid_walk = 0;
     rows = netsnmp_mirror_snapshot(query, reader, MAX_AGE);
-    row = rows ? netsnmp_mirror_array_from(rows, sizeof(*row), least) : NULL;
-    found->length = 0;
+    row = rows ? netsnmp_mirror_array_from(rows, sizeof(*row), *number) : NULL;
     if (row)
-        netsnmp_mirror_index_add(found, row->number);
+        *number = row->number;
     return row;
 }
 
 #define SEEK(subject) \
     static const void * \
-    seek_##subject(netsnmp_mirror_query *query, const netsnmp_mirror_index *from, \
-                   netsnmp_mirror_index *found) \
+    seek_##subject(netsnmp_mirror_query *query, uint32_t *number) \
     { \
-        return seek_in(&netsnmp_mirror_##subject##_reader, query, from, found); \
+        return seek_in(&netsnmp_mirror_##subject##_reader, query, number); \
     }
 SEEK(backlog)
 SEEK(neighbour_limit)
@@ -68,7 +62,8 @@ get_figure(netsnmp_mirror_query *query, const void *found, oid column, netsnmp_v
 
 #define TABLE(label, root, first, last, seeker) \
     { .name = (label), .entry = (root), .entry_length = OID_LENGTH(root), \
-      .columns = NETSNMP_MIRROR_COLUMNS(first, last), .seek = (seeker), .get_column = get_figure }
+      .columns = NETSNMP_MIRROR_COLUMNS(first, last), .seek_number = (seeker), \
+      .get_column = get_figure }
 
 const netsnmp_mirror_table netsnmp_mirror_pressure_tables[] = {
     TABLE("nsPressureBacklogTable", backlog_entry, NETSNMP_MIRROR_PROCESSED,

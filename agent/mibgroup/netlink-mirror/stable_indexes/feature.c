@@ -32,7 +32,7 @@ get_scalar(netsnmp_mirror_query *query, const void *row, oid column, netsnmp_var
     forgotten = indexes.ledger.forgotten;
     pthread_mutex_unlock(&indexes.ledger.lock);
     return column == SCALAR_REMEMBERED ? netsnmp_mirror_set_gauge(var, gone) :
-                                                                  netsnmp_mirror_set_unsigned(var, ASN_COUNTER, forgotten);
+        netsnmp_mirror_set_counter(var, forgotten);
 }
 
 static const void *

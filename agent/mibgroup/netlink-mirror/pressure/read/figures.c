@@ -7,6 +7,7 @@
 
 #include "netlink-mirror/base/place.h"
 #include "netlink-mirror/kernel/attributes.h"
+#include "netlink-mirror/kernel/dump.h"
 #include "netlink-mirror/kernel/proc.h"
 #include "netlink-mirror/kernel/socket.h"
 #include "figures.h"
@@ -105,16 +106,12 @@ read_neighbour_limits(reading *self)
     int             rc = 0;
 
     for (self->number = 1; rc == 0 && self->number <= sizeof(families); self->number++) {
-        netsnmp_mirror_socket *sock;
         netsnmp_mirror_request request;
         struct ndtmsg  *header =
             netsnmp_mirror_request_begin(&request, RTM_GETNEIGHTBL, 1, sizeof(*header));
 
         header->ndtm_family = families[self->number - 1];
-        rc = netsnmp_mirror_socket_open(&sock, NETLINK_ROUTE);
-        if (rc == 0)
-            rc = netsnmp_mirror_socket_query(sock, &request, take_neighbour_table, self);
-        netsnmp_mirror_socket_close(sock);
+        rc = netsnmp_mirror_ask(NETLINK_ROUTE, &request, take_neighbour_table, self);
         if (rc == -NETSNMP_MIRROR_TOO_MANY_ROWS)
             rc = 0;
     }
