@@ -24,7 +24,7 @@ main(void)
 
     ioctl_calls = 0;
     OK(get_myaddr() == inet_addr("10.1.0.1"), "the first address is chosen");
-    OKF(ioctl_calls < 20, ("with %d ioctls", ioctl_calls));
+    OKF(ioctl_calls <= 5, ("with %d ioctls", ioctl_calls));
 
     PLAN(__test_counter);
     return 0;
