@@ -46,8 +46,8 @@ typedef struct backlog {
 } backlog;
 
 static backlog *backlogs;
-static int      is_served;      /* by a main loop */
-static int      has_ended;      /* that loop, so what does not fit a socket is lost */
+/* Once the loop has ended, what does not fit a socket is lost. */
+static enum { LOOP_ABSENT, LOOP_RUNNING, LOOP_ENDED } main_loop;
 
 static backlog *
 backlog_of(int sock)
@@ -104,8 +104,7 @@ forget_all(int major, int minor, void *server, void *client)
     /* Nothing may follow half a message. */
     for (; backlogs; forget(backlogs))
         shutdown(backlogs->sock, SHUT_WR);
-    is_served = 0;
-    has_ended = 1;
+    main_loop = LOOP_ENDED;
     return 0;
 }
 
@@ -167,9 +166,9 @@ netsnmp_stream_send(int sock, const void *message, int size)
     backlog        *self = backlog_of(sock);
     int             sent = 0;
 
-    if (!is_served && !has_ended)
+    if (main_loop == LOOP_ABSENT)
         return send_now(sock, message, size, 0);
-    if (!is_served) {
+    if (main_loop == LOOP_ENDED) {
         if (send_now(sock, message, size, MSG_DONTWAIT) == size)
             return size;
         shutdown(sock, SHUT_WR);
@@ -198,15 +197,15 @@ netsnmp_stream_send(int sock, const void *message, int size)
 int
 netsnmp_stream_has_backlogs(void)
 {
-    return is_served;
+    return main_loop == LOOP_RUNNING;
 }
 
 void
 netsnmp_stream_use_backlogs(void)
 {
-    if (!is_served)
+    if (main_loop != LOOP_RUNNING)
         snmp_register_callback(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_SHUTDOWN, forget_all, NULL);
-    is_served = 1;
+    main_loop = LOOP_RUNNING;
 }
 
 void
