@@ -161,13 +161,12 @@ static int
 precedes(struct search *search, const netsnmp_mirror_route_row *one)
 {
     const netsnmp_mirror_route_row *other = &search->row;
+    int             order = netsnmp_mirror_compare_precedence(one->path, other->path);
 
     if (one->key.prefix_length != other->key.prefix_length)
         return one->key.prefix_length > other->key.prefix_length;
-    if (one->path->tos != other->path->tos)
-        return one->path->tos > other->path->tos;
-    if (one->path->metric != other->path->metric)
-        return one->path->metric < other->path->metric;
+    if (order)
+        return order < 0;
     if (netsnmp_mirror_joins_multipath(one->path) != netsnmp_mirror_joins_multipath(other->path))
         return place_of(search, one) < place_of(search, other);
     return one->key.position < other->key.position;

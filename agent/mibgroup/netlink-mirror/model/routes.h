@@ -52,6 +52,16 @@ netsnmp_mirror_same_prefix_and_table(const netsnmp_mirror_route_key *one,
         netsnmp_mirror_compare_prefixes(one, other) == 0;
 }
 
+/* Orders the paths of one prefix as the kernel does; it lists equals by their position. */
+static inline int
+netsnmp_mirror_compare_precedence(const netsnmp_mirror_path *one,
+                                  const netsnmp_mirror_path *other)
+{
+    if (one->tos != other->tos)
+        return other->tos - one->tos;
+    return (one->metric > other->metric) - (one->metric < other->metric);
+}
+
 /* Valid until the routes next change. */
 typedef struct netsnmp_mirror_route_cursor {
     netsnmp_mirror_route_key key;

@@ -76,6 +76,7 @@ is_in_other_table(const void *row, oid column)
 
 typedef struct placed_route {
     netsnmp_kernel_route route;
+    const netsnmp_mirror_path *path;
     uint32_t        position;
 } placed_route;
 
@@ -83,11 +84,10 @@ static int
 in_kernel_order(const void *first, const void *second)
 {
     const placed_route *one = first, *other = second;
+    int             order = netsnmp_mirror_compare_precedence(one->path, other->path);
 
-    if (one->route.tos != other->route.tos)
-        return other->route.tos - one->route.tos;
-    if (one->route.metric != other->route.metric)
-        return one->route.metric < other->route.metric ? -1 : 1;
+    if (order)
+        return order;
     return one->position < other->position ? -1 : 1;
 }
 
@@ -103,6 +103,7 @@ add_route(netsnmp_mirror_array *routes, const netsnmp_mirror_netns *netns,
 
     if (!placed)
         return !hop;
+    placed->path = path;
     placed->position = at->key.position;
     placed->route = (netsnmp_kernel_route) {
         .metric = path->metric, .source = path->preferred_source, .nexthop_id = path->nexthop_id,
