@@ -111,9 +111,13 @@ class Build:
     def make_products(self) -> None:
         self.make("compile", f"-j{self.settings.jobs}")
 
-    def make(self, what: str, *arguments: str) -> None:
+    def variable(self, name: str) -> str:
+        """What configure gave it in the top Makefile."""
         makefile = (self.directory / "Makefile").read_text()
-        compiler = re.findall(r"^CC\s*=\s*(.*)", makefile, re.MULTILINE)[0]
+        return " ".join(re.findall(rf"(?m)^{name}\s*=[ \t]*(.*)", makefile))
+
+    def make(self, what: str, *arguments: str) -> None:
+        compiler = self.variable("CC")
         cache = "ccache " if shutil.which("ccache") and "ccache" not in compiler else ""
         libtool = "$(SHELL) $(top_builddir)/libtool --tag=CC --silent"
         step(

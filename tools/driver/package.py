@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -60,11 +59,7 @@ class _AgentBuild(Build):
 
     def _make_in(self, part: str, what: str, *arguments: str) -> None:
         places = (f"libdir={PRIVATE}", f"sbindir={PRIVATE}")
-        makefile = (self.directory / "Makefile").read_text()
-        flags = (
-            " ".join([f"{name}=", *re.findall(rf"(?m)^{name}\s*=(.*)", makefile), more])
-            for name, more in _SPEED_FLAGS.items()
-        )
+        flags = (f"{name}={self.variable(name)} {more}" for name, more in _SPEED_FLAGS.items())
         self.make(f"{what}-{part}", "-C", part, *places, *flags, *arguments)
 
 
