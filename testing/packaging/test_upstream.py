@@ -27,7 +27,7 @@ def run_group(settings, build, group, scratch):
         pytest.fail(f"{build.prefix} has no built tree beside it, in {built}")
     # The suite writes among its sources, which would look like edits to the build.
     tree = scratch / name
-    shutil.copytree(built, tree, symlinks=True, ignore=shutil.ignore_patterns(".git", "*.o"))
+    shutil.copytree(built, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
     tests = sorted(
         test
         for test in (tree / "testing/fulltests" / group).glob("T*")
