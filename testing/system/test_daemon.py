@@ -142,8 +142,10 @@ def test_sigterm_ends_a_dump(host, agents):
     """strace makes each read last 100 ms, so that a second is ten reads on any machine."""
     host.add_uplink()
     host.ip(f"route add 10.{n >> 8}.{n & 255}.0/24 dev up0" for n in range(50_000))
-    # LeakSanitizer cannot work in a process that is being traced.
-    agent = agents.start(env={"LSAN_OPTIONS": "detect_leaks=0"})
+    # LeakSanitizer cannot work in a process that is being traced, and TSan sleeps at the exit.
+    agent = agents.start(
+        env={"LSAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "atexit_sleep_ms=0"}
+    )
     reads = "recvmsg,recvfrom,recvmmsg"
     slowly = ["-e", f"trace={reads}", "-e", f"inject={reads}:delay_exit=100000"]
     ask = [STOCK.program("snmpgetnext"), "-m", "", "-v2c", "-cpublic", "-r0", "-t60"]

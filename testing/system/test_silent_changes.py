@@ -100,6 +100,7 @@ class TestWirelessEvents:
         try:
             host.run("iw", "phy", PHY, "interface", "add", "station0", "type", "managed")
             host.ip("link set station0 address 02:00:00:00:77:01 up")
+            settle(host)  # The event for its carrier comes late.
             yield "station0"
         finally:
             host.run("iw", "dev", "station0", "del", check=False)
