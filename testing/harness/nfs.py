@@ -39,7 +39,7 @@ class NfsServer(contextlib.ExitStack):
             mount -t tmpfs -o size=4m tmpfs {self.root}
             mount -t nfsd nfsd /proc/fs/nfsd
             cd /proc/fs/nfsd
-            echo -3 +4 >versions
+            echo -2 -3 +4 >versions
             echo 10 >nfsv4gracetime
             echo 2 >threads
             cd /proc/net/rpc
