@@ -72,7 +72,9 @@ def notify_row_until_exit(host, start):
 def subagent_until_exit(host, start):
     socket = f"agentXSocket tcp:127.0.0.1:{host.free_port()}\n"
     master = start(f"master agentx\n{socket}")
-    start(f"{socket}override {PLAYPEN} integer 7", access="", args=["-X", "-I", "override"])
+    config = f"{socket}override {PLAYPEN} integer 7"
+    # The subagent has a leak of its own, whose report would replace the master's.
+    start(config, access="", args=["-X", "-I", "override"], env={"LSAN_OPTIONS": "detect_leaks=0"})
     wait_until(lambda: master.value(PLAYPEN), "the subagent to register")
     master.stop()
 
