@@ -208,7 +208,9 @@ take_vlan_list(netsnmp_mirror_switch_state *state, const struct nlattr *list,
     const struct rtattr *item = list ? (const void *) (list + 1) : NULL;
     int             left = (int) netsnmp_mirror_attribute_size(list);
 
-    for (; item && RTA_OK(item, left); item = RTA_NEXT(item, left)) {
+    /* RTA_NEXT would cast the const away. */
+    for (; item && RTA_OK(item, left); left -= (int) RTA_ALIGN(item->rta_len),
+         item = (const void *) ((const char *) item + RTA_ALIGN(item->rta_len))) {
         struct abi_bridge_vlan_info info;
 
         netsnmp_mirror_attribute_copy((const void *) item, &info, sizeof(info));
