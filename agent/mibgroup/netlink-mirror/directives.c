@@ -4,6 +4,7 @@
 #include <net-snmp/agent/net-snmp-agent-includes.h>
 
 #include <errno.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "base/host_root.h"

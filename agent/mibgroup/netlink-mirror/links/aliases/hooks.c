@@ -63,6 +63,9 @@ free_row_of(const netsnmp_mirror_identity *identity)
     return row && !netsnmp_mirror_has_saved_row((oid) row->tbl_idx.ifIndex) ? row : NULL;
 }
 
+#ifdef USING_IF_MIB_IFXTABLE_IFXTABLE_MODULE
+#define lacks_values(row) (!(row)->data.ifAlias_len && !(row)->data.ifLinkUpDownTrapEnable)
+
 static void
 get_values(const ifTable_rowreq_ctx *row, netsnmp_mirror_set_values *values)
 {
@@ -78,6 +81,12 @@ put_values(ifTable_rowreq_ctx *row, const netsnmp_mirror_set_values *values)
     memcpy(row->data.ifAlias, values->alias, values->alias_length);
     row->data.ifLinkUpDownTrapEnable = values->trap_enable;
 }
+#else
+/* Without ifXTable a row has no such members, and no line is read. */
+#define lacks_values(row) 0
+#define get_values(row, values) ((void) 0)
+#define put_values(row, values) ((void) 0)
+#endif
 
 /* A value that a manager has SET meanwhile is newer than the line's. */
 static void
@@ -89,7 +98,7 @@ look_for_link(struct line *line)
     if (!row || !netsnmp_btree_insert(taken, &if_index, NULL))
         return;
     line->if_index = (uint32_t) if_index;
-    if (!row->data.ifAlias_len && !row->data.ifLinkUpDownTrapEnable)
+    if (lacks_values(row))
         put_values(row, &line->link.values);
 }
 
