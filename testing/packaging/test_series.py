@@ -1,9 +1,10 @@
-"""Each patch builds after those before it, and each range builds alone."""
+"""Each patch builds after those before it, and each range with only the patches that it names."""
 
 import pytest
 
 import smoke
 from driver import patches, products
+from driver.pull_request import with_needs
 from driver.settings import Settings
 
 NAMES = [patch.name for patch in patches.load(Settings.from_environment().repository)]
@@ -19,8 +20,10 @@ def test_builds_after_those_before_it(settings, everything, name):
 
 # 01xx, with or without 02xx, is a beginning of the series and so is covered above.
 @pytest.mark.parametrize("ranges", ["03 04 05", "03 04", "03"])
-def test_a_range_builds_alone(settings, everything, ranges):
-    chosen = [patch for patch in everything if patch.name[:2] in ranges.split()]
+def test_a_range_builds_with_only_what_it_names(settings, everything, ranges):
+    wanted = [patch for patch in everything if patch.name[:2] in ranges.split()]
+    names = {need.name for patch in wanted for need in with_needs(everything, patch)}
+    chosen = [patch for patch in everything if patch.name in names]
     products.in_place(settings, "partial", chosen, UNOPTIMISED)
     mode = smoke.MIRROR if "04" in ranges else None
     smoke.serves_a_host(settings.build / "partial", mode, reports_health="05" in ranges)
