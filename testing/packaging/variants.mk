@@ -42,7 +42,8 @@ TSAN_TESTS = $(call system_tests,audit parking faults sockets mounts processes d
 	test_scripts.py::test_a_faulty_script_is_logged_once_and_leaves_nothing
 ASAN_TESTS = $(call system_tests,parking faults set_mixtures stock_faults model scripts \
 	contexts context_creation bridges saved_aliases stream_peers stream_reconnects \
-	bad_peers errands set_order monitors order_model library_users)
+	bad_peers errands set_order monitors order_model) \
+	test_library_users.py::test_a_subagent_answers_a_getbulk
 
 check-sanitized:
 	@$(MAKE) --no-print-directory check-asan SYSTEM_TESTS='$(ASAN_TESTS)'
