@@ -74,13 +74,12 @@ def test_a_range_applies_without_the_others(settings, everything, name, ranges):
 @pytest.mark.parametrize("suite", WHOLE_SUITES)
 def test_a_patch_applies_with_only_what_it_names(settings, everything, suite):
     source = sources.load(settings, suite + sources.PRISTINE)
-    needed, refusals = {}, {}
+    earlier, refusals = set(), {}
     with source.store.index(source.commit) as index:
         for patch in everything:
-            number = patch.name[:4]
-            assert set(patch.needs) <= set(needed), f"{patch.name} names no earlier patch"
-            needed[number] = {number}.union(*(needed[other] for other in patch.needs))
-            chosen = [p for p in everything if p.name[:4] in needed[number]]
+            assert set(patch.needs) <= earlier, f"{patch.name} names no earlier patch"
+            earlier.add(patch.name[:4])
+            chosen = pull_request.with_needs(everything, patch)
             diff = "".join(p.diff(source.version) for p in chosen)
             if refusal := series.apply_diff(index, diff, "--check"):
                 refusals[patch.name] = refusal

@@ -22,8 +22,6 @@ def test_builds_after_those_before_it(settings, everything, name):
 @pytest.mark.parametrize("ranges", ["03 04 05", "03 04", "03"])
 def test_a_range_builds_with_only_what_it_names(settings, everything, ranges):
     wanted = [patch for patch in everything if patch.name[:2] in ranges.split()]
-    names = {need.name for patch in wanted for need in with_needs(everything, patch)}
-    chosen = [patch for patch in everything if patch.name in names]
-    products.in_place(settings, "partial", chosen, UNOPTIMISED)
+    products.in_place(settings, "partial", with_needs(everything, *wanted), UNOPTIMISED)
     mode = smoke.MIRROR if "04" in ranges else None
     smoke.serves_a_host(settings.build / "partial", mode, reports_health="05" in ranges)

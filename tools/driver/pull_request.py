@@ -59,8 +59,8 @@ def write(settings: Settings, wanted: str, onto: str) -> None:
         warn("SECURITY.md lists this fault: mail it to the maintainers before you push the branch")
 
 
-def with_needs(everything: list[Patch], patch: Patch) -> list[Patch]:
-    numbers = {patch.name[:4]}
+def with_needs(everything: list[Patch], *wanted: Patch) -> list[Patch]:
+    numbers = {patch.name[:4] for patch in wanted}
     for each in reversed(everything):
         if each.name[:4] in numbers:
             numbers.update(each.needs)
