@@ -1,6 +1,6 @@
 """A fleet's way with snmpd-dense, on a builder and a host that each run their own systemd.
 
-The two roots and the builder's home stay in build/story/, so a second run compiles little.
+The roots and the builder's home stay in build/story/, so a second run compiles little.
 """
 
 import os
@@ -27,6 +27,8 @@ ROOTS = {
     "slim": "apt",
     "builder": "systemd-sysv,git,ccache",
     "host": "systemd-sysv,snmpd,unattended-upgrades,libmariadb3,libmnl0,perl,procps",
+    "selinux": "systemd-sysv,snmpd,snmp,libmariadb3,perl,procps,iproute2,auditd,"
+    "linux-image-cloud-amd64,selinux-policy-default",
 }
 OURS, THEIRS = "/usr/lib/snmpd-dense/snmpd", "/usr/sbin/snmpd"
 KEYRING = "/usr/share/keyrings/{}-archive-keyring.gpg"
