@@ -15,7 +15,10 @@ UNANNOUNCED = {
     "promiscuity that a link above brings": r"links: changed link .*: promiscuous",
     "the parent of a stacked link changes namespace": r"links: changed link .*: parent",
     "an IPv6 address is tentative": (
-        r"addresses: \w+ address \S*:\S* link \d+ flags 0x\w*[4-7c-f]\w"
+        r"addresses: \w+ address \S*:\S* link \d+ flags 0x\w*[4-7c-f]\w( on a link that is down)?"
+    ),
+    "a link goes down before the kernel's worker has announced its new nodad address": (
+        r"addresses: added address \S*:\S* link \d+ flags 0x\w*[2367abef] on a link that is down"
     ),
     "a neighbour turns NONE, INCOMPLETE or DELAY": r"neighbours: \w+ neighbour .* state (0|0x[18])",
     "an IPv6 hop is dumped with the protocol, and in the place, of its route's first hop": (

@@ -137,20 +137,31 @@ describe_fdb_entry(const netsnmp_mirror_fdb_entry *entry, char *text)
 }
 
 static void
-describe_object(int store, const void *before, const void *after, char *text)
+describe_address(const netsnmp_mirror_netns *netns, const netsnmp_mirror_address *address,
+                 char *text)
 {
-    const netsnmp_mirror_address *address = after ? after : before;
+    const netsnmp_mirror_link *link = netsnmp_mirror_link_at(netns, address->if_index);
+    char            ip[INET6_ADDRSTRLEN];
+
+    snprintf(text, TEXT_SIZE, "address %s/%u link %u flags %#x%s",
+             printed(address->family, address->local, ip), address->prefix_length,
+             address->if_index, address->flags,
+             link && !(link->flags & IFF_UP) ? " on a link that is down" : "");
+}
+
+static void
+describe_object(const netsnmp_mirror_sync *sync, const void *before, const void *after,
+                char *text)
+{
     const netsnmp_mirror_neighbour *neighbour = after ? after : before;
     char            ip[INET6_ADDRSTRLEN];
 
-    if (store == NETSNMP_MIRROR_LINKS)
+    if (sync->store == NETSNMP_MIRROR_LINKS)
         describe_link(before, after, text);
-    else if (store == NETSNMP_MIRROR_FDB)
+    else if (sync->store == NETSNMP_MIRROR_FDB)
         describe_fdb_entry(after ? after : before, text);
-    else if (store == NETSNMP_MIRROR_ADDRESSES)
-        snprintf(text, TEXT_SIZE, "address %s/%u link %u flags %#x",
-                 printed(address->family, address->local, ip),
-                 address->prefix_length, address->if_index, address->flags);
+    else if (sync->store == NETSNMP_MIRROR_ADDRESSES)
+        describe_address(sync->netns, after ? after : before, text);
     else
         snprintf(text, TEXT_SIZE, "neighbour %s link %u state %#x",
                  printed(neighbour->family, neighbour->address, ip),
@@ -193,7 +204,7 @@ netsnmp_mirror_object_repaired(void *sync, const void *before, void *after)
     char            text[TEXT_SIZE] = "";
 
     if (is_traced())
-        describe_object(((netsnmp_mirror_sync *) sync)->store, before, after, text);
+        describe_object(sync, before, after, text);
     note_repair(sync, before, after, text);
 }
 
