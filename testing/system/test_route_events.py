@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+from churn.background import stopped
 from churn.compare import ROUTES, converges
 from harness import Host, mib, wait_until
 
@@ -87,6 +88,27 @@ def test_routes_leave_with_the_last_address_of_any_subnet(routes):
     routes.follows("addr del 192.0.2.1/24 dev up0")
     assert gateway(routes.plain) == "192.0.2.2"
     routes.follows("addr del 10.9.9.9/32 dev up0")
+    assert gateway(routes.plain) is None
+
+
+@pytest.mark.parametrize(
+    ("link", "path"),
+    [
+        ("wire1", "dev wire1"),
+        ("wire1", "nexthop via 10.9.9.1 dev wire1 onlink nexthop via 10.9.9.2 dev wire1 onlink"),
+        ("up1", "via 192.0.2.2 src 10.9.9.9"),
+    ],
+    ids=["last-address", "multipath", "source"],
+)
+def test_a_route_whose_address_is_gone_before_the_agent_hears_of_either(routes, link, path):
+    """Addresses and routes come on two sockets, so the loss can be read before the route."""
+    with stopped(routes.plain), stopped(routes.full):
+        routes.host.ip(f"""
+            addr add 10.9.9.9/32 dev {link}
+            route add {V4} {path}
+            addr del 10.9.9.9/32 dev {link}
+        """)
+    routes.follows("route add 10.0.0.0/8 via 192.0.2.2")
     assert gateway(routes.plain) is None
 
 

@@ -330,6 +330,76 @@ a_route_that_may_have_left_with_its_link_causes_a_resync(void **state)
     assert_int_equal(status_of(NETSNMP_MIRROR_ROUTES).repairs, 0);
 }
 
+static void
+change_address(unsigned type, int link)
+{
+    begin_address(type, AF_INET, 32, link);
+    put_address(IFA_LOCAL, "192.0.2.1");
+    change_and_announce();
+}
+
+static void
+a_lost_address_takes_a_route_whose_event_is_read_long_after(void **state)
+{
+    int             i;
+
+    (void) state;
+    load_store(NETSNMP_MIRROR_ROUTES);
+    for (i = 0; i < 400; i++)
+        change_route(i % 2 ? RTM_DELROUTE : RTM_NEWROUTE, "10.2.0.0", 3, change_and_announce);
+    change_address(RTM_NEWADDR, 2);
+    change_route(RTM_NEWROUTE, "10.1.0.0", 2, change_and_announce);
+    change_address(RTM_DELADDR, 2);
+    change_route(RTM_DELROUTE, "10.1.0.0", 2, change_silently);
+    fake_clock.tick = MS(1);
+    run_for(&loop, SECONDS(10));
+    assert_int_equal(status_of(NETSNMP_MIRROR_ROUTES).events, 401);
+    assert_int_equal(status_of(NETSNMP_MIRROR_ROUTES).rows, 0);
+}
+
+static void
+flush_the_route_once(void)
+{
+    change_route(RTM_DELROUTE, "10.1.0.0", 2, change_silently);
+    kernel.during_dump = NULL;
+}
+
+static void
+a_lost_address_takes_a_route_that_only_a_slow_resync_holds(void **state)
+{
+    (void) state;
+    change_address(RTM_NEWADDR, 2);
+    load_store(NETSNMP_MIRROR_ROUTES);
+    run_for(&loop, SECONDS(1));
+    kernel.stuck = 1;
+    change_route(RTM_NEWROUTE, "10.1.0.0", 2, change_and_overrun);
+    run_for(&loop, SECONDS(1));
+    change_address(RTM_DELADDR, 2);
+    run_for(&loop, SECONDS(1));
+    /* As if the dump had read the route before the address went. */
+    kernel.during_dump = flush_the_route_once;
+    release_jobs();
+    run_for(&loop, SECONDS(10));
+    assert_true(status_of(NETSNMP_MIRROR_ROUTES).in_sync);
+    assert_int_equal(status_of(NETSNMP_MIRROR_ROUTES).rows, 0);
+}
+
+static void
+a_lost_address_that_no_route_needs_causes_no_dump(void **state)
+{
+    (void) state;
+    change_route(RTM_NEWROUTE, "10.1.0.0", 3, change_and_announce);
+    change_address(RTM_NEWADDR, 2);
+    load_store(NETSNMP_MIRROR_ROUTES);
+    run_for(&loop, SECONDS(1));
+    change_address(RTM_DELADDR, 2);
+    run_for(&loop, MS(20));
+    assert_int_equal(status_of(NETSNMP_MIRROR_ADDRESSES).rows, 0);
+    assert_true(status_of(NETSNMP_MIRROR_ROUTES).in_sync);
+    run_for(&loop, SECONDS(1));
+    assert_int_equal(status_of(NETSNMP_MIRROR_ROUTES).resyncs, 0);
+}
+
 int
 main(void)
 {
@@ -345,6 +415,9 @@ main(void)
         test_case(converges_after_any_loss_without_an_audit),
         test_case(an_audit_of_routes_counts_only_what_events_missed),
         test_case(a_route_that_may_have_left_with_its_link_causes_a_resync),
+        test_case(a_lost_address_takes_a_route_whose_event_is_read_long_after),
+        test_case(a_lost_address_takes_a_route_that_only_a_slow_resync_holds),
+        test_case(a_lost_address_that_no_route_needs_causes_no_dump),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,8 +21,15 @@ suspect(netsnmp_mirror_routes *routes, int dependency, uint32_t id)
 {
     uint64_t        key = (uint64_t) dependency << 32 | id;
 
-    return !netsnmp_mirror_paths_depend(&routes->paths, dependency, id) ||
-        netsnmp_btree_insert(routes->suspects, &key, NULL) ? 0 : -ENOMEM;
+    return netsnmp_btree_insert(routes->suspects, &key, NULL) ? 0 : -ENOMEM;
+}
+
+/* A link's events come in order with those of its routes, so an unused link is clear. */
+static int
+suspect_link(netsnmp_mirror_routes *routes, int dependency, uint32_t if_index)
+{
+    return netsnmp_mirror_paths_depend(&routes->paths, dependency, if_index) ?
+        suspect(routes, dependency, if_index) : 0;
 }
 
 int
@@ -35,12 +42,12 @@ netsnmp_mirror_routes_follow_link(netsnmp_mirror_routes *routes,
     if (!(state & IFF_UP)) {
         netsnmp_mirror_paths_kill(&routes->paths, NETSNMP_MIRROR_ON_SOLE_LINK,
                                   link->if_index);
-        rc |= suspect(routes, NETSNMP_MIRROR_ON_IPV4_LINK, link->if_index);
+        rc |= suspect_link(routes, NETSNMP_MIRROR_ON_IPV4_LINK, link->if_index);
     }
     if (!(state & IFF_UP) || link->mtu < LEAST_IPV6_MTU)
-        rc |= suspect(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index);
+        rc |= suspect_link(routes, NETSNMP_MIRROR_ON_IPV6_LINK, link->if_index);
     if (!(state & IFF_RUNNING) || !(state & LOWER_UP))
-        rc |= suspect(routes, NETSNMP_MIRROR_ON_CARRIER, link->if_index);
+        rc |= suspect_link(routes, NETSNMP_MIRROR_ON_CARRIER, link->if_index);
     return rc;
 }
 
@@ -68,20 +75,39 @@ netsnmp_mirror_routes_unsettled(const netsnmp_mirror_routes *routes)
         netsnmp_btree_size(routes->deleted_nexthops);
 }
 
+static int
+need_a_suspect(const netsnmp_mirror_routes *routes)
+{
+    netsnmp_btree_cursor cursor;
+    const uint64_t *key;
+
+    for (key = netsnmp_btree_seek(routes->suspects, NULL, &cursor); key;
+         key = netsnmp_btree_next(&cursor)) {
+        int             dependency = (int) (*key >> 32);
+
+        /* A lost object's id may be in use again, though its routes and groups went. */
+        if (dependency == NETSNMP_MIRROR_ON_CARRIER ||
+            netsnmp_mirror_paths_depend(&routes->paths, dependency, (uint32_t) *key))
+            return 1;
+    }
+    return 0;
+}
+
+int
+netsnmp_mirror_routes_in_doubt(const netsnmp_mirror_routes *routes)
+{
+    return routes->paths.dead || netsnmp_btree_size(routes->deleted_nexthops) ||
+        need_a_suspect(routes);
+}
+
 int
 netsnmp_mirror_routes_settle(netsnmp_mirror_routes *routes)
 {
     const uint64_t *key;
-    int             needed = 0;
+    int             needed = need_a_suspect(routes);
 
-    while ((key = netsnmp_btree_seek(routes->suspects, NULL, NULL)) != NULL) {
-        int             dependency = (int) (*key >> 32);
-
-        /* A lost object's id may be in use again, though its routes and groups went. */
-        needed |= dependency == NETSNMP_MIRROR_ON_CARRIER ||
-            netsnmp_mirror_paths_depend(&routes->paths, dependency, (uint32_t) *key);
+    while ((key = netsnmp_btree_seek(routes->suspects, NULL, NULL)) != NULL)
         netsnmp_btree_remove(routes->suspects, key);
-    }
     return needed;
 }
 

@@ -164,6 +164,8 @@ int             netsnmp_mirror_routes_lose_address(netsnmp_mirror_routes *routes
                                                    int last_of_link);
 /* Whether there is anything to purge, or any suspect to settle. */
 int             netsnmp_mirror_routes_unsettled(const netsnmp_mirror_routes *routes);
+/* Whether a route that is held may have gone. */
+int             netsnmp_mirror_routes_in_doubt(const netsnmp_mirror_routes *routes);
 /* Drops routes that surely went, a budget at a time.  1 while there are more. */
 int             netsnmp_mirror_routes_purge(netsnmp_mirror_routes *routes,
                                             size_t budget);

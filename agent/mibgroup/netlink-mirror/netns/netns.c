@@ -111,7 +111,11 @@ settle(void *context)
         plan_settling(netns);
         return;
     }
-    if (netsnmp_mirror_routes_settle(netns->routes))
+    /* A route that needs a lost address may still be in a dump, or in its channel. */
+    if (netsnmp_mirror_sync_is_reloading(sync) ||
+        !netsnmp_mirror_catch_up_on(netns, NETSNMP_MIRROR_ROUTES))
+        plan_settling(netns);
+    else if (netsnmp_mirror_routes_settle(netns->routes))
         netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_UNANNOUNCED);
     purge(netns);
 }
@@ -126,9 +130,9 @@ lose_ipv4_address(netsnmp_mirror_netns *netns, const netsnmp_mirror_address *add
     int             last = !other || other->if_index != address->if_index ||
         other->family != NETSNMP_MIRROR_IPV4;
 
-    /* A load may hold routes that the store has never had. */
-    if (netsnmp_mirror_routes_lose_address(netns->routes, address, last) < 0 ||
-        (last && sync->dump && !sync->loaded))
+    if (!sync->status.followed)
+        return;
+    if (netsnmp_mirror_routes_lose_address(netns->routes, address, last) < 0)
         netsnmp_mirror_sync_want(sync, NETSNMP_MIRROR_UNANNOUNCED);
     plan_settling(netns);
 }

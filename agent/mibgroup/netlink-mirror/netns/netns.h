@@ -243,9 +243,13 @@ void            netsnmp_mirror_pump_subscribe(netsnmp_mirror_netns *netns);
 void            netsnmp_mirror_pump_soon(netsnmp_mirror_netns *netns, int store);
 /* Applies what the kernel has announced so far, such as the result of a SET. */
 void            netsnmp_mirror_catch_up(netsnmp_mirror_netns *netns);
+/* The same for one store's channel, for a slice of time.  Returns 0 if events may be left. */
+int             netsnmp_mirror_catch_up_on(netsnmp_mirror_netns *netns, int store);
 
 /* sync.c */
 
+/* Whether a dump is under way that is expected to differ from the store. */
+int             netsnmp_mirror_sync_is_reloading(const netsnmp_mirror_sync *sync);
 void            netsnmp_mirror_sync_open(netsnmp_mirror_netns *netns, int store);
 void            netsnmp_mirror_sync_close(netsnmp_mirror_sync *sync);
 void            netsnmp_mirror_sync_want(netsnmp_mirror_sync *sync,

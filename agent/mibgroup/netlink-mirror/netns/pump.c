@@ -63,11 +63,16 @@ is_held_back(netsnmp_mirror_channel *channel)
 
 static int      drain(netsnmp_mirror_channel *channel, uint64_t deadline);
 
-static void
+/* Returns 0 if events may be left. */
+static int
 catch_up_with(netsnmp_mirror_channel *channel, uint64_t deadline)
 {
-    if (!is_held_back(channel) && drain(channel, deadline) < 0)
-        netsnmp_mirror_timer_set(channel->netns->loop, &channel->timer, 0);
+    if (is_held_back(channel))
+        return 0;
+    if (drain(channel, deadline) >= 0)
+        return 1;
+    netsnmp_mirror_timer_set(channel->netns->loop, &channel->timer, 0);
+    return 0;
 }
 
 /* Returns 0 if the event is to be dropped.  The news of its link may be waiting to be read. */
@@ -199,6 +204,13 @@ netsnmp_mirror_catch_up(netsnmp_mirror_netns *netns)
 
     for (i = 0; netns->subscription && i < NETSNMP_MIRROR_CHANNELS; i++)
         catch_up_with(&netns->channels[i], deadline);
+}
+
+int
+netsnmp_mirror_catch_up_on(netsnmp_mirror_netns *netns, int store)
+{
+    return !netns->subscription ||
+        catch_up_with(channel_of(netns, store), netsnmp_mirror_now() + NETSNMP_MIRROR_SLICE);
 }
 
 int

@@ -51,6 +51,12 @@ is_resync(enum netsnmp_mirror_reason reason)
     return reason > NETSNMP_MIRROR_SECOND_AUDIT;
 }
 
+int
+netsnmp_mirror_sync_is_reloading(const netsnmp_mirror_sync *sync)
+{
+    return sync->dump && is_resync(sync->reason);
+}
+
 static size_t
 rows_in(netsnmp_mirror_netns *netns, int store)
 {
@@ -531,8 +537,8 @@ netsnmp_mirror_get_status(netsnmp_mirror_netns *netns, int store,
     *status = sync->status;
     status->rows = rows_in(netns, store);
     status->in_sync = sync->loaded && !is_resync(sync->wanted) &&
-        !(sync->dump && is_resync(sync->reason)) &&
-        !(store == NETSNMP_MIRROR_ROUTES && netsnmp_mirror_routes_unsettled(netns->routes));
+        !netsnmp_mirror_sync_is_reloading(sync) &&
+        !(store == NETSNMP_MIRROR_ROUTES && netsnmp_mirror_routes_in_doubt(netns->routes));
 }
 
 void
