@@ -47,13 +47,17 @@ def calls(agent):
 
 
 def most_while_polled(agent, mounts, count, holes):
-    """The highest count that held through a poll, until every hole has been found hung."""
+    """The highest count that held through a poll, until every hole has been found hung.
+
+    On a starved machine many polls fit between two calls, so only those that saw one count.
+    """
     counts = []
 
     def look(_):
         before = count(agent)
         assert by_path(agent, mounts, SIZE).items() >= dict.fromkeys(holes).items()
-        counts.append(min(before, count(agent)))
+        if held := min(before, count(agent)):
+            counts.append(held)
         return agent.value(HUNG) == len(holes) and len(counts) > 5
 
     agent.converges(look, to=True)
